@@ -1,0 +1,11 @@
+package dev.verbatim.verbs;
+
+/** An optional feature of a device. Ask for these rather than for the provider's name. */
+public enum Capability {
+    /** 64-bit fetch-add and compare-and-swap. */
+    ATOMICS,
+    /** Shared receive queues. */
+    SHARED_RECEIVE_QUEUES,
+    /** Memory windows of type 2, with local and remote invalidation. */
+    MEMORY_WINDOWS
+}

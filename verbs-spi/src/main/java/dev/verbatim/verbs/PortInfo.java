@@ -1,0 +1,47 @@
+package dev.verbatim.verbs;
+
+import java.net.InetAddress;
+import java.util.List;
+
+/**
+ * A port as it was when queried.
+ *
+ * @param number counted from 1
+ * @param state only an active port carries traffic
+ * @param linkLayer InfiniBand or Ethernet
+ * @param activeMtu the largest MTU that the link carries now
+ * @param lid the local identifier on InfiniBand; 0 on Ethernet
+ * @param maxMessageBytes the longest single request
+ * @param gids the used slots of the GID table, by index
+ * @param addresses the IP addresses at which the connection manager reaches this port, IPv4 first
+ */
+public record PortInfo(
+        int number,
+        State state,
+        LinkLayer linkLayer,
+        Mtu activeMtu,
+        int lid,
+        long maxMessageBytes,
+        List<GidEntry> gids,
+        List<InetAddress> addresses) {
+
+    /** The logical state of a link. */
+    public enum State {
+        DOWN,
+        /** The link is up, but no subnet manager has configured it. */
+        INITIALIZING,
+        ARMED,
+        ACTIVE
+    }
+
+    /** Copies the lists. */
+    public PortInfo {
+        gids = List.copyOf(gids);
+        addresses = List.copyOf(addresses);
+    }
+
+    /** Returns whether the port carries traffic. */
+    public boolean isActive() {
+        return state == State.ACTIVE;
+    }
+}

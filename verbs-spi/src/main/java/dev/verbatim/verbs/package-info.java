@@ -1,0 +1,24 @@
+/**
+ * RDMA verbs that run unchanged on any provider. Start at {@link dev.verbatim.verbs.Verbs#open()}.
+ *
+ * <p>Conventions that hold for the whole package:
+ *
+ * <ul>
+ *   <li><b>Misuse</b> throws the JDK's exceptions, the same on every provider: {@code IllegalStateException} for
+ *       something closed or in the wrong state, {@code IllegalArgumentException} for a bad value or an object of
+ *       another device, {@code IndexOutOfBoundsException} for a bad range. What the device or the network refuses is a
+ *       {@link dev.verbatim.verbs.VerbsException}. A full queue is a return value.
+ *   <li><b>Closing</b> twice is harmless. Closing a parent before its children throws, names them, and leaves the
+ *       parent usable.
+ *   <li><b>Time:</b> a {@code Duration} counts from the call; a {@code deadlineNanos} is a reading of {@link
+ *       dev.verbatim.verbs.Host#nanoTime()}. A wait that is interrupted throws with the reason {@code INTERRUPTED} and
+ *       leaves the thread's interrupt flag set.
+ *   <li><b>Threads:</b> every object is thread-safe unless its documentation says otherwise.
+ *   <li>The interfaces are for calling and mocking. Except for {@code Provider} and {@code CompletionHandler}, they
+ *       may gain methods.
+ * </ul>
+ */
+@NullMarked
+package dev.verbatim.verbs;
+
+import org.jspecify.annotations.NullMarked;

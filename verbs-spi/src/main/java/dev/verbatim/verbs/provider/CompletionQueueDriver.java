@@ -1,0 +1,16 @@
+package dev.verbatim.verbs.provider;
+
+/** A completion queue. */
+public interface CompletionQueueDriver extends Driver {
+    /** The most entries that one poll asks for. */
+    int MAX_POLL = 16;
+
+    /** Returns the depth granted. */
+    int depth();
+
+    /** Fills the first entries with up to {@code limit} completions, and returns how many. It allocates nothing. */
+    int poll(CompletionEntry[] entries, int limit);
+
+    /** Asks for one event. */
+    void arm(boolean solicitedOnly);
+}

@@ -1,0 +1,39 @@
+package dev.verbatim.verbs.provider;
+
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.Transition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of a connection, after librdmacm's {@code rdma_cm_id} with a queue pair that the caller moves.
+ *
+ * <p>The active end sees {@code Routed}, calls {@link #request}, sees {@code Accepted} and calls {@link #establish}. The
+ * passive end sees {@code Requested}, calls {@link #accept} and sees {@code Established}; or it calls {@link #reject}.
+ * Closing at any stage tells the peer.
+ */
+public interface ConnectionDriver extends EventSource {
+    /** Takes and acknowledges the next event, or returns null. */
+    @Nullable
+    ConnectionEvent poll();
+
+    /**
+     * Returns the step to RTR or RTS that the connection manager has worked out, after {@code Requested} or {@code
+     * Accepted}. The caller takes the path, MTU, peer number and both PSNs from it, and sets the rest itself.
+     */
+    Transition transition(QueuePairState target);
+
+    /** Asks the peer to connect. */
+    void request(ConnectionOffer offer);
+
+    /** Accepts the peer's request. */
+    void accept(ConnectionOffer offer);
+
+    /** Refuses the peer's request. */
+    void reject(byte[] privateData);
+
+    /** Confirms the peer's acceptance. */
+    void establish();
+
+    /** Ends an established connection, or answers the peer's ending it. It does not throw if the peer is gone. */
+    void disconnect();
+}

@@ -1,0 +1,39 @@
+package dev.verbatim.verbs.provider;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One opened view of a machine. */
+public interface HostDriver extends Driver {
+    /** Returns the machine's name. */
+    String name();
+
+    /** Returns its clock and threads; a provider for real devices returns a {@link JdkRuntime}. */
+    HostRuntime runtime();
+
+    /** Lists the devices. With none, it throws {@code NOT_FOUND} and says how to get one. */
+    List<String> deviceNames();
+
+    /** Opens a device from that list. */
+    DeviceDriver openDevice(String name);
+
+    /** Binds and listens. */
+    ListenerDriver listen(InetSocketAddress address);
+
+    /**
+     * Starts to resolve the address and the route to a peer. The outcome is an event of the returned driver, or an
+     * exception if it is known at once.
+     *
+     * @param source the local address to start from, or null for the system's choice
+     * @param trafficClass the type of service for the path
+     * @param timeout how long resolving may take
+     */
+    ConnectionDriver resolve(
+            @Nullable InetAddress source, InetSocketAddress remote, int trafficClass, Duration timeout);
+
+    /** Opens a selector. */
+    SelectorDriver openSelector();
+}

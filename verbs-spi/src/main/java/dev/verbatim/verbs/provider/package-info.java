@@ -1,0 +1,19 @@
+/**
+ * The narrow interfaces that a provider implements. Programs do not use them.
+ *
+ * <p>The package {@code dev.verbatim.verbs.checked} stands between a program and these drivers, and guarantees that:
+ *
+ * <ul>
+ *   <li>arguments are in range, alive, and belong to the same device, so a driver may cast them to its own classes;
+ *   <li>no driver is called after or during its {@code close}, which comes once and after that of its children;
+ *   <li>calls on one queue pair, completion queue, shared receive queue, listener or connection never overlap, though
+ *       they may come from different threads. All other drivers must be thread-safe.
+ * </ul>
+ *
+ * <p>Drivers never wait, except in {@code HostRuntime} and {@code SelectorDriver.await}. They report failure with a
+ * {@code VerbsException} that names the cause and the cure, and a failed call leaves nothing behind.
+ */
+@NullMarked
+package dev.verbatim.verbs.provider;
+
+import org.jspecify.annotations.NullMarked;
