@@ -1,0 +1,98 @@
+package dev.verbatim.vbuf;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Every vbuf of a pool by its index, and a stack of the free ones. Not thread-safe. */
+final class FreeList {
+    private final boolean checksHazards;
+    private final BitSet poisoned = new BitSet();
+    private Vbuf[] vbufs = {};
+    private int[] stack = {};
+    private int allocated;
+    private int free;
+    private long gets;
+    private long releases;
+
+    FreeList(boolean checksHazards) {
+        this.checksHazards = checksHazards;
+    }
+
+    boolean isEmpty() {
+        return free == 0;
+    }
+
+    int allocated() {
+        return allocated;
+    }
+
+    /** Adds vbufs, made from their indices, so that the lowest comes out first. */
+    void add(int count, IntFunction<Vbuf> create) {
+        int total = allocated + count;
+        if (total > vbufs.length) {
+            int length = Math.clamp(2L * vbufs.length, total, VbufPool.MAX_VBUFS);
+            vbufs = Arrays.copyOf(vbufs, length);
+            stack = Arrays.copyOf(stack, length);
+        }
+        for (int index = allocated; index < total; index++) {
+            vbufs[index] = create.apply(index);
+        }
+        for (int index = total - 1; index >= allocated; index--) {
+            stack[free++] = index;
+        }
+        allocated = total;
+    }
+
+    Vbuf pop(Role role, int rail) {
+        Vbuf vbuf = vbufs[stack[free - 1]];
+        if (checksHazards) {
+            checkUntouched(vbuf);
+        }
+        free--;
+        gets++;
+        vbuf.begin(role, rail);
+        return vbuf;
+    }
+
+    void push(Vbuf vbuf) {
+        int index = vbuf.index();
+        vbuf.end();
+        if (checksHazards) {
+            Poison.apply(vbuf.slice());
+            poisoned.set(index);
+            vbufs[index] = vbuf.successor();
+        }
+        stack[free++] = index;
+        releases++;
+    }
+
+    @Nullable
+    Vbuf find(long id) {
+        int index = (int) id;
+        if (index < 0 || index >= allocated) {
+            return null;
+        }
+        Vbuf vbuf = vbufs[index];
+        return vbuf.isAcquired() && vbuf.id() == (id & Vbuf.ID_MASK) ? vbuf : null;
+    }
+
+    List<Vbuf> acquired() {
+        return Arrays.stream(vbufs, 0, allocated).filter(Vbuf::isAcquired).toList();
+    }
+
+    PoolCounters counters(int regions, long exhaustions) {
+        return new PoolCounters(allocated, free, gets, releases, regions, exhaustions);
+    }
+
+    private void checkUntouched(Vbuf vbuf) {
+        long damage = poisoned.get(vbuf.index()) ? Poison.firstDamage(vbuf.slice()) : -1;
+        if (damage >= 0) {
+            Poison.apply(vbuf.slice());
+            throw new IllegalStateException("byte " + damage + " of vbuf " + vbuf.index()
+                    + " was written after its release: its segment was kept, or its work request had not completed");
+        }
+    }
+}

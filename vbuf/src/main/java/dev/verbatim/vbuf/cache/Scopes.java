@@ -1,0 +1,29 @@
+package dev.verbatim.vbuf.cache;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** Tells the scopes that end when their memory is freed from those that look alive for ever. */
+final class Scopes {
+    /**
+     * The JDK has no query for this, but gives each kind of scope its own class. Listing the good ones errs on the safe
+     * side: an unknown kind is merely not cached.
+     */
+    private static final List<Class<?>> TRACKING = List.of(
+            kindOf(Arena.ofConfined()),
+            kindOf(Arena.ofShared()),
+            Arena.ofAuto().scope().getClass());
+
+    private Scopes() {}
+
+    static boolean tracksMemory(MemorySegment.Scope scope) {
+        return TRACKING.contains(scope.getClass());
+    }
+
+    private static Class<?> kindOf(Arena arena) {
+        try (arena) {
+            return arena.scope().getClass();
+        }
+    }
+}
