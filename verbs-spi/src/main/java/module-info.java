@@ -3,6 +3,7 @@ module dev.verbatim.verbs {
     requires static transitive org.jspecify;
 
     exports dev.verbatim.verbs;
+    exports dev.verbatim.verbs.checked;
     exports dev.verbatim.verbs.provider;
 
     uses dev.verbatim.verbs.Provider;

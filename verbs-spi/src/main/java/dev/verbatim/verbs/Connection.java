@@ -7,7 +7,8 @@ import java.util.Optional;
  * The connection manager's link between two queue pairs. It makes progress only in {@link #poll()} and in the calls
  * that wait.
  *
- * <p>When it ends, its queue pair goes to ERR, which flushes the work still posted. A peer whose process dies is seen
+ * <p>When it ends, its queue pair goes to ERR, which flushes the work still posted; a queue pair whose request was never
+ * accepted stays as it was, and can try again. A peer whose process dies is seen
  * to disconnect; one that hangs, or whose machine dies, is not.
  */
 public interface Connection extends Selectable, AutoCloseable {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * PathSettings path = PathSettings.defaults().gid(GidSelector.parse("192.0.2.0/24")).trafficClass(106);
  * }
  *
- * <p>The connection manager takes the service level and hop limit from the system's route instead. Every method that
+ * <p>The connection manager takes the MTU, service level and hop limit from the system's route instead. Every method that
  * sets a value throws {@code IllegalArgumentException} if it is out of range.
  */
 public final class PathSettings {

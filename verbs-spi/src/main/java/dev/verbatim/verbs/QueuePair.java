@@ -74,7 +74,11 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
      */
     Connection connect(InetSocketAddress remote, byte[] privateData, Duration timeout);
 
-    /** Starts the same without waiting. {@link Connection#poll()} carries it on, and reports any failure. */
+    /**
+     * Starts the same without waiting. {@link Connection#poll()} carries it on, and reports how it ends.
+     *
+     * @throws VerbsException if it cannot even start, as when the system knows at once that there is no route
+     */
     Connection startConnect(InetSocketAddress remote, byte[] privateData, Duration timeout);
 
     /**

@@ -20,7 +20,7 @@ import java.util.Set;
  * }
  *
  * <p>Starting a request in a full batch, or refining one in an empty batch, is an {@code IllegalStateException}. A
- * refinement that the operation cannot have is an {@code IllegalArgumentException}. Ranges in a {@link RemoteRegion} are
+ * refinement that the operation cannot have is an {@code IllegalArgumentException}; a refinement that throws drops its request. Ranges in a {@link RemoteRegion} are
  * checked at the post; the raw forms leave all checks to the devices, so a test can post a wrong key.
  */
 public interface SendBatch {

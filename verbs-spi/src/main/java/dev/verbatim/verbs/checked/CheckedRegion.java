@@ -1,0 +1,132 @@
+package dev.verbatim.verbs.checked;
+
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.RemoteRegion;
+import dev.verbatim.verbs.provider.RegionDriver;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A memory region. */
+final class CheckedRegion implements MemoryRegion {
+    final CheckedDomain domain;
+    final Lifetime lifetime;
+    final RegionDriver driver;
+    final MemorySegment memory;
+    final long address;
+    final int localKey;
+
+    private final MemorySegment.Scope scope;
+    private final Set<Access> rights;
+    private final RemoteRegion remote;
+    private final @Nullable Arena ownArena;
+
+    CheckedRegion(CheckedDomain domain, MemorySegment memory, Set<Access> rights, @Nullable Arena ownArena) {
+        checkRegistrable(memory, rights);
+        this.domain = domain;
+        this.memory = memory;
+        this.scope = memory.scope();
+        this.rights = rights;
+        this.ownArena = ownArena;
+        this.lifetime = new Lifetime("memory region of " + memory.byteSize() + " bytes");
+        this.driver = lifetime.create(() -> domain.driver.register(memory, rights), domain.lifetime);
+        this.address = driver.address();
+        this.localKey = driver.localKey();
+        this.remote = new RemoteRegion(address, memory.byteSize(), driver.remoteKey());
+    }
+
+    private static void checkRegistrable(MemorySegment memory, Set<Access> rights) {
+        if (!memory.isNative()) {
+            throw new IllegalArgumentException(
+                    "memory on the Java heap moves and cannot be registered; allocate it from an Arena");
+        }
+        if (!memory.scope().isAlive()) {
+            throw new IllegalStateException("the memory cannot be registered: its arena is closed");
+        }
+        if (!memory.isAccessibleBy(Thread.currentThread())) {
+            throw new WrongThreadException("the memory is confined to another thread, which must register it");
+        }
+        boolean writable = rights.contains(Access.LOCAL_WRITE);
+        if (!writable && (rights.contains(Access.REMOTE_WRITE) || rights.contains(Access.REMOTE_ATOMIC))) {
+            throw new IllegalArgumentException("REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE too");
+        }
+        if (writable && memory.isReadOnly()) {
+            throw new IllegalArgumentException("a read-only segment cannot be registered with LOCAL_WRITE");
+        }
+    }
+
+    /** Checks that a request may name this region now. */
+    void ensureUsable() {
+        lifetime.ensureOpen();
+        if (!scope.isAlive()) {
+            throw new IllegalStateException(
+                    "the memory of a " + this + " was freed while registered; close regions before their arena");
+        }
+    }
+
+    @Override
+    public ProtectionDomain domain() {
+        return domain;
+    }
+
+    @Override
+    public MemorySegment segment() {
+        lifetime.ensureOpen();
+        return memory;
+    }
+
+    @Override
+    public long address() {
+        lifetime.ensureOpen();
+        return address;
+    }
+
+    @Override
+    public long length() {
+        return remote().length();
+    }
+
+    @Override
+    public Set<Access> rights() {
+        lifetime.ensureOpen();
+        return rights;
+    }
+
+    @Override
+    public int localKey() {
+        lifetime.ensureOpen();
+        return localKey;
+    }
+
+    @Override
+    public int remoteKey() {
+        return remote().key();
+    }
+
+    @Override
+    public RemoteRegion remote() {
+        lifetime.ensureOpen();
+        return remote;
+    }
+
+    @Override
+    public void close() {
+        lifetime.close(driver::close);
+        // Apart from the release, which must not be run again if a pending I/O call still holds the arena open.
+        if (ownArena != null) {
+            synchronized (this) {
+                if (scope.isAlive()) {
+                    ownArena.close();
+                }
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return lifetime.toString();
+    }
+}

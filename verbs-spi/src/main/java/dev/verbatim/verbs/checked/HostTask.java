@@ -1,0 +1,101 @@
+package dev.verbatim.verbs.checked;
+
+import dev.verbatim.verbs.Task;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.provider.HostRuntime;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A thread whose end is awaited with the host's own lock, so that joining is a scheduling point in a simulation. */
+final class HostTask<T extends @Nullable Object> implements Task<T> {
+    private final String name;
+    private final Lock lock;
+    private final Condition ended;
+    private final Runnable interrupter;
+    private volatile @Nullable Supplier<T> outcome;
+
+    HostTask(HostRuntime runtime, String name, Callable<T> body) {
+        this.name = name;
+        this.lock = runtime.newLock();
+        this.ended = lock.newCondition();
+        this.interrupter = runtime.startThread(name, () -> run(body));
+    }
+
+    private void run(Callable<T> body) {
+        try {
+            T result = body.call();
+            outcome = () -> result;
+        } catch (Throwable thrown) {
+            outcome = () -> rethrow(thrown);
+        }
+        lock.lock();
+        try {
+            ended.signalAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private T rethrow(Throwable thrown) {
+        switch (thrown) {
+            case RuntimeException unchecked -> throw unchecked;
+            case Error error -> throw error;
+            default -> throw new java.util.concurrent.CompletionException(this + " failed", thrown);
+        }
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public boolean isDone() {
+        return outcome != null;
+    }
+
+    @Override
+    public T get() {
+        Supplier<T> finished = outcome;
+        if (finished == null) {
+            throw new IllegalStateException(this + " has not finished; join it first");
+        }
+        return finished.get();
+    }
+
+    @Override
+    public T join(Duration timeout) {
+        lock.lock();
+        try {
+            long leftNanos = TimeUnit.NANOSECONDS.convert(timeout);
+            while (!isDone()) {
+                if (leftNanos <= 0) {
+                    throw new VerbsException(
+                            VerbsException.Reason.TIMED_OUT, this + " did not finish within " + timeout);
+                }
+                leftNanos = ended.awaitNanos(leftNanos);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new VerbsException(VerbsException.Reason.INTERRUPTED, "interrupted while waiting for " + this, e);
+        } finally {
+            lock.unlock();
+        }
+        return get();
+    }
+
+    @Override
+    public void interrupt() {
+        interrupter.run();
+    }
+
+    @Override
+    public String toString() {
+        return "task " + name;
+    }
+}

@@ -1,0 +1,199 @@
+package dev.verbatim.verbs.checked;
+
+import static dev.verbatim.verbs.QueuePairAttribute.ACK_TIMEOUT_CODE;
+import static dev.verbatim.verbs.QueuePairAttribute.PARTITION_INDEX;
+import static dev.verbatim.verbs.QueuePairAttribute.PEER_NUMBER;
+import static dev.verbatim.verbs.QueuePairAttribute.PORT;
+import static dev.verbatim.verbs.QueuePairAttribute.QUEUE_KEY;
+import static dev.verbatim.verbs.QueuePairAttribute.READS_INITIATED;
+import static dev.verbatim.verbs.QueuePairAttribute.READS_SERVED;
+import static dev.verbatim.verbs.QueuePairAttribute.RECEIVE_PSN;
+import static dev.verbatim.verbs.QueuePairAttribute.RETRY_COUNT;
+import static dev.verbatim.verbs.QueuePairAttribute.RNR_DELAY_CODE;
+import static dev.verbatim.verbs.QueuePairAttribute.RNR_RETRY_COUNT;
+import static dev.verbatim.verbs.QueuePairAttribute.SEND_PSN;
+
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.AddressVector;
+import dev.verbatim.verbs.Capability;
+import dev.verbatim.verbs.DeviceLimits;
+import dev.verbatim.verbs.GidSelector;
+import dev.verbatim.verbs.LinkLayer;
+import dev.verbatim.verbs.PathSettings;
+import dev.verbatim.verbs.PortInfo;
+import dev.verbatim.verbs.QueuePair;
+import dev.verbatim.verbs.QueuePairAddress;
+import dev.verbatim.verbs.QueuePairSpec;
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.Transition;
+import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.provider.ConnectionDriver;
+import dev.verbatim.verbs.provider.ConnectionOffer;
+import java.net.InetAddress;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a queue pair's settings and what is known of its peer into the usual steps from RESET to RTS. */
+final class QueuePairSetup {
+    private static final int PSN_BOUND = 1 << 24;
+
+    final PathSettings path;
+
+    private final QueuePair queuePair;
+    private final CheckedDevice device;
+    private final Set<Access> remoteAccess;
+    private final boolean usesSharedQueue;
+    private volatile int firstPsn;
+
+    QueuePairSetup(QueuePair queuePair, CheckedDevice device, QueuePairSpec spec) {
+        this.queuePair = queuePair;
+        this.device = device;
+        this.path = spec.path();
+        this.remoteAccess = spec.remoteAccess();
+        this.usesSharedQueue = spec.sharedReceiveQueue().isPresent();
+        this.firstPsn = randomPsn(device);
+    }
+
+    private static int randomPsn(CheckedDevice device) {
+        return device.host.random().nextInt(PSN_BOUND);
+    }
+
+    /** A new PSN keeps packets of the last connection, still in the network, out of the next. */
+    void renewPsn() {
+        firstPsn = randomPsn(device);
+    }
+
+    int readDepth() {
+        DeviceLimits limits = device.limits();
+        return Math.min(path.readDepth(), Math.min(limits.readsInitiated(), limits.readsServed()));
+    }
+
+    QueuePairAddress address() {
+        PortInfo port = device.port();
+        return new QueuePairAddress(
+                port.linkLayer(),
+                port.lid(),
+                path.gid().select(port).gid(),
+                queuePair.number(),
+                firstPsn,
+                port.activeMtu().min(path.maxMtu()),
+                readDepth());
+    }
+
+    void initialize() {
+        requireTransport(queuePair.transport() != Transport.UD, "has no peer; call activate");
+        requireState(QueuePairState.RESET, QueuePairState.RESET);
+        queuePair.modify(toInit().access(grantedAccess()));
+    }
+
+    // Devices without atomics may refuse the right to them.
+    private Set<Access> grantedAccess() {
+        return Access.setOf(remoteAccess.stream()
+                .filter(right -> right != Access.REMOTE_ATOMIC || device.supports(Capability.ATOMICS))
+                .toList());
+    }
+
+    void activate(int queueKey) {
+        requireTransport(queuePair.transport() == Transport.UD, "needs a peer; call connect");
+        requireState(QueuePairState.RESET, QueuePairState.RESET);
+        queuePair.modify(toInit().with(QUEUE_KEY, queueKey));
+        queuePair.modify(Transition.to(QueuePairState.RTR));
+        queuePair.modify(Transition.to(QueuePairState.RTS).with(SEND_PSN, firstPsn));
+    }
+
+    void connect(QueuePairAddress peer) {
+        requireTransport(queuePair.transport() != Transport.UD, "has no peer; call activate");
+        PortInfo port = device.port();
+        Transition toPeer = Transition.to(QueuePairState.RTR)
+                .path(AddressVector.between(port, peer, path))
+                .mtu(port.activeMtu().min(path.maxMtu()).min(peer.mtu()))
+                .with(PEER_NUMBER, peer.number())
+                .with(RECEIVE_PSN, peer.firstPsn());
+        bringUp(toPeer, firstPsn, peer.readDepth(), peer.readDepth());
+    }
+
+    /** Takes the addressing from the connection manager, and the rest from the settings. */
+    void connect(ConnectionDriver connection, int readsServed, int readsInitiated) {
+        Transition given = connection.transition(QueuePairState.RTR);
+        Transition toPeer = Transition.to(QueuePairState.RTR)
+                .path(given.path().orElseThrow())
+                .mtu(given.mtu().orElseThrow())
+                .with(PEER_NUMBER, given.get(PEER_NUMBER).orElseThrow())
+                .with(RECEIVE_PSN, given.get(RECEIVE_PSN).orElseThrow());
+        int sendPsn = connection.transition(QueuePairState.RTS).get(SEND_PSN).orElseThrow();
+        bringUp(toPeer, sendPsn, readsServed, readsInitiated);
+    }
+
+    void requireConnectable() {
+        requireTransport(queuePair.transport() == Transport.RC, "cannot use the connection manager, which is for RC");
+        requireState(QueuePairState.RESET, QueuePairState.INIT);
+    }
+
+    ConnectionOffer offer(int readsServed, int readsInitiated, byte[] privateData) {
+        return new ConnectionOffer(
+                queuePair.number(),
+                Math.min(readDepth(), readsServed),
+                Math.min(readDepth(), readsInitiated),
+                path.retryCount(),
+                path.rnrRetryCount(),
+                usesSharedQueue,
+                privateData);
+    }
+
+    /** Returns the local address that makes the connection manager go through this queue pair's port and GID. */
+    @Nullable
+    InetAddress sourceAddressFor(InetAddress remote) {
+        PortInfo port = device.port();
+        Stream<InetAddress> selected =
+                port.linkLayer() == LinkLayer.ETHERNET && !path.gid().equals(GidSelector.automatic())
+                        ? Stream.of(path.gid().select(port).gid().toInetAddress())
+                        : port.addresses().stream().filter(address -> !address.isLinkLocalAddress());
+        return selected.filter(address -> address.getAddress().length == remote.getAddress().length)
+                .max(Comparator.comparingInt(address -> sharedPrefixBytes(address, remote)))
+                .orElse(null);
+    }
+
+    private static int sharedPrefixBytes(InetAddress one, InetAddress other) {
+        int mismatch = Arrays.mismatch(one.getAddress(), other.getAddress());
+        return mismatch < 0 ? Integer.MAX_VALUE : mismatch;
+    }
+
+    private Transition toInit() {
+        return Transition.to(QueuePairState.INIT)
+                .with(PORT, device.devicePort().port())
+                .with(PARTITION_INDEX, path.partitionIndex());
+    }
+
+    private void bringUp(Transition toPeer, int sendPsn, int readsServed, int readsInitiated) {
+        if (requireState(QueuePairState.RESET, QueuePairState.INIT) == QueuePairState.RESET) {
+            initialize();
+        }
+        Transition toRtr =
+                toPeer.with(READS_SERVED, Math.min(readDepth(), readsServed)).with(RNR_DELAY_CODE, path.rnrDelayCode());
+        Transition toRts = Transition.to(QueuePairState.RTS)
+                .with(SEND_PSN, sendPsn)
+                .with(READS_INITIATED, Math.min(readDepth(), readsInitiated))
+                .with(ACK_TIMEOUT_CODE, path.ackTimeoutCode())
+                .with(RETRY_COUNT, path.retryCount())
+                .with(RNR_RETRY_COUNT, path.rnrRetryCount());
+        queuePair.modify(TransitionTable.restrict(queuePair.transport(), toRtr));
+        queuePair.modify(TransitionTable.restrict(queuePair.transport(), toRts));
+    }
+
+    private void requireTransport(boolean suitable, String otherwise) {
+        if (!suitable) {
+            throw new IllegalStateException(queuePair + " " + otherwise);
+        }
+    }
+
+    private QueuePairState requireState(QueuePairState one, QueuePairState other) {
+        QueuePairState state = queuePair.state();
+        if (state != one && state != other) {
+            throw new IllegalStateException(queuePair + " is in " + state + "; take it to RESET first");
+        }
+        return state;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.verbatim.verbs.checked;
+
+import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.ReceiveBatch;
+import dev.verbatim.verbs.ReceiveQueue;
+import dev.verbatim.verbs.provider.HostRuntime;
+import dev.verbatim.verbs.provider.ReceiveQueueDriver;
+import dev.verbatim.verbs.provider.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Posts receives, for a queue pair or a shared queue. */
+final class ReceivePoster implements ReceiveQueue {
+    private final CheckedDomain domain;
+    private final HostRuntime runtime;
+    private final Guard guard;
+    private final ReceiveQueueDriver driver;
+    private final int scatterEntries;
+    private final Draft single;
+    private final WorkRequest[] singleRequest = {new WorkRequest()};
+    private @Nullable String refusal;
+
+    ReceivePoster(CheckedDomain domain, Guard guard, ReceiveQueueDriver driver, int scatterEntries) {
+        this.domain = domain;
+        this.runtime = domain.device.host.runtime;
+        this.guard = guard;
+        this.driver = driver;
+        this.scatterEntries = scatterEntries;
+        this.single = new Draft(domain, singleRequest[0]);
+    }
+
+    /** Refuses posts for the given reason, or takes them again with null. Called under the guard. */
+    void refuse(@Nullable String reason) {
+        refusal = reason;
+    }
+
+    private void enter() {
+        runtime.schedulingPoint();
+        guard.enter();
+        String reason = refusal;
+        if (reason != null) {
+            guard.exit();
+            throw new IllegalStateException(reason);
+        }
+    }
+
+    @Override
+    public boolean postReceive(long id, MemoryRegion region, long offset, long length) {
+        enter();
+        try {
+            single.begin(id);
+            single.addBuffer(region, offset, length);
+            single.checkBuffers(scatterEntries);
+            return driver.postReceives(singleRequest, 0, 1) == 1;
+        } finally {
+            guard.exit();
+        }
+    }
+
+    @Override
+    public boolean postReceive(long id) {
+        enter();
+        try {
+            single.begin(id);
+            return driver.postReceives(singleRequest, 0, 1) == 1;
+        } finally {
+            guard.exit();
+        }
+    }
+
+    @Override
+    public int post(ReceiveBatch given) {
+        CheckedReceiveBatch batch = Checks.ours(CheckedReceiveBatch.class, given, "batch");
+        Checks.sameOwner(batch.domain, domain, "the batch", Draft.DOMAIN);
+        Drafts<Draft, WorkRequest> drafts = batch.drafts;
+        enter();
+        try {
+            int count = drafts.size();
+            for (int i = 0; i < count; i++) {
+                drafts.get(i).checkBuffers(scatterEntries);
+            }
+            int posted = count == 0 ? 0 : driver.postReceives(drafts.requests, drafts.first(), count);
+            drafts.removeFirst(posted);
+            return posted;
+        } finally {
+            guard.exit();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.verbatim.verbs.checked;
+
+import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.QueuePairCapacity;
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.SendBatch;
+import dev.verbatim.verbs.SendFlags;
+import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.provider.HostRuntime;
+import dev.verbatim.verbs.provider.QueuePairDriver;
+import dev.verbatim.verbs.provider.SendRequest;
+
+/** Posts to one send queue. */
+final class SendPoster {
+    private final CheckedDomain domain;
+    private final HostRuntime runtime;
+    private final Guard guard;
+    private final QueuePairDriver driver;
+    private final Transport transport;
+    private final QueuePairCapacity capacity;
+    private final SendDraft single;
+    private final SendRequest[] singleRequest;
+
+    // Checked here because devices differ: some refuse an early post but run it later, others do not check at all.
+    private QueuePairState lastStep = QueuePairState.RESET;
+
+    SendPoster(
+            CheckedDomain domain,
+            Guard guard,
+            QueuePairDriver driver,
+            Transport transport,
+            QueuePairCapacity capacity) {
+        this.domain = domain;
+        this.runtime = domain.device.host.runtime;
+        this.guard = guard;
+        this.driver = driver;
+        this.transport = transport;
+        this.capacity = capacity;
+        this.single = new SendDraft(domain);
+        this.singleRequest = new SendRequest[] {single.send};
+    }
+
+    /** Called under the guard. */
+    void steppedTo(QueuePairState state) {
+        lastStep = state;
+    }
+
+    private void enter() {
+        runtime.schedulingPoint();
+        guard.enter();
+        QueuePairState state = lastStep;
+        if (state.compareTo(QueuePairState.RTS) < 0) {
+            guard.exit();
+            throw new IllegalStateException("a queue pair in " + state + " takes no sends; connect it first");
+        }
+    }
+
+    /** Takes the guard and returns the draft for one request. The caller ends with {@link #finish()}, come what may. */
+    SendDraft start(Opcode opcode, long id) {
+        enter();
+        return single.begin(opcode, id);
+    }
+
+    boolean post(MemoryRegion region, long offset, long length, SendFlags flags) {
+        single.addBuffer(region, offset, length);
+        single.flags(flags);
+        single.seal(transport, capacity);
+        single.hold();
+        boolean posted = false;
+        try {
+            posted = driver.postSends(singleRequest, 0, 1) == 1;
+            return posted;
+        } finally {
+            single.release(posted);
+        }
+    }
+
+    void finish() {
+        guard.exit();
+    }
+
+    int post(SendBatch given) {
+        CheckedSendBatch batch = Checks.ours(CheckedSendBatch.class, given, "batch");
+        Checks.sameOwner(batch.domain, domain, "the batch", Draft.DOMAIN);
+        Drafts<SendDraft, SendRequest> drafts = batch.drafts;
+        int held = 0;
+        int posted = 0;
+        enter();
+        try {
+            for (; held < drafts.size(); held++) {
+                drafts.get(held).seal(transport, capacity);
+                drafts.get(held).hold();
+            }
+            posted = held == 0 ? 0 : driver.postSends(drafts.requests, drafts.first(), held);
+            return posted;
+        } finally {
+            for (int i = 0; i < held; i++) {
+                drafts.get(i).release(i < posted);
+            }
+            drafts.removeFirst(posted);
+            guard.exit();
+        }
+    }
+}

@@ -1,0 +1,8 @@
+package dev.verbatim.verbs.checked;
+
+import dev.verbatim.verbs.Selectable;
+
+/** This package's side of a {@link Selectable}. */
+interface Watched extends Selectable {
+    Readiness readiness();
+}
