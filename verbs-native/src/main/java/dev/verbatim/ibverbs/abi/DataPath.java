@@ -1,0 +1,56 @@
+package dev.verbatim.ibverbs.abi;
+
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * Post, poll and arm. These are inline functions in C, so each takes the driver's function from {@link Structs.Context}.
+ * None allocates.
+ */
+public final class DataPath {
+    static final CFunction POST_SEND =
+            CFunction.operation("int post_send(struct ibv_qp *, struct ibv_send_wr *, struct ibv_send_wr **)");
+    static final CFunction POST_RECV =
+            CFunction.operation("int post_recv(struct ibv_qp *, struct ibv_recv_wr *, struct ibv_recv_wr **)");
+    static final CFunction POST_SRQ_RECV =
+            CFunction.operation("int post_srq_recv(struct ibv_srq *, struct ibv_recv_wr *, struct ibv_recv_wr **)");
+    static final CFunction POLL_CQ = CFunction.operation("int poll_cq(struct ibv_cq *, int, struct ibv_wc *)");
+    static final CFunction REQ_NOTIFY_CQ = CFunction.operation("int req_notify_cq(struct ibv_cq *, int)");
+
+    // The three posts take three pointers, so they share a handle. It is not critical: Soft-RoCE rings its doorbell
+    // with a system call that may send the whole message, and the collector must not wait for that.
+    private static final MethodHandle POST = POST_SEND.link();
+    // A poll only copies entries out of a ring in user memory.
+    private static final MethodHandle POLL = POLL_CQ.link(Linker.Option.critical(false));
+    private static final MethodHandle ARM = REQ_NOTIFY_CQ.link();
+
+    private DataPath() {}
+
+    /** Posts a chain of requests; returns zero or an error number, with the refused request stored at {@code bad}. */
+    public static int post(MemorySegment function, long queue, long first, long bad) {
+        try {
+            return (int) POST.invokeExact(function, queue, first, bad);
+        } catch (Throwable failure) {
+            throw CFunction.unexpected(failure);
+        }
+    }
+
+    /** Returns how many completions were stored, or a negative number for a failure. */
+    public static int poll(MemorySegment function, long cq, int limit, long completions) {
+        try {
+            return (int) POLL.invokeExact(function, cq, limit, completions);
+        } catch (Throwable failure) {
+            throw CFunction.unexpected(failure);
+        }
+    }
+
+    /** Returns zero or an error number. */
+    public static int arm(MemorySegment function, long cq, boolean solicitedOnly) {
+        try {
+            return (int) ARM.invokeExact(function, cq, solicitedOnly ? 1 : 0);
+        } catch (Throwable failure) {
+            throw CFunction.unexpected(failure);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.verbatim.ibverbs.device;
+
+import static dev.verbatim.ibverbs.abi.Ibv.IBV_QP_STATE;
+import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_RDMA_WRITE;
+
+import dev.verbatim.ibverbs.abi.Ibv;
+import dev.verbatim.ibverbs.abi.Structs.Qp;
+import dev.verbatim.ibverbs.abi.Structs.QpAttr;
+import dev.verbatim.ibverbs.abi.Structs.QpInitAttr;
+import dev.verbatim.ibverbs.system.Failures;
+import dev.verbatim.verbs.QueuePairCapacity;
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.Transition;
+import dev.verbatim.verbs.provider.QueuePairDriver;
+import dev.verbatim.verbs.provider.SendRequest;
+import dev.verbatim.verbs.provider.WorkRequest;
+import java.lang.foreign.Arena;
+
+/** An {@code ibv_qp}. */
+final class NativeQueuePair implements QueuePairDriver {
+    private final Operations operations;
+    private final Subjects subjects;
+    private final long pointer;
+    private final int number;
+    private final QueuePairCapacity capacity;
+    private final RequestChain chain = new RequestChain();
+
+    NativeQueuePair(Operations operations, Subjects subjects, long pointer, QueuePairCapacity capacity) {
+        this.operations = operations;
+        this.subjects = subjects;
+        this.pointer = pointer;
+        this.number = Qp.QP_NUM.get(pointer);
+        this.capacity = capacity;
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
+
+    @Override
+    public QueuePairCapacity capacity() {
+        return capacity;
+    }
+
+    @Override
+    public QueuePairState state() {
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = QpAttr.STRUCT.allocate(arena);
+            Failures.check(
+                    "query a queue pair",
+                    Ibv.QUERY_QP.call(pointer, attributes, IBV_QP_STATE, QpInitAttr.STRUCT.allocate(arena)));
+            return Codes.state(QpAttr.QP_STATE.get(attributes));
+        }
+    }
+
+    @Override
+    public void modify(Transition transition) {
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = Attributes.allocate(arena, transition.target());
+            int mask = Attributes.write(attributes, transition);
+            int error = Ibv.MODIFY_QP.call(pointer, attributes, mask).error();
+            if (error != 0) {
+                throw Attributes.pathFailure("take queue pair " + number + " " + transition, error);
+            }
+        }
+    }
+
+    @Override
+    public boolean placesDataInOrder() {
+        return Ibv.QUERY_QP_DATA_IN_ORDER.isPresent()
+                && Ibv.QUERY_QP_DATA_IN_ORDER
+                                .call(pointer, IBV_WR_RDMA_WRITE, 0)
+                                .value()
+                        == 1;
+    }
+
+    // No more than a queue's depth can be taken at once, so the chain's memory need not grow beyond that.
+
+    @Override
+    public int postSends(SendRequest[] requests, int first, int count) {
+        return chain.postSends(operations.postSend(), pointer, requests, first, Math.min(count, capacity.sendDepth()));
+    }
+
+    @Override
+    public int postReceives(WorkRequest[] requests, int first, int count) {
+        return chain.postReceives(
+                operations.postReceive(), pointer, requests, first, Math.min(count, capacity.receiveDepth()));
+    }
+
+    @Override
+    public void close() {
+        Failures.check("close a queue pair", Ibv.DESTROY_QP.call(pointer));
+        subjects.remove(pointer, this);
+        chain.free();
+    }
+}

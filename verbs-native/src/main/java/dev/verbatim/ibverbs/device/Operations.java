@@ -1,0 +1,21 @@
+package dev.verbatim.ibverbs.device;
+
+import dev.verbatim.ibverbs.abi.Structs.Context;
+import java.lang.foreign.MemorySegment;
+
+/** A device driver's entry points for the data path, shared by all queues of the device. */
+record Operations(
+        MemorySegment postSend,
+        MemorySegment postReceive,
+        MemorySegment postSharedReceive,
+        MemorySegment poll,
+        MemorySegment arm) {
+    static Operations of(long context) {
+        return new Operations(
+                MemorySegment.ofAddress(Context.POST_SEND.get(context)),
+                MemorySegment.ofAddress(Context.POST_RECV.get(context)),
+                MemorySegment.ofAddress(Context.POST_SRQ_RECV.get(context)),
+                MemorySegment.ofAddress(Context.POLL_CQ.get(context)),
+                MemorySegment.ofAddress(Context.REQ_NOTIFY_CQ.get(context)));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.verbatim.ibverbs.system;
+
+import dev.verbatim.ibverbs.abi.Libc;
+
+/**
+ * A growable block of C memory for the arguments of frequent calls. It is empty until first used. An arena would not
+ * do: closing a shared one stops every thread, and an automatic one waits for the collector. Not thread-safe.
+ */
+public final class Scratch {
+    private long address;
+    private long capacity;
+
+    /** Creates a block of no bytes. */
+    public Scratch() {}
+
+    /** Returns the address of at least {@code bytes}. Growing moves and zeroes the block. */
+    public long reserve(long bytes) {
+        if (bytes > capacity) {
+            grow(Math.max(bytes, 2 * capacity));
+        }
+        return address;
+    }
+
+    /** Gives the memory back. */
+    public void free() {
+        if (address != 0) {
+            Libc.FREE.call(address);
+            address = 0;
+            capacity = 0;
+        }
+    }
+
+    private void grow(long bytes) {
+        long larger = Failures.pointer("allocate native memory", Libc.CALLOC.call(1, bytes));
+        free();
+        address = larger;
+        capacity = bytes;
+    }
+}

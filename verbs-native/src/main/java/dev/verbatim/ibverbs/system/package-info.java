@@ -1,0 +1,5 @@
+/** What the provider needs from Linux itself: descriptors, sleeping, C memory, and the wording of failures. */
+@NullMarked
+package dev.verbatim.ibverbs.system;
+
+import org.jspecify.annotations.NullMarked;
