@@ -1,0 +1,111 @@
+package dev.verbatim.sim.connect;
+
+import dev.verbatim.sim.fabric.Fabric;
+import dev.verbatim.sim.fabric.Node;
+import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.memory.HostMemory;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.provider.ConnectionDriver;
+import dev.verbatim.verbs.provider.ListenerDriver;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One machine's listeners and connections. */
+public final class ConnectionManager {
+    private static final int FIRST_EPHEMERAL_PORT = 32768;
+    private static final int EPHEMERAL_PORTS = 28000;
+
+    final HostMemory host;
+    final Fabric fabric;
+    final Function<Node, ConnectionManager> managers;
+    final Set<SimConnection> connections = new LinkedHashSet<>();
+    final List<SimListener> listeners = new ArrayList<>();
+
+    private final List<Port> ports;
+    private int portsHandedOut;
+    private boolean dead;
+
+    public ConnectionManager(
+            HostMemory host, Fabric fabric, List<Port> ports, Function<Node, ConnectionManager> managers) {
+        this.host = host;
+        this.fabric = fabric;
+        this.ports = ports;
+        this.managers = managers;
+    }
+
+    public ListenerDriver listen(InetSocketAddress wanted) {
+        InetAddress address = wanted.getAddress();
+        if (!address.isAnyLocalAddress() && ownPortAt(address).isEmpty()) {
+            throw new VerbsException(
+                    VerbsException.Reason.NOT_FOUND,
+                    "no RDMA device has the address " + address.getHostAddress()
+                            + "; listen on the wildcard or on one of "
+                            + ports.stream()
+                                    .map(port -> port.address.getHostAddress())
+                                    .toList());
+        }
+        int port = wanted.getPort() == 0 ? freePort() : wanted.getPort();
+        if (listenerFor(address, port).isPresent()) {
+            throw new VerbsException(VerbsException.Reason.BUSY, "port " + port + " is in use; choose another, or 0");
+        }
+        return new SimListener(this, new InetSocketAddress(address, port));
+    }
+
+    public ConnectionDriver resolve(@Nullable InetAddress source, InetSocketAddress remote, int trafficClass) {
+        SimConnection connection = new SimConnection(this);
+        Port there = fabric.portAt(remote.getAddress());
+        Optional<Port> here = there == null || dead ? Optional.empty() : startingPort(source, there);
+        if (there != null && here.isPresent()) {
+            connection.routed(here.get(), there, remote.getPort(), trafficClass);
+        } else {
+            String hint = remote.getAddress().isLoopbackAddress() ? "; use an address from PortInfo.addresses()" : "";
+            connection.unreachable(
+                    "no active RDMA port leads to " + remote.getAddress().getHostAddress() + hint);
+        }
+        return connection;
+    }
+
+    private Optional<Port> startingPort(@Nullable InetAddress source, Port there) {
+        Stream<Port> candidates = source != null
+                ? ownPortAt(source).stream()
+                : Stream.concat(ownPortAt(there.address).stream(), ports.stream());
+        return candidates
+                .filter(port -> port.isActive() && port.linkLayer == there.linkLayer)
+                .findFirst();
+    }
+
+    private Optional<Port> ownPortAt(InetAddress address) {
+        return ports.stream().filter(port -> port.address.equals(address)).findFirst();
+    }
+
+    Optional<SimListener> listenerFor(InetAddress address, int port) {
+        return listeners.stream()
+                .filter(listener -> listener.overlaps(address, port))
+                .findFirst();
+    }
+
+    int freePort() {
+        for (int tries = 0; tries < EPHEMERAL_PORTS; tries++) {
+            int port = FIRST_EPHEMERAL_PORT + portsHandedOut++ % EPHEMERAL_PORTS;
+            if (listeners.stream().noneMatch(listener -> listener.address().getPort() == port)) {
+                return port;
+            }
+        }
+        throw new VerbsException(VerbsException.Reason.OUT_OF_RESOURCES, "every port has a listener; close some");
+    }
+
+    /** Tells all peers, as the kernel does when a process ends. */
+    public void kill() {
+        dead = true;
+        listeners.clear();
+        List.copyOf(connections).forEach(SimConnection::hangUp);
+    }
+}

@@ -1,0 +1,222 @@
+package dev.verbatim.sim.connect;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.schedule.Mailbox;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.verbs.AddressVector;
+import dev.verbatim.verbs.ConnectionRejectedException;
+import dev.verbatim.verbs.Gid;
+import dev.verbatim.verbs.GidSelector;
+import dev.verbatim.verbs.PathSettings;
+import dev.verbatim.verbs.QueuePairAddress;
+import dev.verbatim.verbs.QueuePairAttribute;
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.Transition;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.provider.ConnectionDriver;
+import dev.verbatim.verbs.provider.ConnectionEvent;
+import dev.verbatim.verbs.provider.ConnectionOffer;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One end of a managed connection. A message to the peer is an action that its courier runs on arrival. */
+final class SimConnection implements ConnectionDriver, Mailbox.Owner {
+    private static final int MAX_EVENTS = 8;
+    private static final int PSN_BOUND = 1 << 24;
+    private static final int HOP_LIMIT = 64;
+    private static final byte[] NO_DATA = {};
+
+    private enum Stage {
+        UNANNOUNCED,
+        HANDSHAKING,
+        ESTABLISHED,
+        ENDED
+    }
+
+    private final ConnectionManager manager;
+    private final Scheduler scheduler;
+    private final Mailbox<ConnectionEvent> events;
+    private final int firstPsn;
+
+    private Stage stage = Stage.UNANNOUNCED;
+    private @Nullable Courier courier;
+    private @Nullable SimConnection peer;
+    private int servicePort;
+    private int trafficClass;
+    private int queuePairNumber;
+
+    SimConnection(ConnectionManager manager) {
+        this.manager = manager;
+        this.scheduler = manager.host.scheduler();
+        this.events = new Mailbox<>(manager.host.activity(), MAX_EVENTS);
+        this.firstPsn = scheduler.random.nextInt(PSN_BOUND);
+        manager.connections.add(this);
+        manager.host.ledger().opened();
+    }
+
+    void routed(Port here, Port there, int port, int pathClass) {
+        open(here, there, pathClass);
+        servicePort = port;
+        events.offer(new ConnectionEvent.Routed(here.name));
+    }
+
+    private void open(Port here, Port there, int pathClass) {
+        trafficClass = pathClass;
+        courier = new Courier(scheduler, here, there, () -> unreachable(there + " does not answer"));
+    }
+
+    void unreachable(String why) {
+        end(new ConnectionEvent.Failed(new VerbsException(VerbsException.Reason.UNREACHABLE, why)));
+    }
+
+    private void rejected(String why, byte[] privateData) {
+        end(new ConnectionEvent.Failed(new ConnectionRejectedException(why, privateData)));
+    }
+
+    private void end(ConnectionEvent event) {
+        if (stage != Stage.ENDED) {
+            stage = Stage.ENDED;
+            events.offer(event);
+        }
+    }
+
+    private Courier courier() {
+        return requireNonNull(courier);
+    }
+
+    // The peer is looked up on arrival, since the request ahead of this message is what creates it.
+    private void tellPeer(Consumer<SimConnection> message) {
+        courier().send(() -> {
+            if (peer != null && peer.stage != Stage.ENDED) {
+                message.accept(peer);
+            }
+        });
+    }
+
+    @Override
+    public Mailbox<?> mailbox() {
+        return events;
+    }
+
+    @Override
+    public @Nullable ConnectionEvent poll() {
+        scheduler.enter();
+        try {
+            return events.poll();
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    @Override
+    public Transition transition(QueuePairState target) {
+        return scheduler.call(() -> {
+            Port here = courier().here;
+            Port there = courier().there;
+            SimConnection other = requireNonNull(peer);
+            Gid gid = GidSelector.automatic().select(there.info()).gid();
+            QueuePairAddress address = new QueuePairAddress(there.linkLayer, there.lid(), gid, 0, 0, there.mtu, 0);
+            PathSettings path =
+                    PathSettings.defaults().trafficClass(trafficClass).hopLimit(HOP_LIMIT);
+            return Transition.to(target)
+                    .path(AddressVector.between(here.info(), address, path))
+                    .mtu(here.mtu.min(there.mtu))
+                    .with(QueuePairAttribute.PEER_NUMBER, other.queuePairNumber)
+                    .with(QueuePairAttribute.RECEIVE_PSN, other.firstPsn)
+                    .with(QueuePairAttribute.SEND_PSN, firstPsn);
+        });
+    }
+
+    @Override
+    public void request(ConnectionOffer offer) {
+        scheduler.run(() -> {
+            if (stage == Stage.UNANNOUNCED) {
+                stage = Stage.HANDSHAKING;
+                queuePairNumber = offer.queuePairNumber();
+                InetSocketAddress from = new InetSocketAddress(courier().here.address, manager.freePort());
+                courier().send(() -> deliverRequest(from, offer));
+            }
+        });
+    }
+
+    private void deliverRequest(InetSocketAddress from, ConnectionOffer offer) {
+        Port there = courier().there;
+        ConnectionManager remote = manager.managers.apply(there.node);
+        String target = there.address.getHostAddress() + ":" + servicePort;
+        Optional<SimListener> listener = remote.listenerFor(there.address, servicePort);
+        if (listener.isEmpty()) {
+            rejected("nothing listens at " + target, NO_DATA);
+            return;
+        }
+        SimConnection passive = new SimConnection(remote);
+        peer = passive;
+        passive.peer = this;
+        passive.stage = Stage.HANDSHAKING;
+        passive.open(there, courier().here, trafficClass);
+        passive.events.offer(new ConnectionEvent.Requested(
+                there.name, from, offer.readsInitiated(), offer.readsServed(), offer.privateData()));
+        if (!listener.get().offer(passive)) {
+            passive.close();
+        }
+    }
+
+    @Override
+    public void accept(ConnectionOffer offer) {
+        scheduler.run(() -> {
+            queuePairNumber = offer.queuePairNumber();
+            if (stage == Stage.HANDSHAKING) {
+                tellPeer(active -> active.events.offer(new ConnectionEvent.Accepted(
+                        offer.readsInitiated(), offer.readsServed(), offer.privateData())));
+            }
+        });
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+        scheduler.run(() -> {
+            if (stage == Stage.HANDSHAKING) {
+                String who = courier().here.address.getHostAddress();
+                tellPeer(other -> other.rejected("the peer at " + who + " refused the connection", privateData));
+            }
+            stage = Stage.ENDED;
+        });
+    }
+
+    @Override
+    public void establish() {
+        scheduler.run(() -> {
+            if (stage == Stage.HANDSHAKING) {
+                stage = Stage.ESTABLISHED;
+                tellPeer(passive -> {
+                    passive.stage = Stage.ESTABLISHED;
+                    passive.events.offer(new ConnectionEvent.Established());
+                });
+            }
+        });
+    }
+
+    @Override
+    public void disconnect() {
+        scheduler.run(this::hangUp);
+    }
+
+    void hangUp() {
+        if (stage == Stage.ESTABLISHED) {
+            tellPeer(other -> other.end(new ConnectionEvent.Disconnected()));
+        }
+        reject(NO_DATA);
+    }
+
+    @Override
+    public void close() {
+        scheduler.run(() -> {
+            hangUp();
+            manager.connections.remove(this);
+            manager.host.ledger().closed();
+        });
+    }
+}

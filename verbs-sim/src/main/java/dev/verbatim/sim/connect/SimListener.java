@@ -1,0 +1,65 @@
+package dev.verbatim.sim.connect;
+
+import dev.verbatim.sim.schedule.Mailbox;
+import dev.verbatim.verbs.provider.ConnectionDriver;
+import dev.verbatim.verbs.provider.ListenerDriver;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** A listening address, with the requests that wait to be taken. */
+final class SimListener implements ListenerDriver, Mailbox.Owner {
+    private static final int BACKLOG = 1024;
+
+    private final ConnectionManager manager;
+    private final InetSocketAddress address;
+    private final Mailbox<SimConnection> requests;
+
+    SimListener(ConnectionManager manager, InetSocketAddress address) {
+        this.manager = manager;
+        this.address = address;
+        this.requests = new Mailbox<>(manager.host.activity(), BACKLOG);
+        manager.listeners.add(this);
+        manager.host.ledger().opened();
+    }
+
+    boolean overlaps(InetAddress other, int port) {
+        InetAddress own = address.getAddress();
+        return port == address.getPort() && (own.isAnyLocalAddress() || other.isAnyLocalAddress() || own.equals(other));
+    }
+
+    boolean offer(SimConnection request) {
+        return requests.offer(request);
+    }
+
+    @Override
+    public Mailbox<?> mailbox() {
+        return requests;
+    }
+
+    @Override
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    @Override
+    public @Nullable ConnectionDriver poll() {
+        manager.host.scheduler().enter();
+        try {
+            return requests.poll();
+        } finally {
+            manager.host.scheduler().exit();
+        }
+    }
+
+    @Override
+    public void close() {
+        manager.host.scheduler().run(() -> {
+            manager.listeners.remove(this);
+            for (SimConnection request; (request = requests.poll()) != null; ) {
+                request.close();
+            }
+            manager.host.ledger().closed();
+        });
+    }
+}

@@ -1,0 +1,106 @@
+package dev.verbatim.sim.fabric;
+
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.verbs.AddressVector;
+import dev.verbatim.verbs.DevicePort;
+import dev.verbatim.verbs.Gid;
+import dev.verbatim.verbs.LinkLayer;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One switch between all ports. Its figures give events a plausible order; they are not a model of any hardware. */
+public final class Fabric {
+    private static final int MAX_PORTS = 0xBFFF;
+    private static final long LATENCY_NANOS = 700;
+    private static final int LATENCY_SPREAD_NANOS = 256;
+    private static final int HEADER_BYTES = 64;
+    private static final int BYTES_PER_NANO = 16;
+
+    private final Scheduler scheduler;
+    private final double lossProbability;
+    private final List<Port> ports = new ArrayList<>();
+    private final Map<Gid, Port> portsByGid = new HashMap<>();
+    private final Map<InetAddress, Port> portsByAddress = new HashMap<>();
+    private final ArrayDeque<Packet> sparePackets = new ArrayDeque<>();
+
+    public Fabric(Scheduler scheduler, double lossProbability) {
+        this.scheduler = scheduler;
+        this.lossProbability = lossProbability;
+    }
+
+    public Port attach(Node node, DevicePort name, DeviceProfile profile, Consumer<Packet> receiver) {
+        if (ports.size() == MAX_PORTS) {
+            throw new IllegalStateException("a simulation has at most " + MAX_PORTS + " ports, one for each LID");
+        }
+        Port port = new Port(node, name, ports.size() + 1, profile, receiver);
+        ports.add(port);
+        port.gids.forEach(entry -> portsByGid.put(entry.gid(), port));
+        portsByAddress.put(port.address, port);
+        return port;
+    }
+
+    public @Nullable Port portAt(InetAddress address) {
+        return portsByAddress.get(address);
+    }
+
+    /** Returns a blank packet, to be given to {@link #send} or {@link #discard}. */
+    public Packet newPacket(Packet.Kind kind, long psn) {
+        Packet spare = sparePackets.pollLast();
+        Packet packet = spare != null ? spare : new Packet(this);
+        packet.reset(kind, Psn.wrap(psn));
+        return packet;
+    }
+
+    public void discard(Packet packet) {
+        sparePackets.addLast(packet);
+    }
+
+    public void send(Packet packet, Route route) {
+        Port source = route.source;
+        long start = Math.max(scheduler.timeline.now(), source.busyUntilNanos);
+        source.busyUntilNanos = start + (HEADER_BYTES + packet.payloadBytes) / BYTES_PER_NANO;
+        if (route.destination == null) {
+            route.destination = find(route);
+        }
+        if (!source.active || (lossProbability > 0 && scheduler.random.nextDouble() < lossProbability)) {
+            discard(packet);
+            return;
+        }
+        long arrival =
+                scheduler.soon(source.busyUntilNanos - scheduler.timeline.now() + LATENCY_NANOS, LATENCY_SPREAD_NANOS);
+        route.lastArrivalNanos = Math.max(arrival, route.lastArrivalNanos + 1);
+        packet.route = route;
+        scheduler.timeline.schedule(packet, route.lastArrivalNanos);
+    }
+
+    private @Nullable Port find(Route route) {
+        AddressVector.GlobalRoute global = route.path.route();
+        Port byGid = global == null ? null : portsByGid.get(global.destination());
+        if (route.source.linkLayer == LinkLayer.ETHERNET) {
+            return byGid;
+        }
+        int lid = route.path.lid();
+        Port byLid = lid >= 1 && lid <= ports.size() ? ports.get(lid - 1) : null;
+        return global == null || Objects.equals(byGid, byLid) ? byLid : null;
+    }
+
+    void deliver(Packet packet) {
+        Route route = packet.route();
+        Port destination = route.destination;
+        if (destination != null && route.source.reaches(destination)) {
+            scheduler.digest.add(scheduler.timeline.now() ^ ((long) destination.id << 48));
+            scheduler.digest.add(
+                    ((long) packet.destinationNumber << 40) ^ ((long) packet.psn << 16) ^ packet.payloadBytes);
+            destination.receiver.accept(packet);
+        }
+        discard(packet);
+    }
+}

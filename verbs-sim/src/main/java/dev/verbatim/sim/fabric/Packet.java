@@ -1,0 +1,106 @@
+package dev.verbatim.sim.fabric;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.sim.time.Event;
+import dev.verbatim.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/** One packet, with the fields of all the transport headers. It is pooled, and is the event of its own arrival. */
+public final class Packet extends Event {
+    /** The operation, less its transport and its place in the message. */
+    public enum Kind {
+        SEND,
+        WRITE,
+        READ,
+        COMPARE_SWAP,
+        FETCH_ADD,
+        READ_RESPONSE,
+        ATOMIC_RESPONSE,
+        ACK,
+        NAK_NOT_READY,
+        NAK_SEQUENCE,
+        NAK_INVALID_REQUEST,
+        NAK_ACCESS,
+        NAK_OPERATION;
+
+        public boolean isRequest() {
+            return compareTo(READ_RESPONSE) < 0;
+        }
+    }
+
+    private static final byte[] NO_BYTES = {};
+
+    public Kind kind = Kind.ACK;
+    public Transport transport = Transport.RC;
+    public int sourceNumber;
+    public int destinationNumber;
+    public int psn;
+    public boolean first;
+    public boolean last;
+    public boolean wantsAck;
+    public boolean solicited;
+    public boolean hasImmediate;
+    public boolean invalidates;
+
+    /** The immediate data, the key to invalidate, or the delay code of an RNR NAK. */
+    public int extra;
+
+    public long address;
+    public int remoteKey;
+
+    /** The length of the whole WRITE or READ. */
+    public long messageBytes;
+
+    /** An atomic's addend or expected value, and in its response the old value. */
+    public long operand;
+
+    public long swap;
+    public int queueKey;
+    public int senderMtuBytes;
+    public byte[] payload = NO_BYTES;
+    public int payloadBytes;
+
+    /** Why a NAK was sent. No real packet says, but a simulation's reports can. */
+    public @Nullable String explanation;
+
+    @Nullable
+    Route route;
+
+    private final Fabric fabric;
+
+    Packet(Fabric fabric) {
+        this.fabric = fabric;
+    }
+
+    void reset(Kind newKind, int newPsn) {
+        kind = newKind;
+        psn = newPsn;
+        first = true;
+        last = true;
+        wantsAck = false;
+        solicited = false;
+        hasImmediate = false;
+        invalidates = false;
+        payloadBytes = 0;
+        explanation = null;
+    }
+
+    /** Sets the payload's length, and returns the array to fill. */
+    public byte[] reserve(int bytes) {
+        if (payload.length < bytes) {
+            payload = new byte[Integer.highestOneBit(2 * bytes - 1)];
+        }
+        payloadBytes = bytes;
+        return payload;
+    }
+
+    public Route route() {
+        return requireNonNull(route);
+    }
+
+    @Override
+    protected void fire() {
+        fabric.deliver(this);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.verbatim.sim.hca;
+
+import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.queue.SimChannel;
+import dev.verbatim.sim.queue.SimCompletionQueue;
+import dev.verbatim.sim.schedule.Mailbox;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.verbs.DeviceInfo;
+import dev.verbatim.verbs.PortInfo;
+import dev.verbatim.verbs.provider.ChannelDriver;
+import dev.verbatim.verbs.provider.CompletionQueueDriver;
+import dev.verbatim.verbs.provider.DeviceDriver;
+import dev.verbatim.verbs.provider.DeviceEvent;
+import dev.verbatim.verbs.provider.DomainDriver;
+import org.jspecify.annotations.Nullable;
+
+/** One opening of a device, with its own queue of asynchronous events. */
+final class SimDevice implements DeviceDriver, Mailbox.Owner {
+    private static final int MAX_EVENTS = 1 << 16;
+
+    final Hca hca;
+    final Mailbox<DeviceEvent> events;
+
+    private final Scheduler scheduler;
+    private final Ledger ledger;
+
+    SimDevice(Hca hca) {
+        this.hca = hca;
+        this.scheduler = hca.host.scheduler();
+        this.ledger = hca.host.ledger();
+        this.events = new Mailbox<>(hca.host.activity(), MAX_EVENTS);
+        hca.openers.add(this);
+        ledger.opened();
+    }
+
+    @Override
+    public Mailbox<?> mailbox() {
+        return events;
+    }
+
+    @Override
+    public DeviceInfo query() {
+        return scheduler.call(hca::info);
+    }
+
+    @Override
+    public PortInfo queryPort(int number) {
+        return scheduler.call(hca.ports.get(number - 1)::info);
+    }
+
+    @Override
+    public DomainDriver createDomain() {
+        return scheduler.call(() -> new SimDomain(this));
+    }
+
+    @Override
+    public ChannelDriver createChannel() {
+        return scheduler.call(() -> new SimChannel(hca.host));
+    }
+
+    @Override
+    public CompletionQueueDriver createCompletionQueue(int depth, @Nullable ChannelDriver channel) {
+        return scheduler.call(() -> {
+            hca.ensureRoom(
+                    "completion queues",
+                    hca.completionQueues,
+                    hca.profile.limits().completionQueues());
+            hca.completionQueues++;
+            ledger.opened();
+            return new SimCompletionQueue(hca.host, depth, (SimChannel) channel, events, () -> {
+                hca.completionQueues--;
+                ledger.closed();
+            });
+        });
+    }
+
+    @Override
+    public @Nullable DeviceEvent pollEvent() {
+        scheduler.enter();
+        try {
+            return events.poll();
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    @Override
+    public void close() {
+        scheduler.run(() -> {
+            hca.openers.remove(this);
+            ledger.closed();
+        });
+    }
+}

@@ -1,0 +1,108 @@
+package dev.verbatim.sim.hca;
+
+import dev.verbatim.sim.fabric.Route;
+import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.queue.ReceivePool;
+import dev.verbatim.sim.queue.Receiver;
+import dev.verbatim.sim.queue.SendQueue;
+import dev.verbatim.sim.queue.SimCompletionQueue;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.transport.Destination;
+import dev.verbatim.sim.transport.SimQueuePair;
+import dev.verbatim.sim.transport.Surroundings;
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.AddressVector;
+import dev.verbatim.verbs.QueuePairCapacity;
+import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.provider.CompletionQueueDriver;
+import dev.verbatim.verbs.provider.DomainDriver;
+import dev.verbatim.verbs.provider.Driver;
+import dev.verbatim.verbs.provider.QueuePairDriver;
+import dev.verbatim.verbs.provider.RegionDriver;
+import dev.verbatim.verbs.provider.SharedQueueDriver;
+import dev.verbatim.verbs.provider.WindowDriver;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A protection domain. */
+final class SimDomain implements DomainDriver {
+    private final Hca hca;
+    private final Scheduler scheduler;
+    private final Ledger ledger;
+    private final Protection protection;
+    private final Surroundings surroundings;
+
+    SimDomain(SimDevice device) {
+        this.hca = device.hca;
+        this.scheduler = hca.host.scheduler();
+        this.ledger = hca.host.ledger();
+        this.protection = new Protection(hca.keys);
+        this.surroundings =
+                new Surroundings(scheduler, hca.fabric, hca.ports, hca.profile.placement(), protection, device.events);
+        ledger.opened();
+    }
+
+    @Override
+    public RegionDriver register(MemorySegment memory, Set<Access> rights) {
+        return scheduler.call(() -> protection.register(memory, rights));
+    }
+
+    @Override
+    public QueuePairDriver createQueuePair(
+            Transport transport,
+            QueuePairCapacity capacity,
+            CompletionQueueDriver sendCompletions,
+            CompletionQueueDriver receiveCompletions,
+            @Nullable SharedQueueDriver sharedQueue) {
+        if (capacity.inlineBytes() > hca.profile.maxInlineBytes()) {
+            throw new VerbsException(
+                    VerbsException.Reason.INVALID,
+                    hca.name + " takes at most " + hca.profile.maxInlineBytes() + " inline bytes, not "
+                            + capacity.inlineBytes() + "; lower QueuePairSpec.inlineBytes");
+        }
+        ReceivePool pool = sharedQueue instanceof SimSharedQueue shared
+                ? shared.pool
+                : new ReceivePool(protection, capacity.receiveDepth(), () -> {});
+        return scheduler.call(() -> {
+            hca.ensureRoom(
+                    "queue pairs", hca.queuePairs.size(), hca.profile.limits().queuePairs());
+            ledger.opened();
+            return hca.queuePairs.add(number -> new SimQueuePair(
+                    surroundings,
+                    transport,
+                    number,
+                    capacity,
+                    new SendQueue((SimCompletionQueue) sendCompletions, number, capacity.sendDepth()),
+                    new Receiver(pool, sharedQueue == null, (SimCompletionQueue) receiveCompletions, number),
+                    () -> {
+                        hca.queuePairs.remove(number);
+                        ledger.closed();
+                    }));
+        });
+    }
+
+    @Override
+    public SharedQueueDriver createSharedQueue(int depth, int scatterEntries) {
+        scheduler.run(ledger::opened);
+        return new SimSharedQueue(surroundings, depth, ledger);
+    }
+
+    @Override
+    public WindowDriver createWindow() {
+        return scheduler.call(protection::createWindow);
+    }
+
+    @Override
+    public Driver createAddressHandle(AddressVector path) {
+        scheduler.run(ledger::opened);
+        return new Destination(new Route(hca.ports.get(path.port() - 1), path), () -> scheduler.run(ledger::closed));
+    }
+
+    @Override
+    public void close() {
+        scheduler.run(ledger::closed);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.verbatim.sim.hca;
+
+import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.queue.ReceivePool;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.transport.Surroundings;
+import dev.verbatim.verbs.AsyncEvent;
+import dev.verbatim.verbs.provider.DeviceEvent;
+import dev.verbatim.verbs.provider.SharedQueueDriver;
+import dev.verbatim.verbs.provider.WorkRequest;
+
+/** A shared receive queue. */
+final class SimSharedQueue implements SharedQueueDriver {
+    final ReceivePool pool;
+
+    private final Scheduler scheduler;
+    private final Ledger ledger;
+    private final int depth;
+
+    SimSharedQueue(Surroundings device, int depth, Ledger ledger) {
+        this.scheduler = device.scheduler();
+        this.ledger = ledger;
+        this.depth = depth;
+        this.pool = new ReceivePool(
+                device.protection(),
+                depth,
+                () -> device.events().offer(new DeviceEvent(AsyncEvent.Kind.SRQ_LIMIT_REACHED, this, 0, "")));
+    }
+
+    @Override
+    public int depth() {
+        return depth;
+    }
+
+    @Override
+    public int postReceives(WorkRequest[] requests, int first, int count) {
+        scheduler.enter();
+        try {
+            return pool.post(requests, first, count);
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    @Override
+    public void armLimit(int limit) {
+        scheduler.run(() -> pool.armLimit(limit));
+    }
+
+    @Override
+    public int limit() {
+        return scheduler.call(pool::limit);
+    }
+
+    @Override
+    public void close() {
+        scheduler.run(ledger::closed);
+    }
+}

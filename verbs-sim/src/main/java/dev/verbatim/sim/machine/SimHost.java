@@ -1,0 +1,61 @@
+package dev.verbatim.sim.machine;
+
+import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.schedule.SimSelector;
+import dev.verbatim.verbs.provider.ConnectionDriver;
+import dev.verbatim.verbs.provider.DeviceDriver;
+import dev.verbatim.verbs.provider.HostDriver;
+import dev.verbatim.verbs.provider.HostRuntime;
+import dev.verbatim.verbs.provider.ListenerDriver;
+import dev.verbatim.verbs.provider.SelectorDriver;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A program's view of a machine. */
+record SimHost(Machine machine) implements HostDriver {
+    @Override
+    public String name() {
+        return machine.node.name;
+    }
+
+    @Override
+    public HostRuntime runtime() {
+        return machine;
+    }
+
+    @Override
+    public List<String> deviceNames() {
+        return machine.hcas.stream().map(hca -> hca.name).toList();
+    }
+
+    @Override
+    public DeviceDriver openDevice(String name) {
+        return machine.scheduler.call(machine.hca(name)::open);
+    }
+
+    @Override
+    public ListenerDriver listen(InetSocketAddress address) {
+        return machine.scheduler.call(() -> machine.connections.listen(address));
+    }
+
+    @Override
+    public ConnectionDriver resolve(
+            @Nullable InetAddress source, InetSocketAddress remote, int trafficClass, Duration timeout) {
+        return machine.scheduler.call(() -> machine.connections.resolve(source, remote, trafficClass));
+    }
+
+    @Override
+    public SelectorDriver openSelector() {
+        Ledger ledger = machine.memory.ledger();
+        machine.scheduler.run(ledger::opened);
+        return new SimSelector(machine.scheduler, ledger::closed);
+    }
+
+    @Override
+    public void close() {
+        // The machine outlives its views, and all that this one held has been closed.
+    }
+}

@@ -1,0 +1,186 @@
+package dev.verbatim.sim.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.provider.RegionDriver;
+import dev.verbatim.verbs.provider.SendRequest;
+import dev.verbatim.verbs.provider.WindowDriver;
+import dev.verbatim.verbs.provider.WorkRequest;
+import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory side of a protection domain: it issues keys and checks every access. A check that fails returns null or
+ * false and leaves its reason in {@link #refusal()}, so that the usual case allocates nothing.
+ */
+@SuppressWarnings("ReferenceEquality") // Domains have identity.
+public final class Protection {
+    static final int TAG_BITS = 8;
+
+    final HostMemory host;
+
+    private final KeyTable keys;
+    private final Set<SimWindow> windows = new LinkedHashSet<>();
+    private String refusal = "";
+
+    public Protection(KeyTable keys) {
+        this.keys = keys;
+        this.host = keys.host;
+    }
+
+    public RegionDriver register(MemorySegment memory, Set<Access> rights) {
+        keys.ensureRoom();
+        AddressSpace.Span span = host.addresses().acquire(memory);
+        try {
+            host.ledger().pin(Ledger.pagesBytes(span.addressOf(memory), memory.byteSize()));
+        } catch (VerbsException e) {
+            host.addresses().release(span);
+            throw e;
+        }
+        host.ledger().opened();
+        return keys.grants.add(index -> new SimRegion(this, index, newTag(), memory, span, rights));
+    }
+
+    public WindowDriver createWindow() {
+        keys.ensureRoom();
+        host.ledger().opened();
+        SimWindow window = keys.grants.add(index -> new SimWindow(this, index, newTag()));
+        windows.add(window);
+        return window;
+    }
+
+    private int newTag() {
+        return host.scheduler().random.nextInt(1 << TAG_BITS);
+    }
+
+    void revoke(Grant grant) {
+        keys.grants.remove(grant.index);
+        if (grant instanceof SimWindow window) {
+            windows.remove(window);
+        }
+        host.ledger().closed();
+    }
+
+    public String refusal() {
+        return refusal;
+    }
+
+    public @Nullable SimRegion checkLocal(int key, long address, long length, boolean writing) {
+        if (!(keys.grants.get(key >>> TAG_BITS) instanceof SimRegion region)) {
+            return refuse("lkey", key, "names no region of this device; it may have been deregistered");
+        }
+        if (region.localKey != key) {
+            return refuse("lkey", key, region.remoteKey == key ? "is an rkey; use localKey()" : "names no region");
+        }
+        return check("lkey", key, region, region, address, length, writing ? Access.LOCAL_WRITE : null);
+    }
+
+    public @Nullable SimRegion checkRemote(int key, long address, long length, Access right, int queuePairNumber) {
+        return switch (keys.grants.get(key >>> TAG_BITS)) {
+            case SimRegion region
+            when region.remoteKey == key -> check("rkey", key, region, region, address, length, right);
+            case SimRegion region
+            when region.localKey == key -> refuse("rkey", key, "is an lkey; send remoteKey() instead");
+            case SimWindow window
+            when window.remoteKey == key -> {
+                SimRegion region = window.region;
+                if (region == null || window.queuePairNumber != queuePairNumber) {
+                    yield refuse("rkey", key, "names a window that is invalidated, or bound to another queue pair");
+                }
+                yield check("rkey", key, window, region, address, length, right);
+            }
+            case null, default ->
+                refuse("rkey", key, "names nothing on this device; it may be stale, or another device's");
+        };
+    }
+
+    private @Nullable SimRegion check(
+            String kind, int key, Grant grant, SimRegion region, long address, long length, @Nullable Access right) {
+        if (grant.domain != this) {
+            return refuse(kind, key, "belongs to another protection domain");
+        }
+        if (!grant.covers(address, length)) {
+            return refuse(grant.describeOverrun(address, length) + " " + kind, key, "");
+        }
+        if (right != null && !grant.rights.contains(right)) {
+            return refuse(kind, key, "lacks " + right);
+        }
+        if (!region.isMemoryAlive()) {
+            return refuse(kind, key, "names memory that was freed while registered; a real device would corrupt it");
+        }
+        return region;
+    }
+
+    private @Nullable SimRegion refuse(String kind, int key, String why) {
+        refusal = (kind + " 0x" + Integer.toHexString(key) + " " + why).strip();
+        return null;
+    }
+
+    public boolean checkBuffers(WorkRequest request, boolean writing) {
+        for (int buffer = 0; buffer < request.bufferCount(); buffer++) {
+            if (checkLocal(request.localKey(buffer), request.address(buffer), request.length(buffer), writing)
+                    == null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Copies {@code count} bytes between an array and a request's buffers, from {@code offset} bytes into them. */
+    public boolean transfer(WorkRequest request, long offset, byte[] bytes, int count, boolean toMemory) {
+        long skip = offset;
+        int position = 0;
+        for (int buffer = 0; position < count; buffer++) {
+            int length = request.length(buffer);
+            if (skip >= length) {
+                skip -= length;
+                continue;
+            }
+            SimRegion region = checkLocal(request.localKey(buffer), request.address(buffer), length, toMemory);
+            if (region == null) {
+                return false;
+            }
+            int part = (int) Math.min(length - skip, count - position);
+            if (toMemory) {
+                region.write(request.address(buffer) + skip, bytes, position, part);
+            } else {
+                region.read(request.address(buffer) + skip, bytes, position, part);
+            }
+            position += part;
+            skip = 0;
+        }
+        return true;
+    }
+
+    public boolean bind(SendRequest request, int queuePairNumber) {
+        String problem = ((SimWindow) requireNonNull(request.window)).bind(request, queuePairNumber);
+        if (problem != null) {
+            refusal = problem;
+        }
+        return problem == null;
+    }
+
+    public boolean invalidate(int key, int queuePairNumber) {
+        if (keys.grants.get(key >>> TAG_BITS) instanceof SimWindow window
+                && window.remoteKey == key
+                && window.domain == this
+                && (window.region == null || window.queuePairNumber == queuePairNumber)) {
+            window.unbind();
+            return true;
+        }
+        refuse("rkey", key, "cannot be invalidated: it names no window of this queue pair");
+        return false;
+    }
+
+    public void unbindWindowsOf(int queuePairNumber) {
+        for (SimWindow window : windows) {
+            if (window.queuePairNumber == queuePairNumber) {
+                window.unbind();
+            }
+        }
+    }
+}

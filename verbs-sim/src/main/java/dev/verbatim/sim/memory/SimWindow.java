@@ -1,0 +1,74 @@
+package dev.verbatim.sim.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.provider.SendRequest;
+import dev.verbatim.verbs.provider.WindowDriver;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A window of type 2, which while bound belongs to one queue pair. */
+final class SimWindow extends Grant implements WindowDriver {
+    @Nullable
+    SimRegion region;
+
+    int queuePairNumber;
+    boolean closed;
+
+    private final int initialKey;
+
+    SimWindow(Protection domain, int index, int tag) {
+        super(domain, index, tag);
+        this.initialKey = remoteKey;
+    }
+
+    /** Returns why the bind is refused, or null once it is done. */
+    @Nullable
+    String bind(SendRequest request, int byQueuePair) {
+        SimRegion target = (SimRegion) requireNonNull(request.boundRegion);
+        Set<Access> wanted = request.boundRights;
+        if (closed || target.closed) {
+            return "the window or its region was closed before the bind ran";
+        }
+        if (region != null) {
+            return "the window is still bound; invalidate its key first";
+        }
+        if (!target.rights.contains(Access.BIND_WINDOW)) {
+            return "the region was not registered with BIND_WINDOW";
+        }
+        if ((wanted.contains(Access.REMOTE_WRITE) || wanted.contains(Access.REMOTE_ATOMIC))
+                && !target.rights.contains(Access.LOCAL_WRITE)) {
+            return "a writable window needs a region with LOCAL_WRITE";
+        }
+        region = target;
+        target.boundWindows++;
+        queuePairNumber = byQueuePair;
+        remoteKey = request.remoteKey;
+        address = request.remoteAddress;
+        length = request.boundLength;
+        rights = wanted;
+        return null;
+    }
+
+    void unbind() {
+        if (region != null) {
+            region.boundWindows--;
+            region = null;
+        }
+    }
+
+    @Override
+    public int initialKey() {
+        return initialKey;
+    }
+
+    @Override
+    public void close() {
+        domain.host.scheduler().run(() -> {
+            closed = true;
+            unbind();
+            domain.revoke(this);
+        });
+    }
+}

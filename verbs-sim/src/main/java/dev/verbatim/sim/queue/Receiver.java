@@ -1,0 +1,85 @@
+package dev.verbatim.sim.queue;
+
+import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.provider.CompletionEntry;
+import dev.verbatim.verbs.provider.WorkRequest;
+
+/** A queue pair's receiving side: it claims one receive at a time from a pool, fills it and completes it. */
+public final class Receiver {
+    private final ReceivePool pool;
+    private final boolean ownsPool;
+    private final SimCompletionQueue completions;
+    private final int queuePairNumber;
+    private final WorkRequest claimed = new WorkRequest();
+    private boolean hasClaim;
+
+    public Receiver(ReceivePool pool, boolean ownsPool, SimCompletionQueue completions, int queuePairNumber) {
+        this.pool = pool;
+        this.ownsPool = ownsPool;
+        this.completions = completions;
+        this.queuePairNumber = queuePairNumber;
+    }
+
+    public boolean isShared() {
+        return !ownsPool;
+    }
+
+    public int post(WorkRequest[] requests, int first, int count) {
+        return pool.post(requests, first, count);
+    }
+
+    /** Returns whether there is a receive to fill. One that a dropped message had claimed is used again. */
+    public boolean claim() {
+        hasClaim = hasClaim || pool.takeInto(claimed);
+        return hasClaim;
+    }
+
+    public long capacityBytes() {
+        return claimed.totalBytes();
+    }
+
+    /** Returns false if a buffer fails its checks, for the reason in {@link #refusal()}. */
+    public boolean fill(long offset, byte[] bytes, int count) {
+        return pool.protection.transfer(claimed, offset, bytes, count, true);
+    }
+
+    public String refusal() {
+        return "receive " + claimed.id + ": " + pool.protection.refusal();
+    }
+
+    public CompletionEntry complete(Opcode opcode, long byteCount, boolean solicited) {
+        CompletionEntry entry = report(CompletionStatus.SUCCESS, solicited);
+        entry.opcode = opcode;
+        entry.byteCount = byteCount;
+        return entry;
+    }
+
+    public void fail(CompletionStatus status, String explanation) {
+        report(status, false).detail = explanation;
+    }
+
+    /** Flushes the claimed receive and the queue pair's own. A shared queue keeps its receives for the others. */
+    public void flush(String cause) {
+        while (hasClaim || (ownsPool && claim())) {
+            fail(CompletionStatus.WR_FLUSH_ERR, cause);
+        }
+    }
+
+    /** Forgets the receives and their completions. */
+    public void clear() {
+        completions.purge(queuePairNumber);
+        if (hasClaim) {
+            hasClaim = false;
+            pool.polled(0);
+        }
+        if (ownsPool) {
+            pool.clear();
+        }
+    }
+
+    private CompletionEntry report(CompletionStatus status, boolean solicited) {
+        hasClaim = false;
+        return completions.add(pool, 0, queuePairNumber, claimed.id, status, solicited);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.verbatim.sim.queue;
+
+import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.SendFlags;
+import dev.verbatim.verbs.provider.CompletionEntry;
+import dev.verbatim.verbs.provider.SendRequest;
+
+/** The requests of a queue pair that have not completed, and the count of slots that no poll has freed. */
+public final class SendQueue implements Slots {
+    private final Ring<SendWork> works = new Ring<>(SendWork::new);
+    private final SimCompletionQueue completions;
+    private final int queuePairNumber;
+    private final int depth;
+    private long freedUpTo;
+
+    public SendQueue(SimCompletionQueue completions, int queuePairNumber, int depth) {
+        this.completions = completions;
+        this.queuePairNumber = queuePairNumber;
+        this.depth = depth;
+    }
+
+    /** Returns the index of the oldest request that has not completed. */
+    public long head() {
+        return works.head();
+    }
+
+    public long tail() {
+        return works.tail();
+    }
+
+    public SendWork get(long index) {
+        return works.get(index);
+    }
+
+    public int post(SendRequest[] requests, int first, int count) {
+        int taken = (int) Math.min(count, depth - (works.tail() - freedUpTo));
+        for (int i = 0; i < taken; i++) {
+            works.add().copyFrom(requests[first + i]);
+        }
+        return taken;
+    }
+
+    public void completeOldest() {
+        SendRequest request = works.remove().request;
+        if (request.flags.has(SendFlags.SIGNALED)) {
+            CompletionEntry entry = report(request, CompletionStatus.SUCCESS);
+            entry.opcode = request.opcode;
+            entry.byteCount = request.totalBytes();
+        }
+    }
+
+    public void failOldest(CompletionStatus status, String explanation) {
+        report(works.remove().request, status).detail = explanation;
+    }
+
+    public void flush(String cause) {
+        while (works.size() > 0) {
+            failOldest(CompletionStatus.WR_FLUSH_ERR, cause);
+        }
+    }
+
+    /** Forgets all work and its completions. */
+    public void clear() {
+        completions.purge(queuePairNumber);
+        works.clear();
+        freedUpTo = works.tail();
+    }
+
+    private CompletionEntry report(SendRequest request, CompletionStatus status) {
+        return completions.add(this, works.head(), queuePairNumber, request.id, status, false);
+    }
+
+    @Override
+    public void polled(long index) {
+        freedUpTo = index;
+    }
+}

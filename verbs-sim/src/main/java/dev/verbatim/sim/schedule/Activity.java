@@ -1,0 +1,64 @@
+package dev.verbatim.sim.schedule;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what reaches a host, and keeps the threads that idle until something does. */
+public final class Activity {
+    // A real idle always returns, so a loop that watches plain memory works there. Waking after 1, 2, 4... ms of quiet
+    // keeps it working here, at a cost that is only logarithmic in the wait.
+    private static final long FIRST_SLICE_NANOS = 1_000_000;
+
+    private final Scheduler scheduler;
+    private final @Nullable Activity parent;
+    private final List<Strand> idlers = new ArrayList<>();
+    private long arrivals;
+
+    Activity(Scheduler scheduler, @Nullable Activity parent) {
+        this.scheduler = scheduler;
+        this.parent = parent;
+    }
+
+    public static Activity ofNewHost(Scheduler scheduler) {
+        return new Activity(scheduler, scheduler.anyHost);
+    }
+
+    /** Notes that the host's memory, queues or events have changed. */
+    public void arrived() {
+        arrivals++;
+        while (!idlers.isEmpty()) {
+            scheduler.wake(idlers.removeLast());
+        }
+        if (parent != null) {
+            parent.arrived();
+        }
+    }
+
+    public void idle(long deadlineNanos) {
+        scheduler.enter();
+        try {
+            Strand strand = scheduler.current();
+            (strand.home == null ? scheduler.anyHost : strand.home).idle(strand, deadlineNanos);
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    private void idle(Strand strand, long deadlineNanos) {
+        if (strand.arrivalsSeen == arrivals) {
+            long slice = Math.clamp(2 * strand.idleSliceNanos, FIRST_SLICE_NANOS, scheduler.longestIdleNanos());
+            strand.idleSliceNanos = slice;
+            idlers.add(strand);
+            try {
+                scheduler.block(Math.min(deadlineNanos, scheduler.timeline.after(slice)), "anything to arrive");
+            } finally {
+                idlers.remove(strand);
+            }
+        }
+        if (strand.arrivalsSeen != arrivals) {
+            strand.arrivalsSeen = arrivals;
+            strand.idleSliceNanos = 0;
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package dev.verbatim.sim.schedule;
+
+import dev.verbatim.sim.time.Timeline;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The scheduler behind {@code Verbs.open()}: ordinary threads share one lock, and whichever posts, polls or waits fires
+ * the events.
+ *
+ * <p>Virtual time is paid for with real time, in small instalments, because a thread that the simulator has not met yet
+ * may be about to answer. Real time only ever delays a step and never chooses one, so a single thread sees the same run
+ * each time.
+ */
+public final class FreeScheduler extends Scheduler {
+    private static final long NANOS_PER_CALL = 1000;
+    private static final long INSTALMENT_NANOS = 2_000_000;
+    private static final long MAX_CREDIT_NANOS = 2 * INSTALMENT_NANOS;
+
+    private static final class Waiter extends Strand {
+        boolean woken;
+
+        Waiter() {
+            super(Thread.currentThread().getName(), null);
+        }
+    }
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition changed = lock.newCondition();
+
+    @SuppressWarnings("ThreadLocalUsage") // Each scheduler has its own view of a thread.
+    private final ThreadLocal<Waiter> waiters = ThreadLocal.withInitial(Waiter::new);
+
+    private long creditNanos;
+    private long creditedUntil = System.nanoTime();
+    private long announcedCount;
+
+    public FreeScheduler(long seed) {
+        super(seed);
+    }
+
+    @Override
+    public void enter() {
+        lock.lock();
+    }
+
+    @Override
+    public void exit() {
+        announceNewEvents();
+        lock.unlock();
+    }
+
+    // The thread that posted may never call again, and then a waiting one has to fire its events.
+    private void announceNewEvents() {
+        if (announcedCount != timeline.scheduledCount()) {
+            announcedCount = timeline.scheduledCount();
+            changed.signalAll();
+        }
+    }
+
+    @Override
+    public boolean isConcurrent() {
+        return true;
+    }
+
+    @Override
+    Strand current() {
+        return waiters.get();
+    }
+
+    @Override
+    long longestIdleNanos() {
+        return INSTALMENT_NANOS;
+    }
+
+    @Override
+    public void schedulingPoint() {
+        boolean interrupted = Thread.interrupted();
+        enter();
+        try {
+            long until = timeline.after(NANOS_PER_CALL);
+            while (timeline.now() < until) {
+                interrupted |= !advanceTowards(until);
+            }
+        } finally {
+            exit();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Override
+    void block(long deadlineNanos, String waitingFor) {
+        Waiter self = waiters.get();
+        self.woken = false;
+        while (!self.woken && timeline.now() < deadlineNanos) {
+            if (Thread.interrupted() || !advanceTowards(deadlineNanos)) {
+                Thread.currentThread().interrupt();
+                return;
+            }
+        }
+    }
+
+    /** Fires an event, reaches the limit or waits a little. Returns false if interrupted. */
+    @SuppressWarnings("WaitNotInLoop") // Both callers loop.
+    private boolean advanceTowards(long limitNanos) {
+        long target = Math.min(limitNanos, timeline.nextDue());
+        long price = target - timeline.now();
+        if (price > creditNanos) {
+            long realNow = System.nanoTime();
+            creditNanos = Math.min(creditNanos + realNow - creditedUntil, MAX_CREDIT_NANOS);
+            creditedUntil = realNow;
+        }
+        try {
+            if (target == Timeline.NEVER) {
+                changed.await();
+            } else if (price <= creditNanos) {
+                creditNanos -= price;
+                timeline.skipTo(target);
+                if (timeline.nextDue() == target) {
+                    timeline.fireNext();
+                }
+            } else {
+                timeline.skipTo(timeline.now() + creditNanos);
+                creditNanos = 0;
+                announceNewEvents();
+                var _ = changed.awaitNanos(Math.min(target - timeline.now(), INSTALMENT_NANOS));
+            }
+            return true;
+        } catch (InterruptedException e) {
+            return false;
+        }
+    }
+
+    @Override
+    void wake(Strand strand) {
+        if (strand instanceof Waiter waiter) {
+            waiter.woken = true;
+            changed.signalAll();
+        }
+    }
+
+    @Override
+    public Runnable startThread(Activity home, String name, Runnable body) {
+        return Thread.ofPlatform().name(name).start(body)::interrupt;
+    }
+
+    @Override
+    public Lock newLock() {
+        return new ReentrantLock();
+    }
+
+    @Override
+    public boolean tryRunOn(Thread thread, Runnable action) {
+        return false;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.verbatim.sim.schedule;
+
+import org.jspecify.annotations.Nullable;
+
+/** A thread as a scheduler knows it. */
+public class Strand {
+    final String name;
+
+    /** The host whose arrivals end this thread's idling; null for a thread from outside, which may drive any. */
+    final @Nullable Activity home;
+
+    String waitingFor = "its turn";
+    long arrivalsSeen;
+    long idleSliceNanos;
+
+    Strand(String name, @Nullable Activity home) {
+        this.name = name;
+        this.home = home;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.verbatim.sim.transport;
+
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Mtu;
+import dev.verbatim.verbs.QueuePairAttribute;
+import dev.verbatim.verbs.Transition;
+import java.util.Set;
+
+/** What the transitions of a queue pair have set. */
+public final class Attributes {
+    int portNumber = 1;
+    Set<Access> access = Set.of();
+    int queueKey;
+    int mtuBytes = Mtu.BYTES_256.bytes();
+    int peerNumber;
+    int readsServed;
+    int readsInitiated;
+    int rnrDelayCode;
+    int ackTimeoutCode;
+    int retryCount;
+    int rnrRetryCount;
+
+    void apply(Transition step) {
+        portNumber = step.get(QueuePairAttribute.PORT).orElse(portNumber);
+        access = step.access().orElse(access);
+        queueKey = step.get(QueuePairAttribute.QUEUE_KEY).orElse(queueKey);
+        mtuBytes = step.mtu().map(Mtu::bytes).orElse(mtuBytes);
+        peerNumber = step.get(QueuePairAttribute.PEER_NUMBER).orElse(peerNumber);
+        readsServed = step.get(QueuePairAttribute.READS_SERVED).orElse(readsServed);
+        readsInitiated = step.get(QueuePairAttribute.READS_INITIATED).orElse(readsInitiated);
+        rnrDelayCode = step.get(QueuePairAttribute.RNR_DELAY_CODE).orElse(rnrDelayCode);
+        ackTimeoutCode = step.get(QueuePairAttribute.ACK_TIMEOUT_CODE).orElse(ackTimeoutCode);
+        retryCount = step.get(QueuePairAttribute.RETRY_COUNT).orElse(retryCount);
+        rnrRetryCount = step.get(QueuePairAttribute.RNR_RETRY_COUNT).orElse(rnrRetryCount);
+    }
+
+    /** Returns how many packets a message takes; even an empty one takes one. */
+    long packetsFor(long bytes) {
+        return bytes <= mtuBytes ? 1 : Math.ceilDiv(bytes, mtuBytes);
+    }
+}

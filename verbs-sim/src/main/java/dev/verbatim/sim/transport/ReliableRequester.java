@@ -1,0 +1,243 @@
+package dev.verbatim.sim.transport;
+
+import dev.verbatim.sim.fabric.Packet;
+import dev.verbatim.sim.fabric.Psn;
+import dev.verbatim.sim.queue.SendWork;
+import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.SendFlags;
+import dev.verbatim.verbs.provider.SendRequest;
+
+/**
+ * Sends for RC, going back to the oldest unacknowledged packet after a loss.
+ *
+ * <p>Over the queue, {@code head <= cursor <= started <= tail}; over the sequence numbers, which are counted without
+ * wrapping, {@code unacked <= cursorPsn <= startedPsn}.
+ */
+final class ReliableRequester extends Requester {
+    // Keeps the retry timer fed during a long message.
+    private static final int PACKETS_PER_ACK = 32;
+
+    private final RetryTimer timer;
+    private long cursor;
+    private long started;
+    private long unacked;
+    private long cursorPsn;
+    private long startedPsn;
+    private long highestSentPsn;
+    private int fetchesInFlight;
+    private boolean wentBack;
+    private boolean stopped;
+
+    ReliableRequester(SimQueuePair owner, int firstPsn) {
+        super(owner);
+        this.timer = new RetryTimer(scheduler.timeline, attributes, this::retry, this::continueWhenLinkIsFree);
+        this.cursor = queue.head();
+        this.started = cursor;
+        this.unacked = firstPsn;
+        this.cursorPsn = firstPsn;
+        this.startedPsn = firstPsn;
+        this.highestSentPsn = firstPsn - 1L;
+    }
+
+    @Override
+    boolean isQuiet() {
+        return queue.head() == started;
+    }
+
+    @Override
+    void stop() {
+        super.stop();
+        timer.stop();
+        stopped = true;
+    }
+
+    @Override
+    protected void fire() {
+        if (cursor == queue.tail() || timer.isInRnrDelay()) {
+            return;
+        }
+        SendWork work = queue.get(cursor);
+        if (cursor == started) {
+            if (!mayStart(work.request)) {
+                return;
+            }
+            start(work, startedPsn);
+            started++;
+            startedPsn = work.endPsn;
+            fetchesInFlight += work.request.opcode.fetches() ? 1 : 0;
+        }
+        if (!work.hasFailed() && cursorPsn < work.endPsn) {
+            transmit(work);
+        }
+        if (!work.hasFailed() && cursorPsn == work.endPsn) {
+            cursor++;
+        }
+        if (work.hasFailed() || work.firstPsn == work.endPsn) {
+            acknowledge(unacked);
+        }
+        if (!stopped && !work.hasFailed() && cursor < queue.tail()) {
+            continueWhenLinkIsFree();
+        }
+    }
+
+    private boolean mayStart(SendRequest request) {
+        if (!owner.mayStartRequests() || startedPsn - unacked > Psn.WINDOW / 2) {
+            return false;
+        }
+        return fetchesInFlight == 0
+                || !(request.flags.has(SendFlags.FENCE)
+                        || (request.opcode.fetches() && fetchesInFlight >= attributes.readsInitiated));
+    }
+
+    private void transmit(SendWork work) {
+        boolean fetches = work.request.opcode.fetches();
+        Packet packet = fetches ? fetchPacket(work) : dataPacket(work, cursorPsn);
+        if (packet != null) {
+            packet.wantsAck = packet.last || cursorPsn % PACKETS_PER_ACK == 0;
+            cursorPsn = fetches ? work.endPsn : cursorPsn + 1;
+            highestSentPsn = Math.max(highestSentPsn, cursorPsn - 1);
+            owner.send(packet);
+            timer.awaitAck();
+        }
+    }
+
+    private Packet fetchPacket(SendWork work) {
+        SendRequest request = work.request;
+        Packet.Kind kind = switch (request.opcode) {
+            case FETCH_ADD -> Packet.Kind.FETCH_ADD;
+            case COMPARE_SWAP -> Packet.Kind.COMPARE_SWAP;
+            default -> Packet.Kind.READ;
+        };
+        long received = (cursorPsn - work.firstPsn) * attributes.mtuBytes;
+        Packet packet = owner.newPacket(kind, cursorPsn);
+        packet.address = request.remoteAddress + received;
+        packet.messageBytes = request.totalBytes() - received;
+        packet.remoteKey = request.remoteKey;
+        packet.operand = request.compareOrAdd;
+        packet.swap = request.swap;
+        return packet;
+    }
+
+    void onResponse(Packet packet) {
+        long psn = unacked + Psn.distance(unacked, packet.psn);
+        if (psn < unacked || psn > highestSentPsn) {
+            return;
+        }
+        long before = unacked;
+        boolean inSequence = acknowledge(packet.kind == Packet.Kind.ACK ? psn + 1 : psn);
+        if (stopped) {
+            return;
+        }
+        if (inSequence) {
+            react(packet);
+        } else if (!wentBack) {
+            // The answer to a READ or atomic was lost.
+            retry();
+        }
+        if (!stopped && unacked > before) {
+            if (unacked < cursorPsn) {
+                timer.awaitAck();
+            }
+            if (cursor < queue.tail()) {
+                continueWhenLinkIsFree();
+            }
+        }
+    }
+
+    private void react(Packet packet) {
+        switch (packet.kind) {
+            case READ_RESPONSE, ATOMIC_RESPONSE -> takeAnswer(packet);
+            case NAK_SEQUENCE -> retry();
+            case NAK_NOT_READY -> waitForReceiver(packet.extra);
+            case NAK_INVALID_REQUEST -> refused(CompletionStatus.REM_INV_REQ_ERR, packet);
+            case NAK_ACCESS -> refused(CompletionStatus.REM_ACCESS_ERR, packet);
+            case NAK_OPERATION -> refused(CompletionStatus.REM_OP_ERR, packet);
+            default -> {}
+        }
+    }
+
+    /**
+     * Completes the requests whose packets all lie before {@code upTo}. Returns false if that would pass over a READ or
+     * atomic that still lacks part of its answer.
+     */
+    private boolean acknowledge(long upTo) {
+        while (queue.head() < started) {
+            SendWork oldest = queue.get(queue.head());
+            if (oldest.hasFailed()) {
+                owner.failOldestRequest(oldest.status, oldest.explanation);
+                return true;
+            }
+            boolean fetches = oldest.request.opcode.fetches();
+            if (!fetches) {
+                advanceTo(Math.min(upTo, oldest.endPsn));
+            }
+            if (unacked < oldest.endPsn) {
+                return upTo <= unacked;
+            }
+            fetchesInFlight -= fetches ? 1 : 0;
+            queue.completeOldest();
+            cursor = Math.max(cursor, queue.head());
+        }
+        owner.drained();
+        return true;
+    }
+
+    private void advanceTo(long psn) {
+        if (psn > unacked) {
+            unacked = psn;
+            cursorPsn = Math.max(cursorPsn, psn);
+            wentBack = false;
+            timer.onProgress();
+        }
+    }
+
+    private void takeAnswer(Packet packet) {
+        SendWork work = queue.get(queue.head());
+        SendRequest request = work.request;
+        long offset = (unacked - work.firstPsn) * attributes.mtuBytes;
+        boolean expected =
+                packet.kind == Packet.Kind.READ_RESPONSE ? request.opcode == Opcode.READ : request.opcode.isAtomic();
+        if (!expected || packet.payloadBytes != Math.min(attributes.mtuBytes, request.totalBytes() - offset)) {
+            owner.failOldestRequest(CompletionStatus.BAD_RESP_ERR, "the peer's response does not match the request");
+        } else if (!protection.transfer(request, offset, packet.payload, packet.payloadBytes, true)) {
+            owner.failOldestRequest(CompletionStatus.LOC_PROT_ERR, protection.refusal());
+        } else {
+            advanceTo(unacked + 1);
+            acknowledge(unacked);
+        }
+    }
+
+    private void refused(CompletionStatus status, Packet nak) {
+        owner.failOldestRequest(status, "the peer at " + owner.route() + " refused it: " + nak.explanation);
+    }
+
+    private void waitForReceiver(int delayCode) {
+        if (timer.isInRnrDelay()) {
+            return;
+        }
+        if (timer.spendRnrRetry(delayCode)) {
+            goBack();
+        } else {
+            owner.failOldestRequest(CompletionStatus.RNR_RETRY_EXC_ERR, CompletionStatus.RNR_RETRY_EXC_ERR.meaning());
+        }
+    }
+
+    private void retry() {
+        if (timer.spendRetry()) {
+            goBack();
+            continueWhenLinkIsFree();
+        } else {
+            owner.failOldestRequest(
+                    CompletionStatus.RETRY_EXC_ERR,
+                    "no answer came from queue pair " + attributes.peerNumber + " at " + owner.route()
+                            + "; check that it is alive, is in RTR or RTS, and was given this one's address");
+        }
+    }
+
+    private void goBack() {
+        cursor = queue.head();
+        cursorPsn = unacked;
+        wentBack = true;
+    }
+}

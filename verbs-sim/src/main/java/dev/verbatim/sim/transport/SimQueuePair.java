@@ -1,0 +1,320 @@
+package dev.verbatim.sim.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.sim.fabric.Packet;
+import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.fabric.Route;
+import dev.verbatim.sim.profile.Placement;
+import dev.verbatim.sim.queue.Receiver;
+import dev.verbatim.sim.queue.SendQueue;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.time.Event;
+import dev.verbatim.verbs.AsyncEvent;
+import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.QueuePairAttribute;
+import dev.verbatim.verbs.QueuePairCapacity;
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.Transition;
+import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.provider.DeviceEvent;
+import dev.verbatim.verbs.provider.QueuePairDriver;
+import dev.verbatim.verbs.provider.SendRequest;
+import dev.verbatim.verbs.provider.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** A queue pair's state machine. Its requester and responder do the work, and are made anew after each reset. */
+public final class SimQueuePair implements QueuePairDriver {
+    private static final long FLUSH_NANOS = 100;
+    private static final int FLUSH_SPREAD_NANOS = 512;
+
+    final Surroundings device;
+    final Scheduler scheduler;
+    final Transport transport;
+    final int number;
+    final SendQueue sendQueue;
+    final Receiver receiver;
+    final Attributes attributes = new Attributes();
+
+    private final QueuePairCapacity capacity;
+    private final Runnable onClose;
+    private final Event sendFlush = Event.of(this::flushSends);
+    private final Event receiveFlush = Event.of(this::flushReceives);
+
+    private QueuePairState state = QueuePairState.RESET;
+    private @Nullable Route route;
+    private @Nullable Requester requester;
+    private @Nullable Responder responder;
+    private String cause = "";
+    private boolean heardFromPeer;
+    private boolean owesDrainedEvent;
+    private boolean owesLastReceiveEvent;
+
+    public SimQueuePair(
+            Surroundings device,
+            Transport transport,
+            int number,
+            QueuePairCapacity capacity,
+            SendQueue sendQueue,
+            Receiver receiver,
+            Runnable onClose) {
+        this.device = device;
+        this.scheduler = device.scheduler();
+        this.transport = transport;
+        this.number = number;
+        this.capacity = capacity;
+        this.sendQueue = sendQueue;
+        this.receiver = receiver;
+        this.onClose = onClose;
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
+
+    @Override
+    public QueuePairCapacity capacity() {
+        return capacity;
+    }
+
+    @Override
+    public QueuePairState state() {
+        return scheduler.call(() -> state);
+    }
+
+    @Override
+    public boolean placesDataInOrder() {
+        return device.placement() == Placement.IN_ORDER;
+    }
+
+    @Override
+    public void modify(Transition step) {
+        scheduler.run(() -> {
+            checkPossible(step);
+            attributes.apply(step);
+            step.path().ifPresent(path -> route = new Route(device.ports().get(path.port() - 1), path));
+            switch (step.target()) {
+                case RESET -> reset();
+                case ERR -> fail("the program moved it to ERR");
+                case RTR ->
+                    startReceiving(step.get(QueuePairAttribute.RECEIVE_PSN).orElse(0));
+                case RTS -> startSending(step.get(QueuePairAttribute.SEND_PSN).orElse(0));
+                case SQD ->
+                    startDraining(step.get(QueuePairAttribute.NOTIFY_DRAINED).orElse(0) == 1);
+                case INIT, SQE -> state = step.target();
+            }
+        });
+    }
+
+    private void checkPossible(Transition step) {
+        QueuePairState target = step.target();
+        if (state == QueuePairState.ERR && target != QueuePairState.ERR && target != QueuePairState.RESET) {
+            throw new VerbsException(VerbsException.Reason.INVALID, this + " has just failed: " + cause);
+        }
+        if (step.get(QueuePairAttribute.PARTITION_INDEX).orElse(0) != 0) {
+            throw new VerbsException(VerbsException.Reason.INVALID, "a simulated port has one partition, at index 0");
+        }
+        if (step.mtu().filter(mtu -> mtu.bytes() > port().mtu.bytes()).isPresent()) {
+            throw new VerbsException(
+                    VerbsException.Reason.INVALID,
+                    "the path's MTU is above the " + port().mtu.bytes() + " of " + port());
+        }
+    }
+
+    private void startReceiving(int firstPsn) {
+        state = QueuePairState.RTR;
+        heardFromPeer = false;
+        responder = switch (transport) {
+            case RC -> new ReliableResponder(this, firstPsn);
+            case UC -> new UnreliableResponder(this, firstPsn);
+            case UD -> new DatagramResponder(this);
+        };
+    }
+
+    private void startSending(int firstPsn) {
+        if (state == QueuePairState.SQE) {
+            flushSends();
+            scheduler.timeline.cancel(sendFlush);
+        }
+        state = QueuePairState.RTS;
+        owesDrainedEvent = false;
+        if (requester == null) {
+            requester = transport == Transport.RC
+                    ? new ReliableRequester(this, firstPsn)
+                    : new UnreliableRequester(this, firstPsn);
+        }
+        requester.ringDoorbell();
+    }
+
+    private void startDraining(boolean notify) {
+        state = QueuePairState.SQD;
+        owesDrainedEvent |= notify;
+        if (requireNonNull(requester).isQuiet()) {
+            drained();
+        }
+    }
+
+    void drained() {
+        if (owesDrainedEvent) {
+            owesDrainedEvent = false;
+            raise(AsyncEvent.Kind.SQ_DRAINED, "");
+        }
+    }
+
+    boolean mayStartRequests() {
+        return state == QueuePairState.RTS;
+    }
+
+    private void reset() {
+        state = QueuePairState.RESET;
+        stopEngines();
+        scheduler.timeline.cancel(sendFlush);
+        scheduler.timeline.cancel(receiveFlush);
+        owesDrainedEvent = false;
+        owesLastReceiveEvent = false;
+        sendQueue.clear();
+        receiver.clear();
+    }
+
+    private void stopEngines() {
+        if (requester != null) {
+            requester.stop();
+            requester = null;
+        }
+        if (responder != null) {
+            responder.stop();
+            responder = null;
+        }
+    }
+
+    /** Goes to ERR. The flushes come a little later, and in no order between the two queues. */
+    public void fail(String why) {
+        if (state == QueuePairState.RESET || state == QueuePairState.ERR) {
+            return;
+        }
+        state = QueuePairState.ERR;
+        cause = why;
+        owesLastReceiveEvent = receiver.isShared();
+        stopEngines();
+        flushSoon(sendFlush);
+        flushSoon(receiveFlush);
+    }
+
+    /** Ends the oldest request with an error, which on UC and UD fails only the send queue. */
+    void failOldestRequest(CompletionStatus status, String explanation) {
+        String why =
+                "request " + sendQueue.get(sendQueue.head()).request.id + " ended with " + status + ": " + explanation;
+        sendQueue.failOldest(status, explanation);
+        if (transport == Transport.RC) {
+            fail(why);
+        } else {
+            state = QueuePairState.SQE;
+            cause = why;
+            flushSoon(sendFlush);
+        }
+    }
+
+    private void flushSoon(Event flush) {
+        scheduler.timeline.scheduleBy(flush, scheduler.soon(FLUSH_NANOS, FLUSH_SPREAD_NANOS));
+    }
+
+    private void flushSends() {
+        sendQueue.flush(cause);
+    }
+
+    private void flushReceives() {
+        receiver.flush(cause);
+        if (owesLastReceiveEvent) {
+            owesLastReceiveEvent = false;
+            raise(AsyncEvent.Kind.QP_LAST_WQE_REACHED, "");
+        }
+    }
+
+    void raise(AsyncEvent.Kind kind, String detail) {
+        device.events().offer(new DeviceEvent(kind, this, 0, detail));
+    }
+
+    @Override
+    public int postSends(SendRequest[] requests, int first, int count) {
+        scheduler.enter();
+        try {
+            int taken = sendQueue.post(requests, first, count);
+            if (requester == null || state == QueuePairState.SQE) {
+                flushSoon(sendFlush);
+            } else {
+                requester.ringDoorbell();
+            }
+            return taken;
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    @Override
+    public int postReceives(WorkRequest[] requests, int first, int count) {
+        scheduler.enter();
+        try {
+            if (state == QueuePairState.ERR) {
+                flushSoon(receiveFlush);
+            }
+            return receiver.post(requests, first, count);
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    /** Takes a packet that is addressed to this queue pair's number. */
+    public void onPacket(Packet packet, int portNumber) {
+        if (packet.transport != transport || portNumber != attributes.portNumber) {
+            return;
+        }
+        if (!packet.kind.isRequest()) {
+            if (requester instanceof ReliableRequester reliable) {
+                reliable.onResponse(packet);
+            }
+        } else if (responder != null) {
+            if (state == QueuePairState.RTR && transport != Transport.UD && !heardFromPeer) {
+                heardFromPeer = true;
+                raise(AsyncEvent.Kind.COMM_EST, "");
+            }
+            responder.onRequest(packet);
+        }
+    }
+
+    Port port() {
+        return device.ports().get(attributes.portNumber - 1);
+    }
+
+    Route route() {
+        return requireNonNull(route);
+    }
+
+    Packet newPacket(Packet.Kind kind, long psn) {
+        Packet packet = device.fabric().newPacket(kind, psn);
+        packet.transport = transport;
+        packet.sourceNumber = number;
+        packet.destinationNumber = attributes.peerNumber;
+        packet.senderMtuBytes = attributes.mtuBytes;
+        return packet;
+    }
+
+    void send(Packet packet) {
+        device.fabric().send(packet, route());
+    }
+
+    @Override
+    public void close() {
+        scheduler.run(() -> {
+            reset();
+            device.protection().unbindWindowsOf(number);
+            onClose.run();
+        });
+    }
+
+    @Override
+    public String toString() {
+        return "queue pair " + number + " of " + port();
+    }
+}
