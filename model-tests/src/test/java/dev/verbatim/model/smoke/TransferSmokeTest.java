@@ -152,6 +152,25 @@ class TransferSmokeTest {
     }
 
     @Test
+    void oneBatchCanBindAWindowTwice() {
+        MemoryWindow window = rig.own(rig.domain.createWindow());
+        Set<Access> rights = Access.setOf(Access.REMOTE_WRITE);
+        responder.post(rig.domain.newSendBatch(1).bind(1, window, remote, 0, 8, rights));
+        int key = window.remote().key();
+        SendBatch batch = rig.domain.newSendBatch(4);
+        batch.invalidate(2, key).bind(3, window, remote, 64, 8, rights);
+        batch.invalidate(4, (key & ~0xFF) | ((key + 1) & 0xFF))
+                .bind(5, window, remote, 128, 8, rights)
+                .flags(SIGNALED);
+
+        assertThat(responder.post(batch)).isEqualTo(4);
+        rig.success(5);
+        requester.postWrite(6, local, 0, 8, window.remote(), 0, SIGNALED);
+        rig.success(6);
+        assertThat(remote.segment().get(JAVA_LONG, 128)).isEqualTo(WORD);
+    }
+
+    @Test
     void aFullQueueTakesThePrefixOfABatch() {
         int depth = responder.capacity().receiveDepth();
         responder.postReceive(0);

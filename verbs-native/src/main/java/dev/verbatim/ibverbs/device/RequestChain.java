@@ -23,6 +23,7 @@ import dev.verbatim.ibverbs.abi.WorkStructs.SendWr;
 import dev.verbatim.ibverbs.abi.WorkStructs.Sge;
 import dev.verbatim.ibverbs.system.Failures;
 import dev.verbatim.ibverbs.system.Scratch;
+import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.VerbsException.Reason;
 import dev.verbatim.verbs.provider.SendRequest;
@@ -46,8 +47,21 @@ final class RequestChain {
 
     /** Returns how many requests the queue took. */
     int postSends(MemorySegment function, long queue, SendRequest[] requests, int first, int count) {
-        long block = count == 1 ? writeOneSend(requests[first]) : writeSends(requests, first, count);
-        return post(function, queue, block, count, SendWr.NEXT);
+        if (count == 1 && requests[first].opcode != Opcode.BIND_WINDOW) {
+            return post(function, queue, writeOneSend(requests[first]), 1, SendWr.NEXT, false);
+        }
+        int taken = 0;
+        while (taken < count) {
+            int start = first + taken;
+            int length = Binds.lengthWithoutRebind(requests, start, count - taken);
+            int posted = post(function, queue, writeSends(requests, start, length), length, SendWr.NEXT, taken > 0);
+            Binds.recordKeys(requests, start, posted);
+            taken += posted;
+            if (posted < length) {
+                break;
+            }
+        }
+        return taken;
     }
 
     /** The usual case, for which setting up the loops would cost as much as the work in them. */
@@ -94,23 +108,24 @@ final class RequestChain {
             RecvWr.NUM_SGE.set(struct, request.bufferCount());
             struct = next;
         }
-        return post(function, queue, block, count, RecvWr.NEXT);
+        return post(function, queue, block, count, RecvWr.NEXT, false);
     }
 
     void free() {
         scratch.free();
     }
 
-    private static int post(MemorySegment function, long queue, long block, int count, Struct.I64 link) {
+    private static int post(
+            MemorySegment function, long queue, long block, int count, Struct.I64 link, boolean followsOthers) {
         if (count == 0) {
             return 0;
         }
         ALL.set(JAVA_LONG_UNALIGNED, block, 0);
         int error = DataPath.post(function, queue, block + Long.BYTES, block);
-        return error == 0 ? count : takenBeforeRefusal(block, link, error);
+        return error == 0 ? count : takenBeforeRefusal(block, link, error, followsOthers);
     }
 
-    private static int takenBeforeRefusal(long block, Struct.I64 link, int error) {
+    private static int takenBeforeRefusal(long block, Struct.I64 link, int error, boolean followsOthers) {
         long refused = ALL.get(JAVA_LONG_UNALIGNED, block);
         int taken = 0;
         for (long struct = block + Long.BYTES; struct != refused; struct = link.get(struct)) {
@@ -126,7 +141,7 @@ final class RequestChain {
         }
         // The checked layer has ruled out the other causes of ENOMEM: too many buffers or inline bytes. Old drivers
         // negate the number, or return -1 for everything.
-        if (taken > 0 || Math.abs(error) == ENOMEM || error == -1) {
+        if (taken > 0 || followsOthers || Math.abs(error) == ENOMEM || error == -1) {
             return taken;
         }
         throw Failures.of(
