@@ -122,6 +122,7 @@ final class SimLock implements Lock {
         return new SimCondition();
     }
 
+    @SuppressWarnings("WaitNotInLoop") // This is the condition itself; its callers loop.
     private final class SimCondition implements Condition {
         private final List<Strand> waiters = new ArrayList<>();
 
