@@ -209,6 +209,7 @@ public final class Vbuf {
      * @throws IllegalArgumentException if that is registered on another number of HCAs
      */
     public Vbuf local(PinnedMemory callerMemory, long callerOffset, long bytes) {
+        checkAcquired();
         descriptorFor(callerMemory.hcas()).local(callerMemory, callerOffset, bytes);
         return this;
     }
@@ -219,6 +220,7 @@ public final class Vbuf {
      * @throws IllegalArgumentException if it has another length
      */
     public Vbuf remote(List<RemoteRegion> regions, long remoteOffset) {
+        checkAcquired();
         descriptorFor(regions.size()).remote(regions, remoteOffset);
         return this;
     }
@@ -327,7 +329,6 @@ public final class Vbuf {
     }
 
     private Descriptor descriptorFor(int hcas) {
-        checkAcquired();
         pool.checkHcas(hcas);
         if (descriptor == null) {
             descriptor = new Descriptor();
