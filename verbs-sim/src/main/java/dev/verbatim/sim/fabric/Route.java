@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.Gid;
+import dev.verbatim.verbs.GidSelector;
 import org.jspecify.annotations.Nullable;
 
 /** A flow of packets from one port along an address vector. Packets of one route arrive in order. */
@@ -16,18 +17,21 @@ public final class Route {
 
     long lastArrivalNanos;
 
+    private final @Nullable Gid sourceGid;
+
     public Route(Port source, AddressVector path) {
         this.source = source;
         this.path = path;
+        AddressVector.GlobalRoute global = path.route();
+        this.sourceGid = global == null
+                ? null
+                : GidSelector.index(global.sourceGidIndex())
+                        .select(source.info())
+                        .gid();
     }
 
     public Gid sourceGid() {
-        int index = requireNonNull(path.route()).sourceGidIndex();
-        return source.gids.stream()
-                .filter(entry -> entry.index() == index)
-                .findFirst()
-                .orElseThrow()
-                .gid();
+        return requireNonNull(sourceGid);
     }
 
     @Override

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * keeps the baton, so without this the test would hang. Real time decides only whether to give up.
  */
 final class Watchdog {
-    private static final int PATIENCE_SECONDS = 10;
+    private static final int PATIENCE_SECONDS = 5;
     private static final List<String> PLUMBING =
             List.of("java.", "jdk.", "dev.verbatim.sim.schedule.", "dev.verbatim.sim.machine.", "dev.verbatim.verbs.");
 

@@ -170,22 +170,16 @@ final class CheckedConnection implements Connection, Watched {
     private void fail(VerbsException cause) {
         failure = cause;
         moveTo(State.FAILED);
-        try {
-            queuePair.failIfConnected(cause.getMessage());
-        } finally {
-            // Closing is what tells the peer, which should not have to wait for our close().
-            readiness.closeSource();
-        }
+        queuePair.failIfConnected(cause.getMessage());
+        // Closing is what tells the peer, which should not have to wait for our close().
+        readiness.closeSource();
     }
 
     private void end(String cause) {
         if (state != State.DISCONNECTED) {
             moveTo(State.DISCONNECTED);
-            try {
-                queuePair.failIfConnected(cause);
-            } finally {
-                driver.disconnect();
-            }
+            queuePair.failIfConnected(cause);
+            driver.disconnect();
         }
     }
 

@@ -17,6 +17,7 @@ import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.QueuePairDriver;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -124,8 +125,13 @@ final class CheckedQueuePair implements QueuePair {
     /** Moves a connected queue pair to ERR, and has its flushes name the cause. */
     void failIfConnected(String cause) {
         guard.run(() -> {
-            if (driver.state().compareTo(QueuePairState.RTR) >= 0) {
-                step(Transition.to(QueuePairState.ERR), cause);
+            try {
+                if (driver.state().compareTo(QueuePairState.RTR) >= 0) {
+                    step(Transition.to(QueuePairState.ERR), cause);
+                }
+            } catch (VerbsException deviceFailed) {
+                // Only a failed or removed device refuses this step, and its connections must still be able to close.
+                firstFailure.note(deviceFailed.getMessage());
             }
         });
     }

@@ -1,0 +1,96 @@
+package dev.verbatim.sim;
+
+import static dev.verbatim.verbs.SendFlags.SIGNALED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.verbatim.sim.machine.Cluster;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.schedule.FreeScheduler;
+import dev.verbatim.verbs.Completion;
+import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.HostOptions;
+import dev.verbatim.verbs.LinkLayer;
+import dev.verbatim.verbs.Task;
+import dev.verbatim.verbs.Verbs;
+import dev.verbatim.verbs.WorkFailedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+class FreeRunningTest {
+    private static Host open(long seed) {
+        return Verbs.open(HostOptions.defaults().setting("verbatim.sim.seed", Long.toString(seed)));
+    }
+
+    @Test
+    void pollsAloneMoveTheFabric() {
+        try (Host host = open(1);
+                End a = new End(host);
+                End b = new End(host)) {
+            a.connectTo(b);
+            a.memory.fill((byte) 9);
+            a.qp.postWrite(1, a.region, 0, End.BYTES, b.region.remote(), 0, SIGNALED);
+            while (a.cq.poll(1, Completion::throwIfFailed) == 0) {
+                Thread.onSpinWait();
+            }
+            assertThat(b.memory.mismatch(a.memory)).isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void aWaitingThreadDoesNotTimeOutBeforeAnotherHasHadItsRealTime() throws Exception {
+        try (Host host = open(2);
+                End a = new End(host);
+                End b = new End(host)) {
+            a.qp.connect(b.qp.address());
+            a.qp.postWrite(1, a.region, 0, 8, b.region.remote(), 0, SIGNALED);
+            long virtualStart = host.nanoTime();
+            long realStart = System.nanoTime();
+            host.sleep(Duration.ofMillis(100));
+            long creditNanos = 4_000_000;
+            assertThat(System.nanoTime() - realStart).isGreaterThan(host.nanoTime() - virtualStart - creditNanos);
+            Task<WorkFailedException> waiter = host.spawn("waiter", a::awaitOutcome);
+            b.qp.connect(a.qp.address());
+            assertThat(waiter.join(Duration.ofSeconds(30))).isNull();
+        }
+    }
+
+    @Test
+    void oneThreadSeesTheSameRunWhateverRealTimeDoes() {
+        assertThat(timesOfRun(false)).isEqualTo(timesOfRun(true));
+    }
+
+    private static List<Long> timesOfRun(boolean dawdle) {
+        Host host = new Cluster(new FreeScheduler(3), 0, false)
+                .add("m", DeviceProfile.strict(), 1)
+                .open(HostOptions.defaults());
+        List<Long> times = new ArrayList<>();
+        try (End a = new End(host);
+                End b = new End(host)) {
+            a.connectTo(b);
+            for (int i = 0; i < 5; i++) {
+                a.qp.postSend(i, a.region, 0, 5000, SIGNALED);
+                LockSupport.parkNanos(dawdle ? 3_000_000 : 0);
+                host.sleep(Duration.ofMillis(5));
+                b.qp.postReceive(i, b.region, 0, 5000);
+                a.awaitSuccess();
+                times.add(host.nanoTime());
+            }
+        }
+        return times;
+    }
+
+    @Test
+    void aProfileIsChosenByAnyOrdinarySpelling() {
+        try (Host host = Verbs.open(HostOptions.defaults().setting("verbatim.sim.profile", " InfiniBand "));
+                Device device = host.openDevice("SIM1:1")) {
+            assertThat(device.port().linkLayer()).isEqualTo(LinkLayer.INFINIBAND);
+        }
+        assertThatThrownBy(() -> Verbs.open(HostOptions.defaults().setting("verbatim.sim.profile", "mlx5")))
+                .hasMessageContainingAll("verbatim.sim.profile", "mlx5", "out-of-order");
+    }
+}
