@@ -52,7 +52,27 @@ public final class Conformance {
 
     private static List<ConformanceCase> catalog() {
         Catalog cases = new Catalog();
+        QueryCases.addTo(cases);
+        RegistrationCases.addTo(cases);
         TransferCases.addTo(cases);
+        AtomicCases.addTo(cases);
+        OrderingCases.addTo(cases);
+        LocalKeyCases.addTo(cases);
+        RemoteAccessCases.addTo(cases);
+        ReceiveCases.addTo(cases);
+        PeerCases.addTo(cases);
+        StateCases.addTo(cases);
+        FlushCases.addTo(cases);
+        CapacityCases.addTo(cases);
+        CompletionQueueCases.addTo(cases);
+        NotificationCases.addTo(cases);
+        SelectorCases.addTo(cases);
+        SharedQueueCases.addTo(cases);
+        DatagramCases.addTo(cases);
+        WindowCases.addTo(cases);
+        ConnectionCases.addTo(cases);
+        LifetimeCases.addTo(cases);
+        MisuseCases.addTo(cases);
         return cases.toList();
     }
 }

@@ -218,7 +218,7 @@ final class End {
                 .expect();
     }
 
-    void expectState(QueuePairState state) {
-        rig.eventually(side + "'s state", qp::state, state);
+    boolean expectState(QueuePairState state) {
+        return rig.eventually(side + "'s state", qp::state, state);
     }
 }

@@ -77,6 +77,11 @@ final class Rig implements AutoCloseable {
         return own(device.createProtectionDomain());
     }
 
+    /** Opens the same port a second time. */
+    Device otherDevice() {
+        return own(host.openDevice(device.devicePort()));
+    }
+
     CompletionChannel channel() {
         if (channel == null) {
             channel = own(device.createCompletionChannel());
@@ -131,6 +136,17 @@ final class Rig implements AutoCloseable {
         Task<String> task = asleepIn(wait);
         task.interrupt();
         expect("the wait", task.join(PATIENCE), INTERRUPTED + ", flag set");
+    }
+
+    /** Expects a waiting call to end with {@code IllegalStateException} when what it waits on is closed. */
+    void expectEndedByClosing(AutoCloseable source, Runnable wait) {
+        Task<String> task = asleepIn(wait);
+        expectCloses(source);
+        expect("the wait", task.join(PATIENCE.dividedBy(2)), "IllegalStateException");
+    }
+
+    String outcomeOnAnotherThread(Runnable call) {
+        return spawn(() -> outcomeOf(call)).join(PATIENCE);
     }
 
     /** Expects a call that takes a deadline to return null, and not before that deadline. */
@@ -231,11 +247,15 @@ final class Rig implements AutoCloseable {
     @Override
     public void close() {
         while (!owned.isEmpty()) {
-            try {
-                owned.pop().close();
-            } catch (Exception e) {
-                expect("closing", e, ACCEPTED);
-            }
+            expectCloses(owned.pop());
+        }
+    }
+
+    private void expectCloses(AutoCloseable resource) {
+        try {
+            resource.close();
+        } catch (Exception e) {
+            expect("closing", e, ACCEPTED);
         }
     }
 
