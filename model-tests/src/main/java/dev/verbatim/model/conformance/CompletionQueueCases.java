@@ -3,6 +3,7 @@ package dev.verbatim.model.conformance;
 import static dev.verbatim.model.conformance.Operation.SEND;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
 import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
+import static dev.verbatim.model.conformance.Source.RECOLLECTION;
 import static dev.verbatim.verbs.AsyncEvent.Kind.CQ_ERR;
 import static dev.verbatim.verbs.CompletionStatus.WR_FLUSH_ERR;
 import static dev.verbatim.verbs.QueuePairState.ERR;
@@ -52,7 +53,7 @@ final class CompletionQueueCases {
                 rig.expect("the outer completion's id", outer.id(), 1);
             });
         });
-        cases.add("cq/shared_by_several_queues", MANUAL_PAGE, CompletionQueueCases::sharedBySeveralQueues);
+        cases.add("cq/shared_by_several_queues", RECOLLECTION, CompletionQueueCases::sharedBySeveralQueues);
         cases.add("cq/cq_overrun", MANUAL_PAGE, pair, (rig, a, _) -> {
             CompletionQueue small = overrun(rig);
             rig.expectEvent(CQ_ERR, small);

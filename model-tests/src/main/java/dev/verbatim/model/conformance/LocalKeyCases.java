@@ -13,6 +13,7 @@ import static dev.verbatim.verbs.QueuePairState.RTS;
 import static dev.verbatim.verbs.QueuePairState.SQE;
 import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static dev.verbatim.verbs.Transport.RC;
+import static dev.verbatim.verbs.Transport.UD;
 
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.RemoteRegion;
@@ -63,7 +64,10 @@ final class LocalKeyCases {
 
     private static void addRequest(Catalog cases, Transport transport, Operation operation, KeyFault fault) {
         Source source = transport == RC && fault == KeyFault.MADE_UP ? RDMA_UNIT_TEST : RECOLLECTION;
-        cases.on(transport, fault.scenario("lkey", operation), source, (rig, a, b) -> {
+        String scenario = transport == UD && fault == KeyFault.MADE_UP
+                ? "ud_bad_lkey/" + operation
+                : fault.scenario("lkey", operation);
+        cases.on(transport, scenario, source, (rig, a, b) -> {
             b.prepareFor(operation);
             SendBatch request = a.start(1, operation);
             RemoteRegion buffer = fault.range(rig, a, operation.bytes(), MemoryRegion::localKey);

@@ -35,7 +35,7 @@ final class OrderingCases {
 
     static void addTo(Catalog cases) {
         for (Operation later : List.of(WRITE, SEND, COMPARE_SWAP)) {
-            cases.on(RC, "fenced_after_read/" + later, MANUAL_PAGE, (_, a, b) -> {
+            cases.on(RC, "fenced_after_read/" + later, RECOLLECTION, (_, a, b) -> {
                 readThenChange(a, later, FENCE);
                 a.memory
                         .gained(End.PAGE_BYTES, b.memory.original(0, 3000))
@@ -53,7 +53,7 @@ final class OrderingCases {
                         true);
             });
         }
-        cases.on(RC, "fenced_send_carries_what_was_read", MANUAL_PAGE, (_, a, b) -> {
+        cases.on(RC, "fenced_send_carries_what_was_read", RECOLLECTION, (_, a, b) -> {
             b.receive(101, End.PAGE_BYTES, 3000);
             a.add(1, READ, 3000);
             a.post(a.add(2, SEND, 3000).flags(FENCE));

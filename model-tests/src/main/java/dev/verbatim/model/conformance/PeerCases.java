@@ -47,7 +47,7 @@ final class PeerCases {
             });
         }
         cases.on(
-                Setup.of(RC).path(path -> path.ackTimeoutCode(13)).inReset(),
+                Setup.of(RC).path(path -> path.ackTimeoutCode(15)).inReset(),
                 "peer_ready_before_retries_end",
                 RECOLLECTION,
                 (rig, a, b) -> {

@@ -2,7 +2,7 @@ package dev.verbatim.model.conformance;
 
 import static dev.verbatim.model.conformance.Operation.WRITE;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
-import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
+import static dev.verbatim.model.conformance.Source.RECOLLECTION;
 import static dev.verbatim.verbs.Transport.RC;
 import static dev.verbatim.verbs.VerbsException.Reason.NOT_FOUND;
 import static dev.verbatim.verbs.VerbsException.Reason.TIMED_OUT;
@@ -39,7 +39,7 @@ final class QueryCases {
                 rig.expect("support for " + capability, rig.device.supports(capability), info.supports(capability));
             }
         });
-        cases.add("device/limits_are_positive", MANUAL_PAGE, rig -> {
+        cases.add("device/limits_are_positive", RECOLLECTION, rig -> {
             DeviceLimits limits = rig.device.limits();
             rig.expect(
                     limits + " are positive",
@@ -56,7 +56,7 @@ final class QueryCases {
                             .allMatch(limit -> limit > 0),
                     true);
         });
-        cases.add("device/port_fits_its_link_layer", MANUAL_PAGE, rig -> {
+        cases.add("device/port_fits_its_link_layer", RECOLLECTION, rig -> {
             PortInfo port = rig.device.port();
             boolean infiniBand = port.linkLayer() == LinkLayer.INFINIBAND;
             rig.expect("the state", port.state(), PortInfo.State.ACTIVE);

@@ -54,18 +54,24 @@ final class ReceiveCases {
 
     private static void addTooShort(
             Catalog cases, Transport transport, String scenario, Operation operation, int bytes) {
-        cases.on(transport, scenario, transport == RC ? RDMA_UNIT_TEST : RECOLLECTION, (_, a, b) -> {
+        cases.on(transport, scenario, transport == RC ? RDMA_UNIT_TEST : RECOLLECTION, (rig, a, b) -> {
             b.receive(101, 0, bytes - 1L);
             b.receive(102, End.PAGE_BYTES, 64);
             a.post(a.add(1, operation, bytes));
-            a.sends.expect(1, transport == RC ? REM_INV_REQ_ERR : SUCCESS);
-            b.receives.expect(101, LOC_LEN_ERR);
-            b.memory.undefined(0, bytes - 1).expect();
             if (transport == RC) {
+                a.sends.expect(1, REM_INV_REQ_ERR);
+                b.receives.expect(101, LOC_LEN_ERR);
                 b.receives.expect(102, WR_FLUSH_ERR);
                 a.expectState(ERR);
                 b.expectState(ERR);
+            } else {
+                // A device may instead drop the message, and keep the receive for the next one.
+                a.post(a.add(2, SEND, 0));
+                a.sends.expectEach(1, 2, SUCCESS);
+                Completions.Polled first = b.receives.take(101, LOC_LEN_ERR, SUCCESS);
+                rig.expect("bytes received", first.byteCount(), Completions.ABSENT, 0);
             }
+            b.memory.undefined(0, bytes - 1).expect();
         });
     }
 

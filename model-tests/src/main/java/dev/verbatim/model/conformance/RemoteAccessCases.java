@@ -3,7 +3,6 @@ package dev.verbatim.model.conformance;
 import static dev.verbatim.model.conformance.Operation.SEND;
 import static dev.verbatim.model.conformance.Operation.WRITE;
 import static dev.verbatim.model.conformance.Operation.WRITE_IMM;
-import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
 import static dev.verbatim.model.conformance.Source.RECOLLECTION;
 import static dev.verbatim.model.conformance.Source.SOFT_ROCE;
 import static dev.verbatim.verbs.Access.REMOTE_ATOMIC;
@@ -41,7 +40,7 @@ final class RemoteAccessCases {
                 for (KeyFault fault : KeyFault.values()) {
                     cases.on(
                             transport,
-                            scenario(fault, operation),
+                            scenario(transport, fault, operation),
                             sourceFor(transport, operation),
                             (rig, a, b) -> expectRefused(
                                     rig,
@@ -70,19 +69,19 @@ final class RemoteAccessCases {
         cases.on(
                 Setup.of(RC).b(spec -> spec.remoteAccess(Set.of())),
                 "send_needs_no_remote_right",
-                MANUAL_PAGE,
+                RECOLLECTION,
                 (_, a, _) -> a.expectDelivers(1));
     }
 
-    private static String scenario(KeyFault fault, Operation operation) {
+    private static String scenario(Transport transport, KeyFault fault, Operation operation) {
         return switch (fault) {
             case STALE -> "rkey_stale/" + operation;
             case PAST_THE_END -> "rkey_" + operation + "_over_by_one";
-            case MADE_UP, OTHER_DOMAIN, BEFORE_THE_START -> fault.scenario("rkey", operation);
+            case MADE_UP -> transport == UC ? "uc_bad_rkey/" + operation : fault.scenario("rkey", operation);
+            case OTHER_DOMAIN, BEFORE_THE_START -> fault.scenario("rkey", operation);
         };
     }
 
-    // The statuses and states have been seen; the event and the failed receive's status have not.
     private static Source sourceFor(Transport transport, Operation operation) {
         return transport == RC && operation == WRITE_IMM ? RECOLLECTION : SOFT_ROCE;
     }

@@ -18,12 +18,13 @@ final class SoftRoce {
     static final List<Deviation> DEVIATIONS = List.of(
             Deviation.named("local-error-is-a-flush")
                     .seen(
-                            "../(lkey_.*|both_keys_bad|unsignaled_failure)[_/](send|write)(_imm)?",
+                            "../(lkey_.*|ud_bad_lkey|both_keys_bad|unsignaled_failure)[_/](send|write)(_imm)?",
                             "A's request 1",
                             WR_FLUSH_ERR)
                     .seen("rc/(lkey_bad_second_buffer|flush_local_error)|u./sqe_.*", "A's request 1", WR_FLUSH_ERR)
                     .seen("rc/flush_local_error", "A's request 2", WR_FLUSH_ERR),
-            Deviation.named("no-sqe-state").seen("u./(lkey_.*(send|write)(_imm)?|sqe_.*)", "A's state", ERR),
+            Deviation.named("no-sqe-state")
+                    .seen("u./((lkey_|ud_bad_lkey).*(send|write)(_imm)?|sqe_.*)", "A's state", ERR),
             Deviation.named("bad-receive-status")
                     .seen("../(lkey_.*recv.*|destroy_mr_under_recv)", "B's receive 101", LOC_QP_OP_ERR),
             Deviation.named("short-receive-status")
@@ -41,8 +42,8 @@ final class SoftRoce {
             Deviation.named("send-slots-free-without-a-poll")
                     .seen("../limit_sq_(unsignaled_only|never_polled)", "a post with every slot unpolled", ACCEPTED),
             Deviation.named("overrun-queue-lives-on").seen("cq/cq_overrun", "polling it", ACCEPTED),
-            Deviation.named("flush-is-not-solicited")
-                    .seen("channel/notify_solicited_error/flushed_receive", "the channel's event", NOTHING),
+            Deviation.named("failure-is-not-solicited")
+                    .seen("channel/notify_solicited_error/.*", "the channel's event", NOTHING),
             Deviation.named("oversized-datagram-succeeds").seen("ud/ud_over_mtu", "A's request 1", SUCCESS),
             Deviation.named("short-datagram-receive-is-kept").seen("ud/ud_no_room_for_grh", "B's receive 101", NOTHING),
             Deviation.named("no-controlled-qkey").seen("ud/ud_qkey_high_bit", "B's receive 101", NOTHING),

@@ -61,7 +61,7 @@ final class StateCases {
             addEarlyPosts(cases, unconnected);
         }
         addBadValues(cases, Setup.of(RC).inReset());
-        cases.on(RC, "rights_change_in_rts", MANUAL_PAGE, (_, a, b) -> {
+        cases.on(RC, "rights_change_in_rts", RECOLLECTION, (_, a, b) -> {
             b.qp.modify(Transition.to(RTS).access(Access.setOf(REMOTE_READ)));
             a.post(1, READ);
             a.sends.expect(1, SUCCESS);

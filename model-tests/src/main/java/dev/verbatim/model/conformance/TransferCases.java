@@ -141,7 +141,7 @@ final class TransferCases {
             a.post(a.add(1, SEND, 61));
             expectTransfer(rig, a, SEND, 61);
         });
-        cases.on(transport, "receives_are_used_in_order", MANUAL_PAGE, (rig, a, b) -> {
+        cases.on(transport, "receives_are_used_in_order", RECOLLECTION, (rig, a, b) -> {
             for (int id = 1; id <= 4; id++) {
                 b.receive(100L + id, 200L * id, 200);
                 a.add(id, SEND, id);
