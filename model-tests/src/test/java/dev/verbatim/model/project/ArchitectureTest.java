@@ -1,0 +1,87 @@
+package dev.verbatim.model.project;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.foreign.Linker;
+import java.lang.foreign.SymbolLookup;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.verbatim");
+
+    private static final String[] ABOVE_THE_SPI = {"dev.verbatim.vbuf..", "dev.verbatim.fastpath.."};
+
+    private static final Pattern NOT_FROM_THE_HOST = Pattern.compile(String.join(
+            "|",
+            "java\\.lang\\.System\\.(nanoTime|currentTimeMillis|identityHashCode)",
+            "java\\.lang\\.Thread\\.(<init>|sleep|yield|ofPlatform|ofVirtual|startVirtualThread)",
+            "java\\.lang\\.Object\\.wait",
+            "java\\.lang\\.Math\\.random",
+            "java\\.time\\.\\w+\\.now",
+            "java\\.net\\.InetAddress\\.get(All)?ByName",
+            "java\\.util\\.concurrent\\.(Executors|ThreadLocalRandom|locks\\.LockSupport)\\..*"));
+
+    @ParameterizedTest
+    @CsvSource({
+        "dev.verbatim.verbs.., ''",
+        "dev.verbatim.sim.., dev.verbatim.verbs..",
+        "dev.verbatim.ibverbs.., dev.verbatim.verbs..",
+        "dev.verbatim.vbuf.., dev.verbatim.verbs net.openhft.. jdk.jfr..",
+        "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
+        "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.vbuf.. dev.verbatim.fastpath.. net.openhft.. com.sun.management.."
+    })
+    void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {
+        String[] allowed = (module + " java.. org.jspecify.. " + below).strip().split(" ", -1);
+        classes()
+                .that()
+                .resideInAPackage(module)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(allowed)
+                .check(MAIN);
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("dev.verbatim.(**)").should().beFreeOfCycles().check(MAIN);
+    }
+
+    @Test
+    void onlyTheNativeProviderCallsNativeCode() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.verbatim.ibverbs..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Linker.class, SymbolLookup.class)
+                .check(MAIN);
+    }
+
+    @Test
+    void librariesTakeTimeThreadsAndRandomnessFromTheHost() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ABOVE_THE_SPI)
+                .should()
+                .accessTargetWhere(describe("bypasses the host", ArchitectureTest::bypassesTheHost))
+                .check(MAIN);
+    }
+
+    private static boolean bypassesTheHost(JavaAccess<?> access) {
+        return NOT_FROM_THE_HOST
+                .matcher(access.getTargetOwner().getName() + "." + access.getName())
+                .matches();
+    }
+}
