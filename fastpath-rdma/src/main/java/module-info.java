@@ -2,9 +2,14 @@
 module dev.verbatim.fastpath {
     requires static transitive org.jspecify;
     requires transitive dev.verbatim.verbs;
+    requires transitive dev.verbatim.vbuf;
     requires transitive chronicle.bytes;
+    requires jdk.jfr;
 
     exports dev.verbatim.fastpath;
 
     uses dev.verbatim.fastpath.wiring.Assembler;
+
+    provides dev.verbatim.fastpath.wiring.Assembler with
+            dev.verbatim.fastpath.endpoint.RdmaAssembler;
 }

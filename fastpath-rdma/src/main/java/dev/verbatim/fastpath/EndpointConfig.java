@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.credit.BufferDemand;
 import dev.verbatim.fastpath.text.SettingSources;
+import dev.verbatim.vbuf.Allocator;
+import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.PathSettings;
 import dev.verbatim.verbs.Verbs;
 import java.util.ArrayList;
@@ -27,12 +29,16 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class EndpointConfig {
-    private static final EndpointConfig DEFAULTS = new EndpointConfig(Map.of(), PathSettings.defaults());
+    private static final int CACHE_LINE_BYTES = 64;
+    private static final EndpointConfig DEFAULTS =
+            new EndpointConfig(Map.of(), PathSettings.defaults(), Allocator.standard());
 
     private final Map<String, Object> given;
     private final PathSettings path;
+    private final Allocator allocator;
 
-    private EndpointConfig(Map<String, Object> given, PathSettings path) {
+    private EndpointConfig(Map<String, Object> given, PathSettings path, Allocator allocator) {
+        this.allocator = allocator;
         this.given = given;
         this.path = path;
         checkTogether();
@@ -74,7 +80,7 @@ public final class EndpointConfig {
     public <T> EndpointConfig with(Setting<T> setting, T value) {
         Map<String, Object> changed = new TreeMap<>(given);
         changed.put(setting.name(), naming(setting.name(), () -> setting.checked(value)));
-        return new EndpointConfig(changed, path);
+        return new EndpointConfig(changed, path, allocator);
     }
 
     /** Changes a setting by name. Sizes and times take units, as in {@code 4k}, {@code 4 KiB} and {@code 250ms}. */
@@ -98,7 +104,7 @@ public final class EndpointConfig {
                 changedPath = naming(name, () -> PathSetting.named(name).apply(before, entry.getValue()));
             }
         }
-        return new EndpointConfig(changed, changedPath);
+        return new EndpointConfig(changed, changedPath, allocator);
     }
 
     /** Returns the path settings of every queue pair. */
@@ -108,7 +114,17 @@ public final class EndpointConfig {
 
     /** Changes the path settings. They must retry for ever when the peer has no receive, and allow reads. */
     public EndpointConfig path(PathSettings settings) {
-        return new EndpointConfig(given, requireNonNull(settings, "settings"));
+        return new EndpointConfig(given, requireNonNull(settings, "settings"), allocator);
+    }
+
+    /** Returns where buffers and rings get their memory. */
+    public Allocator allocator() {
+        return allocator;
+    }
+
+    /** Changes the allocator, for huge pages or a NUMA node. */
+    public EndpointConfig allocator(Allocator source) {
+        return new EndpointConfig(given, path, requireNonNull(source, "source"));
     }
 
     /** Returns the most rails that a channel has: {@link Setting#RAILS}, or else one a device. */
@@ -120,6 +136,7 @@ public final class EndpointConfig {
     public boolean equals(@Nullable Object other) {
         return other instanceof EndpointConfig config
                 && path.equals(config.path)
+                && allocator.equals(config.allocator)
                 && Setting.all().stream().allMatch(setting -> get(setting).equals(config.get(setting)));
     }
 
@@ -162,7 +179,11 @@ public final class EndpointConfig {
                     Setting.POOL_MAX + " must be at least " + needed + " for one channel, not " + get(Setting.POOL_MAX)
                             + "; raise it, or first lower the rails or " + Setting.WINDOW);
         }
-        long first = Math.max(needed, firstBuffers()) * get(Setting.BUFFER_BYTES);
+        long first = PinnedMemory.chargeToAllocate(
+                Math.max(needed, firstBuffers())
+                        * Math.ceilDiv(get(Setting.BUFFER_BYTES), CACHE_LINE_BYTES)
+                        * CACHE_LINE_BYTES,
+                deviceCount());
         if (get(Setting.PIN_LIMIT) != 0 && get(Setting.PIN_LIMIT) < first) {
             throw new IllegalArgumentException(Setting.PIN_LIMIT + " must cover the pool's first " + first
                     + " bytes, not " + get(Setting.PIN_LIMIT) + "; raise it, or first lower " + Setting.POOL_INITIAL);

@@ -38,11 +38,7 @@ public interface Message {
     /** Returns the bytes as a read-only segment. This allocates, and the segment must not outlive the message. */
     MemorySegment segment();
 
-    /**
-     * Returns the bytes as a bounded Chronicle view, at their start, which ends with the message.
-     *
-     * @throws IllegalStateException if the message landed on the heap
-     */
+    /** Returns the bytes as a bounded Chronicle view, which ends with the message. Each call gives the same view. */
     Bytes<?> bytes();
 
     /**

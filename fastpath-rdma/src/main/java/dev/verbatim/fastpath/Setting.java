@@ -3,6 +3,7 @@ package dev.verbatim.fastpath;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.text.Spellings;
+import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.DevicePort;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import java.util.function.UnaryOperator;
  */
 public final class Setting<T> {
     static final String PREFIX = "verbatim.fastpath.";
-    static final int MAX_RAILS = 8;
+    static final int MAX_RAILS = Wire.MAX_RAILS;
     private static final int KIB = 1 << 10;
     private static final int MIB = 1 << 20;
     private static final List<Setting<?>> ALL = new ArrayList<>();

@@ -8,6 +8,9 @@ public final class BufferDemand {
     /** Receives on each rail, beyond its window, for the packets that cost no credit. */
     public static final int CONTROL_RESERVE = 4;
 
+    /** Fragments of a copied message that may be on their way at once. */
+    public static final int FRAGMENTS = 8;
+
     private BufferDemand() {}
 
     /** Returns the fewest buffers with which one channel works. */

@@ -1,0 +1,112 @@
+package dev.verbatim.fastpath.channel;
+
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.link.Resources;
+import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.fastpath.rail.RailOwner;
+import dev.verbatim.fastpath.ring.RingLayout;
+import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.wire.Hello;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.vbuf.Rails;
+import dev.verbatim.verbs.Connection;
+import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.QueuePairAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Builds a channel's rails. The connection manager connects the first and carries the greetings. Over that rail the two
+ * sides then exchange the addresses of the others, and neither uses those before the other has connected them.
+ */
+final class Handshake {
+    private final Resources resources;
+    private final RailOwner owner;
+    private final List<Rail> rails = new ArrayList<>(1);
+    private int firstHca;
+    private boolean connectedRails;
+    private boolean peerReady;
+
+    Handshake(Resources resources, RailOwner owner) {
+        this.resources = resources;
+        this.owner = owner;
+    }
+
+    List<Rail> rails() {
+        return rails;
+    }
+
+    Connection dial(InetSocketAddress remote, long greeting, Duration timeout) {
+        Devices devices = resources.devices();
+        firstHca =
+                devices.all().size() == 1 ? 0 : devices.indexOf(resources.host().route(remote, timeout));
+        addRails(1);
+        return rails.getFirst().queuePair().startConnect(remote, hello(greeting), timeout);
+    }
+
+    Connection answer(ConnectionRequest request, Hello peer, Duration timeout) {
+        firstHca = resources.devices().indexOf(request.devicePort());
+        addRails(peer.rails());
+        return request.startAccept(rails.getFirst().queuePair(), hello(0), timeout);
+    }
+
+    /** Creates rails until there are as many as both sides take. */
+    void addRails(int peerRails) {
+        int hcas = resources.adapters().size();
+        Rails layout = new Rails(resources.config().rails(), hcas);
+        while (rails.size() < Math.min(layout.count(), peerRails)) {
+            int hca = (firstHca + layout.hcaOf(rails.size())) % hcas;
+            rails.add(resources.adapters().get(hca).createRail(rails.size(), owner));
+        }
+    }
+
+    void offerRails(Link link) {
+        if (rails.size() > 1) {
+            link.control(new Control.RailAddresses(rails.stream()
+                    .skip(1)
+                    .map(rail -> rail.queuePair().address())
+                    .toList()));
+        }
+    }
+
+    void onAddresses(Link link, List<QueuePairAddress> addresses) {
+        ProtocolViolation.require(
+                !connectedRails && !addresses.isEmpty() && addresses.size() == rails.size() - 1,
+                "addresses for other rails than were agreed");
+        for (int index = 1; index < rails.size(); index++) {
+            rails.get(index).queuePair().connect(addresses.get(index - 1));
+        }
+        connectedRails = true;
+        link.control(new Control.RailsReady());
+    }
+
+    void onReady() {
+        ProtocolViolation.require(connectedRails && !peerReady, "word of rails that are not being connected");
+        peerReady = true;
+    }
+
+    boolean areRailsReady() {
+        return rails.size() == 1 || peerReady;
+    }
+
+    private byte[] hello(long greeting) {
+        EndpointConfig config = resources.config();
+        int slots = config.get(Setting.RING_SLOTS);
+        int ringPacketBytes =
+                slots == 0 ? 0 : new RingLayout(slots, config.get(Setting.RING_SLOT_BYTES)).maxPacketBytes();
+        return new Hello(
+                        config.rails(),
+                        firstHca,
+                        config.get(Setting.WINDOW),
+                        config.get(Setting.BUFFER_BYTES),
+                        ringPacketBytes,
+                        config.get(Setting.MAX_MESSAGE_BYTES),
+                        greeting)
+                .toBytes();
+    }
+}

@@ -1,0 +1,480 @@
+package dev.verbatim.fastpath.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.ChannelException;
+import dev.verbatim.fastpath.ChannelException.Kind;
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.device.Closer;
+import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.link.LinkOwner;
+import dev.verbatim.fastpath.link.Resources;
+import dev.verbatim.fastpath.metrics.ChannelFailedEvent;
+import dev.verbatim.fastpath.metrics.ChannelOpenedEvent;
+import dev.verbatim.fastpath.metrics.Tally;
+import dev.verbatim.fastpath.progress.Duty;
+import dev.verbatim.fastpath.progress.Engine;
+import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.fastpath.rail.RailOwner;
+import dev.verbatim.fastpath.rail.Receives;
+import dev.verbatim.fastpath.wire.Hello;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.verbs.Connection;
+import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.VerbsException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a channel through its stages. Whatever ends it, the rails are first stopped and left to flush, so that all that
+ * the device had received is seen; only an abort, or a device that does not flush, skips the wait.
+ */
+final class Lifecycle extends Duty implements RailOwner, LinkOwner {
+    private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(1);
+
+    private enum Stage {
+        CONNECTING,
+        JOINING_RAILS,
+        OPEN,
+        CLOSING,
+        FAILED,
+        FLUSHING,
+        CLOSED
+    }
+
+    private final Engine engine;
+    private final Resources resources;
+    private final Handshake handshake;
+    private final ChannelEvents events;
+    private final Tally tally;
+    private final InetSocketAddress remote;
+    private volatile Stage stage = Stage.CONNECTING;
+    private @Nullable Connection connection;
+    private @Nullable Session session;
+    private @Nullable Cause cause;
+    private @Nullable ChannelException failure;
+    private boolean opened;
+
+    Lifecycle(Engine engine, Roster roster, RdmaChannel channel, InetSocketAddress remote, boolean accepted) {
+        super(engine.agenda());
+        this.engine = engine;
+        this.resources = engine.resources();
+        this.remote = remote;
+        this.handshake = new Handshake(resources, this);
+        this.events = new ChannelEvents(this, roster, channel, engine.loans(), accepted);
+        this.tally = new Tally(resources.tally());
+    }
+
+    /** Starts to connect, or throws and leaves nothing behind. */
+    void dial(long greeting, Duration timeout) {
+        begin(timeout, () -> connection = handshake.dial(remote, greeting, timeout));
+    }
+
+    /** Starts to accept, or throws and leaves nothing behind. */
+    void answer(ConnectionRequest request, Hello peer) {
+        Duration timeout = resources.config().get(Setting.TIMEOUT);
+        begin(timeout, () -> {
+            connection = handshake.answer(request, peer, timeout);
+            meet(peer);
+        });
+    }
+
+    Channel.State state() {
+        return switch (stage) {
+            case CONNECTING, JOINING_RAILS -> Channel.State.CONNECTING;
+            case OPEN -> Channel.State.OPEN;
+            case CLOSING, FAILED, FLUSHING -> Channel.State.CLOSING;
+            case CLOSED -> Channel.State.CLOSED;
+        };
+    }
+
+    boolean isClosed() {
+        return stage == Stage.CLOSED;
+    }
+
+    /** Returns whether it can still post. */
+    boolean isWorking() {
+        return stage == Stage.OPEN || stage == Stage.CLOSING;
+    }
+
+    boolean hasOpened() {
+        return opened;
+    }
+
+    @Nullable
+    Session session() {
+        return session;
+    }
+
+    ChannelEvents events() {
+        return events;
+    }
+
+    Tally tally() {
+        return tally;
+    }
+
+    @Nullable
+    ChannelException failure() {
+        return failure;
+    }
+
+    /** Returns what to throw at a caller who finds the channel ending or ended. */
+    ChannelException unusable() {
+        if (failure != null) {
+            return new ChannelException(failure.kind(), failure.getMessage(), failure.getCause());
+        }
+        boolean inOrder = cause == null || isClosed() || (session != null && session.farewell.peerHasClosed());
+        return explain(
+                inOrder ? new Cause(Kind.CLOSED, isClosed() ? "is closed" : "is closing") : requireNonNull(cause), "");
+    }
+
+    /** Begins an orderly end; one that is under way keeps the earlier deadline. */
+    void startClosing(Duration timeout, boolean leaving) {
+        if (state() == Channel.State.CONNECTING) {
+            abort(new Cause(Kind.ABORTED, "was closed before it had opened"));
+        } else if (isWorking()) {
+            Session current = requireNonNull(session);
+            current.claims.cancel();
+            if (leaving && !current.farewell.isLeaving()) {
+                current.farewell.leave();
+            }
+            stage = Stage.CLOSING;
+            agenda.limitDeadline(this, resources.host().deadlineAfter(timeout));
+            schedule();
+        }
+    }
+
+    /** Ends the channel before returning. It must not be called while completions are being routed. */
+    void abort(Cause why) {
+        if (!isClosed()) {
+            fail(why);
+            finish();
+        }
+    }
+
+    /** Blames the peer for a message that turns out to be malformed as it is delivered, which may be after the end. */
+    void reject(ProtocolViolation violation) {
+        cause = Cause.of(violation);
+        if (!isClosed()) {
+            finish();
+        } else {
+            failure = explain(cause, "");
+        }
+        requireNonNull(session).inbox.discardDeliverable();
+    }
+
+    /** Posts what a call has just queued. */
+    void post() {
+        try {
+            requireNonNull(session).postQueued();
+            events.signal();
+        } catch (RuntimeException problem) {
+            failed(problem);
+        }
+    }
+
+    @Override
+    public void schedule() {
+        agenda.schedule(this);
+    }
+
+    @Override
+    public void starve() {
+        agenda.starve(this);
+    }
+
+    @Override
+    public boolean isEnding() {
+        return stage != Stage.OPEN || requireNonNull(session).farewell.peerHasClosed();
+    }
+
+    @Override
+    public void received(Rail rail, Receives receives, int slot, int length) {
+        if (listens()) {
+            requireNonNull(session).onReceived(rail, receives, slot, length);
+        }
+    }
+
+    @Override
+    public void written(int immediate) {
+        if (listens()) {
+            requireNonNull(session).onWritten(immediate);
+        }
+    }
+
+    @Override
+    public void sendsRetired() {
+        schedule();
+    }
+
+    @Override
+    public void failed(RuntimeException problem) {
+        Cause why = Cause.of(problem);
+        if (why.isLossOfConnection() && stage.compareTo(Stage.FAILED) < 0) {
+            // The connection manager may know better why the work was flushed.
+            pollConnection();
+        }
+        fail(why);
+    }
+
+    @Override
+    protected void takeTurn() {
+        try {
+            switch (stage) {
+                case CONNECTING -> pollConnection();
+                case JOINING_RAILS -> joinRails();
+                case OPEN, CLOSING -> work(requireNonNull(session));
+                case FAILED -> startFlushing();
+                case FLUSHING -> finishIfFlushed();
+                case CLOSED -> {}
+            }
+        } catch (RuntimeException problem) {
+            if (stage == Stage.FLUSHING) {
+                finish();
+            } else {
+                failed(problem);
+            }
+        }
+        events.signal();
+    }
+
+    @Override
+    protected void expire() {
+        abort(new Cause(
+                Kind.TIMED_OUT,
+                opened
+                        ? "did not close in time, so the peer may lack its last messages"
+                        : "did not open in time; check that the peer is polling"));
+    }
+
+    @Override
+    protected void tick() {
+        if (isWorking() && !requireNonNull(session).tick()) {
+            fail(new Cause(Kind.PEER_SILENT, "was lost: the peer did not answer within " + Setting.PEER_TIMEOUT));
+        }
+    }
+
+    @Override
+    protected void deviceFailed(VerbsException problem) {
+        abort(Cause.of(problem));
+    }
+
+    private void begin(Duration timeout, Runnable start) {
+        long deadline = resources.host().deadlineAfter(timeout);
+        try {
+            engine.checkDevices();
+            start.run();
+            engine.selector().add(requireNonNull(connection), this::pollConnection);
+        } catch (RuntimeException problem) {
+            stage = Stage.CLOSED;
+            Closer undo = new Closer();
+            handshake.rails().forEach(rail -> undo.add(rail, Rail::destroy));
+            if (connection != null) {
+                undo.add(connection, Connection::close);
+            }
+            throw undo.closeAfter(problem);
+        }
+        agenda.add(this);
+        agenda.setDeadline(this, deadline);
+        schedule();
+    }
+
+    private void meet(Hello peer) {
+        Link link = new Link(resources, handshake.rails(), peer, tally, this);
+        session = new Session(link, handshake, engine.loans(), events::chooseLanding, this::checkCanCommit);
+        tally.levels(session::level);
+    }
+
+    private void checkCanCommit() {
+        if (!isWorking()) {
+            throw unusable();
+        }
+    }
+
+    /** Returns whether packets still count. After a violation or a local failure, the state they would meet is unsound. */
+    private boolean listens() {
+        if (session == null && cause == null) {
+            pollConnection();
+        }
+        return session != null && (cause == null || cause.isLossOfConnection());
+    }
+
+    private void pollConnection() {
+        Connection current = requireNonNull(connection);
+        try {
+            Connection.State state = current.poll();
+            if (state == Connection.State.FAILED) {
+                fail(Cause.ofSetUp(current.failure().orElseThrow()));
+            } else if (state != Connection.State.CONNECTING && stage == Stage.CONNECTING) {
+                establish(current);
+            }
+            if (state == Connection.State.DISCONNECTED) {
+                fail(Cause.DISCONNECTED);
+            }
+        } catch (RuntimeException problem) {
+            fail(Cause.of(problem));
+        }
+    }
+
+    private void establish(Connection established) {
+        if (session == null) {
+            Hello peer = Hello.fromBytes(established.privateData());
+            handshake.addRails(peer.rails());
+            meet(peer);
+        }
+        stage = Stage.JOINING_RAILS;
+        openIfReady();
+        schedule();
+    }
+
+    private void joinRails() {
+        requireNonNull(session).link.postControls();
+        if (openIfReady()) {
+            work(session);
+        }
+    }
+
+    private boolean openIfReady() {
+        if (handshake.areRailsReady()) {
+            stage = Stage.OPEN;
+            agenda.setDeadline(this, Long.MAX_VALUE);
+            markOpened();
+        }
+        return opened;
+    }
+
+    private void markOpened() {
+        opened = true;
+        resources.tally().count(Counter.CHANNELS_OPENED);
+        ChannelOpenedEvent.emit(
+                peerName(), events.isAccepted(), handshake.rails().size());
+        events.opened();
+    }
+
+    private void work(Session current) {
+        current.advance(stage == Stage.OPEN);
+        if (stage == Stage.OPEN
+                && current.farewell.isPeerExhausted()
+                && !events.isDelivering()
+                && !current.claims.isOpen()) {
+            startClosing(resources.config().get(Setting.TIMEOUT), false);
+        }
+        if (stage == Stage.CLOSING && current.advanceClose()) {
+            fail(new Cause(Kind.CLOSED, "is closed"));
+        }
+    }
+
+    /** Notes the first cause, and leaves the rest to the channel's next turn. */
+    private void fail(Cause why) {
+        if (cause == null || (cause.isLossOfConnection() && why.kind() == Kind.PROTOCOL_VIOLATION)) {
+            cause = why;
+        }
+        if (stage.compareTo(Stage.FAILED) < 0) {
+            stage = Stage.FAILED;
+            schedule();
+        }
+    }
+
+    private void startFlushing() {
+        stage = Stage.FLUSHING;
+        if (session == null) {
+            finish();
+            return;
+        }
+        agenda.setDeadline(this, resources.host().deadlineAfter(FLUSH_TIMEOUT));
+        stopRails();
+        finishIfFlushed();
+    }
+
+    private void stopRails() {
+        List<Runnable> steps = new ArrayList<>();
+        Connection open = connection;
+        if (open != null) {
+            connection = null;
+            steps.add(() -> engine.selector().remove(open));
+            steps.add(open::close);
+            handshake.rails().forEach(rail -> steps.add(rail::stop));
+        }
+        Closer.runAll(steps);
+    }
+
+    private void finishIfFlushed() {
+        boolean flushed = true;
+        for (Rail rail : handshake.rails()) {
+            flushed &= rail.isFlushed();
+        }
+        if (flushed) {
+            finish();
+        }
+    }
+
+    private void finish() {
+        stage = Stage.FLUSHING;
+        Session ending = session;
+        List<Runnable> steps = new ArrayList<>(List.of(this::stopRails, engine::drainCompletions));
+        if (ending != null) {
+            steps.add(ending::closeWindows);
+        }
+        handshake.rails().forEach(rail -> steps.add(rail::destroy));
+        if (ending != null) {
+            steps.add(() -> takeRemainingRingPackets(ending));
+            steps.add(ending::end);
+        }
+        try {
+            Closer.runAll(steps);
+        } catch (RuntimeException problem) {
+            Cause first = requireNonNull(cause);
+            cause = first.kind() == Kind.CLOSED ? Cause.of(problem) : first;
+        }
+        conclude(ending, requireNonNull(cause));
+    }
+
+    private void takeRemainingRingPackets(Session ending) {
+        try {
+            if (listens()) {
+                ending.takeRemainingRingPackets();
+            }
+        } catch (ProtocolViolation violation) {
+            fail(Cause.of(violation));
+        }
+    }
+
+    private void conclude(@Nullable Session ended, Cause why) {
+        if (ended == null) {
+            failure = explain(why, "");
+        } else if (!why.isLossOfConnection() || !ended.endedInOrder()) {
+            boolean unread = why.isLossOfConnection() && ended.farewell.peerLeft();
+            failure = explain(
+                    unread
+                            ? new Cause(Kind.DISCONNECTED, "was closed by the peer before it had taken everything")
+                            : why,
+                    ended.describeLoss());
+        }
+        if (!opened && ended != null && (failure == null || ended.inbox.hasMessage())) {
+            // The peer was done before this side had noticed that it had begun.
+            markOpened();
+        }
+        stage = Stage.CLOSED;
+        agenda.remove(this);
+        if (failure != null) {
+            resources.tally().count(Counter.CHANNELS_FAILED);
+            ChannelFailedEvent.emit(peerName(), failure);
+        }
+        events.closed();
+    }
+
+    private ChannelException explain(Cause why, String loss) {
+        return new ChannelException(why.kind(), "the channel to " + peerName() + " " + why.what() + loss, why.source());
+    }
+
+    /** Never asks a name server, whose answer would differ from run to run. */
+    String peerName() {
+        return remote.getHostString() + ":" + remote.getPort();
+    }
+}

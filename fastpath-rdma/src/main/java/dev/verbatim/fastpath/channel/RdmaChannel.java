@@ -1,0 +1,219 @@
+package dev.verbatim.fastpath.channel;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.ChannelException;
+import dev.verbatim.fastpath.ChannelException.Kind;
+import dev.verbatim.fastpath.Counters;
+import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.fastpath.RetainedMessage;
+import dev.verbatim.fastpath.progress.Engine;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The user's view of a channel: receiving and closing here, and the other calls in its superclasses. */
+public final class RdmaChannel extends AccessCalls implements Channel {
+    final Lifecycle lifecycle;
+
+    private final Endpoint endpoint;
+    private final InetSocketAddress remoteAddress;
+    private final long greeting;
+    private @Nullable Object attachment;
+
+    RdmaChannel(
+            Endpoint endpoint,
+            Engine engine,
+            Roster roster,
+            InetSocketAddress remote,
+            long greeting,
+            boolean accepted) {
+        super(engine);
+        this.endpoint = endpoint;
+        this.remoteAddress = remote;
+        this.greeting = greeting;
+        this.lifecycle = new Lifecycle(engine, roster, this, remote, accepted);
+    }
+
+    @Override
+    Lifecycle lifecycle() {
+        return lifecycle;
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    @Override
+    public long greeting() {
+        return greeting;
+    }
+
+    @Override
+    public State state() {
+        return lifecycle.state();
+    }
+
+    @Override
+    public Optional<ChannelException> failure() {
+        return Optional.ofNullable(lifecycle.failure());
+    }
+
+    @Override
+    public void attach(@Nullable Object value) {
+        attachment = value;
+    }
+
+    @Override
+    public @Nullable Object attachment() {
+        return attachment;
+    }
+
+    @Override
+    public RetainedMessage receive(Duration timeout) {
+        engine.checkUsable();
+        // Credit for the messages that were closed since the last call must not wait until this inbox is empty.
+        engine.followUp();
+        RetainedMessage message = take();
+        for (long deadline = message == null ? host.deadlineAfter(timeout) : 0; message == null; ) {
+            boolean inTime = engine.step(deadline);
+            message = take();
+            if (message == null && !inTime) {
+                throw timedOut("brought no message within " + timeout);
+            }
+        }
+        return message;
+    }
+
+    @Override
+    public @Nullable RetainedMessage tryReceive() {
+        engine.checkUsable();
+        engine.followUp();
+        RetainedMessage message = take();
+        if (message != null) {
+            return message;
+        }
+        engine.progress();
+        return take();
+    }
+
+    @Override
+    public void pause() {
+        lifecycle.events().setPaused(true);
+    }
+
+    @Override
+    public void resume() {
+        lifecycle.events().setPaused(false);
+    }
+
+    @Override
+    public Counters counters() {
+        return lifecycle.tally();
+    }
+
+    @Override
+    public void startShutdown(Duration timeout) {
+        engine.checkUsable();
+        lifecycle.startClosing(timeout, false);
+    }
+
+    @Override
+    public void shutdown(Duration timeout) {
+        startShutdown(timeout);
+        awaitShutdown();
+    }
+
+    @Override
+    public void abort() {
+        if (!lifecycle.isClosed()) {
+            engine.checkUsable();
+            lifecycle.abort(new Cause(Kind.ABORTED, "was aborted"));
+        }
+        lifecycle.events().discardMessages();
+        lifecycle.events().signal();
+    }
+
+    @Override
+    public void close() {
+        if (startLeaving()) {
+            awaitLeft();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "channel to " + lifecycle.peerName() + " (" + state() + ")";
+    }
+
+    /** Waits until the channel has opened, in place of the event. */
+    public void awaitOpen() {
+        lifecycle.events().markAnnounced();
+        try {
+            while (!lifecycle.hasOpened() && !lifecycle.isClosed()) {
+                engine.step(Long.MAX_VALUE);
+            }
+        } catch (RuntimeException problem) {
+            lifecycle.abort(Cause.ofWait(problem));
+            lifecycle.events().silence();
+            throw problem;
+        }
+        if (!lifecycle.hasOpened()) {
+            lifecycle.events().silence();
+            throw lifecycle.unusable();
+        }
+    }
+
+    /** Waits for the end of a shutdown that has begun, and throws unless it was orderly. */
+    public void awaitShutdown() {
+        awaitClosed();
+        if (lifecycle.failure() != null) {
+            throw lifecycle.unusable();
+        }
+    }
+
+    /** Begins what {@link #close()} does, and returns whether there is anything to wait for. */
+    public boolean startLeaving() {
+        if (!lifecycle.isClosed()) {
+            engine.checkUsable();
+        }
+        lifecycle.startClosing(defaultTimeout, true);
+        lifecycle.events().silence();
+        return !lifecycle.isClosed();
+    }
+
+    /** Finishes what {@link #close()} does. */
+    public void awaitLeft() {
+        awaitClosed();
+        ChannelException failure = lifecycle.failure();
+        Session session = lifecycle.session();
+        if (failure != null && session != null && (session.lostWork() || failure.kind() == Kind.TIMED_OUT)) {
+            throw lifecycle.unusable();
+        }
+    }
+
+    /** A closing channel has a deadline of its own, which ends this wait. */
+    private void awaitClosed() {
+        try {
+            while (!lifecycle.isClosed()) {
+                engine.step(Long.MAX_VALUE);
+            }
+        } catch (RuntimeException problem) {
+            lifecycle.abort(Cause.ofWait(problem));
+        }
+    }
+
+    private @Nullable RetainedMessage take() {
+        RetainedMessage message = lifecycle.events().take();
+        if (message == null && lifecycle.isClosed()) {
+            throw lifecycle.unusable();
+        }
+        return message;
+    }
+}

@@ -1,0 +1,227 @@
+package dev.verbatim.fastpath.channel;
+
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.access.AccessQueue;
+import dev.verbatim.fastpath.device.Closer;
+import dev.verbatim.fastpath.inbox.Inbox;
+import dev.verbatim.fastpath.inbox.Loans;
+import dev.verbatim.fastpath.link.IncomingRing;
+import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.link.OutgoingRing;
+import dev.verbatim.fastpath.operation.Outcomes;
+import dev.verbatim.fastpath.outbox.Claims;
+import dev.verbatim.fastpath.outbox.Outbox;
+import dev.verbatim.fastpath.progress.Agenda;
+import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.fastpath.rail.Receives;
+import dev.verbatim.fastpath.rendezvous.IncomingTransfers;
+import dev.verbatim.fastpath.rendezvous.OutgoingTransfers;
+import dev.verbatim.fastpath.ring.RingReceiver;
+import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.LargeRequest;
+import dev.verbatim.fastpath.wire.PacketType;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a channel that exist once the peer's settings are known, and the routing of packets among them. */
+final class Session {
+    final Link link;
+    final Inbox inbox;
+    final Outbox outbox;
+    final Claims claims;
+    final Outcomes outcomes;
+    final OutgoingTransfers largeSends;
+    final AccessQueue accesses;
+    final Farewell farewell;
+
+    private final Handshake handshake;
+    private final IncomingRing incomingRing;
+    private final OutgoingRing outgoingRing;
+    private final IncomingTransfers largeReceives;
+    private final Header header = new Header();
+    private int silentTicks;
+    private boolean landedAll = true;
+    private int droppedMessages;
+    private int unfinishedAccesses;
+
+    Session(
+            Link link,
+            Handshake handshake,
+            Loans loans,
+            Function<LargeRequest, @Nullable MemorySegment> landing,
+            Runnable checkCanCommit) {
+        this.link = link;
+        this.handshake = handshake;
+        incomingRing = new IncomingRing(link, this::onRingPacket);
+        outgoingRing = new OutgoingRing(link);
+        inbox = new Inbox(link, incomingRing, loans);
+        outbox = new Outbox(link, outgoingRing);
+        claims = new Claims(link, outbox, outgoingRing, checkCanCommit);
+        outcomes = new Outcomes(link.resources().config().get(Setting.MAX_PENDING));
+        largeSends = new OutgoingTransfers(link, outbox, outcomes);
+        largeReceives = new IncomingTransfers(link, inbox, landing);
+        accesses = new AccessQueue(link, outcomes);
+        farewell = new Farewell(link, inbox, outbox);
+        handshake.offerRails(link);
+    }
+
+    void onReceived(Rail rail, Receives receives, int slot, int length) {
+        MemorySegment packet = receives.segment(slot);
+        readHeader(packet, 0, length);
+        switch (header.type()) {
+            case MESSAGES -> {
+                inbox.addReceived(header.sequence(), rail.index(), receives, slot, length);
+                incomingRing.countPacket();
+            }
+            case REQUEST ->
+                inbox.addRequest(header.sequence(), rail.index(), LargeRequest.fromBytes(body(packet, length)));
+            case FRAGMENT -> largeReceives.onFragment(header.sequence(), packet, length);
+            case CONTROL -> onControl(Control.fromBytes(body(packet, length)), rail);
+            case CREDIT -> ProtocolViolation.require(length == Header.BYTES, "a credit packet with a body");
+        }
+    }
+
+    void onWritten(int immediate) {
+        incomingRing.onWritten(immediate);
+    }
+
+    /** Posts all that has become possible. Control packets go first, and credits last, as they may ride on the rest. */
+    void advance(boolean open) {
+        link.postControls();
+        if (open) {
+            incomingRing.offerIfDue();
+        }
+        if (farewell.isLeaving()) {
+            inbox.discardDeliverable();
+        }
+        if (!farewell.hasLeft()) {
+            largeReceives.advance();
+        }
+        largeSends.advance();
+        link.postControls();
+        outbox.drain();
+        accesses.advance();
+        if (farewell.isLeaving() && inbox.hasMessage()) {
+            link.owner().schedule();
+        } else if (!farewell.hasLeft()) {
+            link.postCredits();
+        }
+    }
+
+    /** Posts the user's own requests, outside a pass. */
+    void postQueued() {
+        outbox.drain();
+        accesses.advance();
+    }
+
+    boolean isFlushed() {
+        return outbox.backlogSize() == 0 && largeSends.isIdle() && !link.hasWaitingControls();
+    }
+
+    /** Carries an orderly end on, and returns whether the connection may go. */
+    boolean advanceClose() {
+        return farewell.advance(isFlushed() && accesses.isIdle() && !claims.isOpen(), largeReceives.isIdle());
+    }
+
+    /** Probes a peer that has been quiet for a whole tick, and returns false once it has had a timeout to answer. */
+    boolean tick() {
+        silentTicks++;
+        if (silentTicks == 2) {
+            link.control(new Control.Probe());
+        }
+        return silentTicks < 2 + Agenda.TICKS_PER_TIMEOUT;
+    }
+
+    /** Does what must come between stopping the rails and destroying them. */
+    void closeWindows() {
+        Closer.runAll(List.of(largeSends::closeWindows, largeReceives::closeWindows));
+    }
+
+    void takeRemainingRingPackets() {
+        incomingRing.takeRemaining();
+    }
+
+    /** Ends every operation and frees all but the messages that can still be delivered. The rails must be gone. */
+    void end() {
+        droppedMessages = outbox.dropBacklog();
+        Closer.runAll(List.of(
+                () -> droppedMessages += largeSends.endAll(),
+                () -> unfinishedAccesses = accesses.endAll(),
+                () -> landedAll = largeReceives.endAll() && !inbox.hasWaitingRequests(),
+                inbox::truncate,
+                incomingRing::end,
+                claims::end,
+                () -> link.tally().add(Counter.DROPPED_MESSAGES, droppedMessages)));
+    }
+
+    /** Returns, after {@link #end}, whether something of the user's is known not to have left. */
+    boolean lostWork() {
+        return droppedMessages > 0 || unfinishedAccesses > 0;
+    }
+
+    boolean endedInOrder() {
+        return !lostWork() && farewell.wasOrderly(landedAll);
+    }
+
+    /** Says what was lost, as the end of a sentence. */
+    String describeLoss() {
+        return (droppedMessages > 0 ? "; " + droppedMessages + " messages had not left" : "")
+                + (unfinishedAccesses > 0 ? "; " + unfinishedAccesses + " accesses were unfinished" : "");
+    }
+
+    long level(Counter counter) {
+        return switch (counter) {
+            case RING_MODE -> incomingRing.mode();
+            case BACKLOG -> outbox.backlogSize();
+            default -> link.credits().level(counter);
+        };
+    }
+
+    private void onRingPacket(int slot) {
+        RingReceiver ring = incomingRing.receiver();
+        long offset = ring.layout().packetOffset(slot);
+        try {
+            readHeader(ring.memory(), offset, ring.packetBytes(slot));
+            ProtocolViolation.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
+            inbox.addInRing(header.sequence(), slot, offset, ring.packetBytes(slot));
+        } catch (ProtocolViolation violation) {
+            incomingRing.release(slot);
+            throw violation;
+        }
+    }
+
+    private void readHeader(MemorySegment packet, long offset, int length) {
+        header.read(packet, offset, length);
+        link.credits().apply(header);
+        silentTicks = 0;
+        link.owner().schedule();
+    }
+
+    private void onControl(Control control, Rail rail) {
+        switch (control) {
+            case Control.RailAddresses addresses -> handshake.onAddresses(link, addresses.addresses());
+            case Control.RailsReady _ -> handshake.onReady();
+            case Control.RingOffer offer -> outgoingRing.onOffer(offer);
+            case Control.RingAnswer answer -> incomingRing.onAnswer(answer);
+            case Control.RingPark park -> outgoingRing.onPark(park);
+            case Control.RingParked parked -> incomingRing.onParked(parked);
+            case Control.Target target -> largeSends.onTarget(target);
+            case Control.Done done -> largeSends.onDone(done);
+            case Control.Grant grant -> largeSends.onGrant(grant);
+            case Control.Finish finish -> largeReceives.onFinish(finish, rail);
+            case Control.Probe _ -> link.credits().oweAnswer();
+            case Control.Close close -> farewell.onClose(close);
+            case Control.CloseConfirmed _ -> farewell.onConfirmed();
+        }
+    }
+
+    private static byte[] body(MemorySegment packet, int length) {
+        return packet.asSlice(Header.BYTES, length - Header.BYTES).toArray(ValueLayout.JAVA_BYTE);
+    }
+}

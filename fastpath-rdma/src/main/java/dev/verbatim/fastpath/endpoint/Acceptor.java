@@ -1,0 +1,89 @@
+package dev.verbatim.fastpath.endpoint;
+
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.channel.Roster;
+import dev.verbatim.fastpath.device.Closer;
+import dev.verbatim.fastpath.metrics.Tally;
+import dev.verbatim.fastpath.progress.Engine;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.Listener;
+import dev.verbatim.verbs.Selector;
+import dev.verbatim.verbs.VerbsException;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** Answers requests to connect, from the endpoint's own listeners or from the user's. */
+final class Acceptor {
+    private static final int REQUESTS_PER_PASS = 16;
+
+    private final Host host;
+    private final Selector selector;
+    private final Roster roster;
+    private final Tally tally;
+    private final Closer listeners = new Closer();
+    private boolean stopped;
+
+    Acceptor(Engine engine, Roster roster) {
+        this.host = engine.resources().host();
+        this.selector = engine.selector();
+        this.roster = roster;
+        this.tally = engine.resources().tally();
+    }
+
+    InetSocketAddress listen(InetSocketAddress address) {
+        if (stopped) {
+            throw new IllegalStateException("the endpoint is shutting down");
+        }
+        Listener listener = host.listen(address);
+        try {
+            selector.add(listener, () -> answerWaiting(listener));
+        } catch (RuntimeException failure) {
+            listener.close();
+            throw failure;
+        }
+        return listeners.add(listener, Listener::close).address();
+    }
+
+    /** Accepts a request, or tells the peer why not. Neither is the caller's failure. */
+    void answer(ConnectionRequest request) {
+        if (stopped) {
+            refuse(request, "the endpoint is shutting down");
+            return;
+        }
+        try {
+            roster.answer(request);
+        } catch (ProtocolViolation violation) {
+            refuse(request, "the endpoint got " + violation.getMessage());
+        } catch (RuntimeException failure) {
+            refuse(request, String.valueOf(failure.getMessage()));
+        }
+    }
+
+    void stop() {
+        stopped = true;
+        listeners.close();
+    }
+
+    private void answerWaiting(Listener listener) {
+        for (int count = 0; count < REQUESTS_PER_PASS; count++) {
+            ConnectionRequest request = listener.poll();
+            if (request == null) {
+                return;
+            }
+            answer(request);
+        }
+    }
+
+    private void refuse(ConnectionRequest request, String reason) {
+        tally.count(Counter.REQUESTS_REJECTED);
+        try {
+            request.reject(
+                    Arrays.copyOf(reason.getBytes(StandardCharsets.US_ASCII), ConnectionRequest.MAX_REJECT_BYTES));
+        } catch (IllegalStateException | VerbsException answeredOrGone) {
+            request.close();
+        }
+    }
+}

@@ -1,0 +1,259 @@
+package dev.verbatim.fastpath.endpoint;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.Counters;
+import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.fastpath.EndpointGroup;
+import dev.verbatim.fastpath.EventHandler;
+import dev.verbatim.fastpath.Landing;
+import dev.verbatim.fastpath.channel.RdmaChannel;
+import dev.verbatim.fastpath.channel.Roster;
+import dev.verbatim.fastpath.device.Closer;
+import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.fastpath.inbox.Loans;
+import dev.verbatim.fastpath.link.Resources;
+import dev.verbatim.fastpath.progress.Engine;
+import dev.verbatim.fastpath.progress.Mailbox;
+import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.Selector;
+import dev.verbatim.verbs.VerbsException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The user's view of an endpoint. */
+final class RdmaEndpoint implements Endpoint {
+    private static final int EVENTS_PER_WAIT = 64;
+
+    private final RdmaGroup group;
+    private final Closer closer;
+    private final Host host;
+    private final Mailbox mailbox;
+    private final Engine engine;
+    private final Roster roster;
+    private final Acceptor acceptor;
+    private boolean polling;
+    private boolean closed;
+
+    /** Opens an endpoint. What the closer already holds is closed with it, and also if this fails. */
+    RdmaEndpoint(RdmaGroup group, Closer closer) {
+        this.group = group;
+        this.closer = closer;
+        this.host = group.host();
+        try {
+            Devices devices = group.join(closer);
+            Selector selector = closer.add(host.openSelector(), Selector::close);
+            Mailbox mail = new Mailbox(host, selector);
+            mailbox = mail;
+            Resources resources = Resources.open(devices, mail::post, closer);
+            resources.tally().levels(counter -> level(resources, counter));
+            engine = new Engine(resources, selector, mail);
+        } catch (RuntimeException failure) {
+            throw closer.closeAfter(failure);
+        }
+        closer.add(mailbox, Mailbox::close);
+        closer.add(engine.loans(), Loans::recallAll);
+        closer.add(engine, Engine::markClosed);
+        roster = closer.add(new Roster(this, engine), Roster::abortAll);
+        acceptor = closer.add(new Acceptor(engine, roster), Acceptor::stop);
+    }
+
+    @Override
+    public EndpointGroup group() {
+        return group;
+    }
+
+    @Override
+    public InetSocketAddress listen(InetSocketAddress address) {
+        engine.checkUsable();
+        return acceptor.listen(address);
+    }
+
+    @Override
+    public void adopt(ConnectionRequest request) {
+        requireNonNull(request, "request");
+        if (!mailbox.post(() -> acceptor.answer(request))) {
+            request.close();
+        }
+    }
+
+    @Override
+    public Channel accept(Duration timeout) {
+        long deadline = host.deadlineAfter(timeout);
+        Channel channel = tryAccept();
+        while (channel == null) {
+            boolean inTime = engine.step(deadline);
+            channel = roster.takeAccepted();
+            if (channel == null && !inTime) {
+                throw new VerbsException(VerbsException.Reason.TIMED_OUT, "no peer connected within " + timeout);
+            }
+        }
+        return channel;
+    }
+
+    @Override
+    public @Nullable Channel tryAccept() {
+        engine.progress();
+        return roster.takeAccepted();
+    }
+
+    @Override
+    public Channel connect(InetSocketAddress remote, long greeting, Duration timeout) {
+        RdmaChannel channel = startConnect(remote, greeting, timeout);
+        channel.awaitOpen();
+        return channel;
+    }
+
+    @Override
+    public RdmaChannel startConnect(InetSocketAddress remote, long greeting, Duration timeout) {
+        engine.checkUsable();
+        return roster.dial(requireNonNull(remote, "remote"), greeting, timeout);
+    }
+
+    @Override
+    public List<Channel> channels() {
+        return List.copyOf(roster.live());
+    }
+
+    @Override
+    public int poll(int limit, EventHandler handler) {
+        if (limit < 0) {
+            throw new IllegalArgumentException("the limit of events must not be negative, but is " + limit);
+        }
+        checkNotPolling("poll");
+        return engine.progress() + deliver(limit, handler);
+    }
+
+    @Override
+    public int poll(EventHandler handler, Duration timeout) {
+        checkNotPolling("poll");
+        engine.progress();
+        int delivered = deliver(EVENTS_PER_WAIT, handler);
+        long deadline = delivered > 0 ? 0 : host.deadlineAfter(timeout);
+        boolean inTime = true;
+        while (delivered == 0 && inTime && !mailbox.takeWakeup()) {
+            inTime = engine.step(deadline);
+            delivered = deliver(EVENTS_PER_WAIT, handler);
+        }
+        return delivered;
+    }
+
+    @Override
+    public int progress() {
+        return engine.progress();
+    }
+
+    @Override
+    public boolean progressUntil(BooleanSupplier condition, Duration timeout) {
+        engine.checkUsable();
+        long deadline = host.deadlineAfter(timeout);
+        while (!condition.getAsBoolean()) {
+            if (!engine.step(deadline)) {
+                return condition.getAsBoolean();
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void wakeup() {
+        mailbox.wakeup();
+    }
+
+    @Override
+    public void landing(Landing landing) {
+        roster.landing(requireNonNull(landing, "landing"));
+    }
+
+    @Override
+    public Counters counters() {
+        return engine.resources().tally();
+    }
+
+    @Override
+    public void startShutdown(Duration timeout) {
+        engine.checkUsable();
+        acceptor.stop();
+        roster.live().forEach(channel -> channel.startShutdown(timeout));
+    }
+
+    @Override
+    public void shutdown(Duration timeout) {
+        startShutdown(timeout);
+        Closer.runAll(roster.live().stream()
+                .<Runnable>map(channel -> channel::awaitShutdown)
+                .toList());
+    }
+
+    @Override
+    public void abort() {
+        if (startClosing("abort")) {
+            closer.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!startClosing("close")) {
+            return;
+        }
+        try {
+            acceptor.stop();
+            List<RdmaChannel> leaving = new ArrayList<>(roster.live());
+            leaving.removeIf(channel -> !channel.startLeaving());
+            Closer.runAll(leaving.stream()
+                    .<Runnable>map(channel -> channel::awaitLeft)
+                    .toList());
+        } catch (RuntimeException failure) {
+            throw closer.closeAfter(failure);
+        }
+        closer.close();
+    }
+
+    private boolean startClosing(String call) {
+        if (closed) {
+            return false;
+        }
+        checkNotPolling(call);
+        engine.checkUsable();
+        closed = true;
+        return true;
+    }
+
+    private int deliver(int limit, EventHandler handler) {
+        polling = true;
+        int delivered = 1;
+        try {
+            delivered = roster.deliver(limit, handler);
+            return delivered;
+        } finally {
+            polling = false;
+            if (delivered > 0) {
+                engine.followUp();
+            }
+        }
+    }
+
+    private void checkNotPolling(String call) {
+        if (polling) {
+            throw new IllegalStateException("a handler must not " + call + " its own endpoint");
+        }
+    }
+
+    private static long level(Resources resources, Counter counter) {
+        return switch (counter) {
+            case RINGS -> resources.rings().count();
+            case PINNED_BYTES -> resources.devices().budget().reservedBytes();
+            case BUFFERS -> resources.buffers().allocated();
+            case BUFFERS_IN_USE -> resources.buffers().inUse();
+            default -> 0;
+        };
+    }
+}

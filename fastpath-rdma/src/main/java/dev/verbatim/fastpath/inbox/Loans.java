@@ -1,0 +1,97 @@
+package dev.verbatim.fastpath.inbox;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.RetainedMessage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The views that one endpoint lends to its user, and the way back for those that other threads release. */
+public final class Loans {
+    private final boolean fresh;
+    private final Runnable alertOwner;
+    private final MessageView handlerView = new MessageView(this, false);
+    private final MessageView briefView = new MessageView(this, false);
+    private final Deque<Packet> sparePackets = new ArrayDeque<>();
+    private final Deque<RetainedView> spareViews = new ArrayDeque<>();
+    private final List<RetainedView> open = new ArrayList<>();
+    private final AtomicReference<@Nullable RetainedView> returned = new AtomicReference<>();
+
+    /**
+     * @param fresh whether every view is a new object
+     * @param alertOwner ends the owner's wait, from any thread
+     */
+    public Loans(boolean fresh, Runnable alertOwner) {
+        this.fresh = fresh;
+        this.alertOwner = alertOwner;
+    }
+
+    /** Returns a view for one call of a handler. */
+    public MessageView forHandler() {
+        return fresh ? new MessageView(this, true) : handlerView;
+    }
+
+    /** Takes an inbox's next message as a retained one. */
+    public RetainedMessage retainNext(Inbox inbox, Channel channel) {
+        inbox.next(channel, briefView);
+        try {
+            return briefView.retain();
+        } finally {
+            briefView.release();
+        }
+    }
+
+    /** Releases the packets of the views that have been closed, and returns how many views that was. */
+    public int reclaim() {
+        int count = 0;
+        RetainedView view = returned.get() == null ? null : returned.getAndSet(null);
+        while (view != null) {
+            RetainedView next = view.nextReturned;
+            view.nextReturned = null;
+            RetainedView last = open.removeLast();
+            if (view.index < open.size()) {
+                open.set(view.index, last);
+                last.index = view.index;
+            }
+            view.release();
+            if (!fresh) {
+                spareViews.push(view);
+            }
+            view = next;
+            count++;
+        }
+        return count;
+    }
+
+    /** Takes back the messages that the user still has. Closing them later is harmless. */
+    public void recallAll() {
+        open.forEach(RetainedView::release);
+        open.clear();
+    }
+
+    Packet newPacket() {
+        return sparePackets.isEmpty() ? new Packet() : sparePackets.pop();
+    }
+
+    void recycle(Packet packet) {
+        sparePackets.push(packet);
+    }
+
+    RetainedView newRetained() {
+        RetainedView view = spareViews.isEmpty() ? new RetainedView(this, fresh) : spareViews.pop();
+        view.index = open.size();
+        open.add(view);
+        view.held.set(true);
+        return view;
+    }
+
+    void giveBack(RetainedView view) {
+        do {
+            view.nextReturned = returned.get();
+        } while (!returned.compareAndSet(view.nextReturned, view));
+        alertOwner.run();
+    }
+}

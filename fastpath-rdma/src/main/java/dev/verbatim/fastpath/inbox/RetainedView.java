@@ -1,0 +1,32 @@
+package dev.verbatim.fastpath.inbox;
+
+import dev.verbatim.fastpath.RetainedMessage;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** A view that any thread may close. Closing only queues it; the endpoint's owner then releases the packet. */
+final class RetainedView extends MessageView implements RetainedMessage {
+    final AtomicBoolean held = new AtomicBoolean();
+
+    /** Its place in the list of open loans. */
+    int index;
+
+    @Nullable
+    RetainedView nextReturned;
+
+    private final Loans lender;
+
+    RetainedView(Loans loans, boolean fresh) {
+        super(loans, fresh);
+        this.lender = loans;
+    }
+
+    @Override
+    public void close() {
+        if (!held.compareAndSet(true, false)) {
+            throw new IllegalStateException("the message is released twice");
+        }
+        invalidate();
+        lender.giveBack(this);
+    }
+}

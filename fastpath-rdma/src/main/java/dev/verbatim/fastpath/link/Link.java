@@ -1,0 +1,180 @@
+package dev.verbatim.fastpath.link;
+
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.metrics.Tally;
+import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.Hello;
+import dev.verbatim.fastpath.wire.PacketType;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Posts one channel's packets by send/receive. Control packets cost no credit, and wait only for the device. */
+public final class Link {
+    /** Each control packet answers a request or a step of a transfer, so an honest peer never causes this many. */
+    private static final int MAX_WAITING_CONTROLS = 1 << 14;
+
+    private final Resources resources;
+    private final List<Rail> rails;
+    private final Hello peer;
+    private final Tally tally;
+    private final LinkOwner owner;
+    private final Credits credits;
+    private final int packetBytes;
+    private final long maxMessageBytes;
+    private final Deque<Waiting> controls = new ArrayDeque<>(0);
+    private int lastRail;
+
+    private record Waiting(Rail rail, Control control) {}
+
+    public Link(Resources resources, List<Rail> rails, Hello peer, Tally tally, LinkOwner owner) {
+        EndpointConfig config = resources.config();
+        this.resources = resources;
+        this.rails = List.copyOf(rails);
+        this.peer = peer;
+        this.tally = tally;
+        this.owner = owner;
+        this.credits = new Credits(rails.size(), config.get(Setting.WINDOW), peer.window());
+        this.packetBytes = Math.min(config.get(Setting.BUFFER_BYTES), peer.packetBytes());
+        this.maxMessageBytes = Math.min(config.get(Setting.MAX_MESSAGE_BYTES), peer.maxMessageBytes());
+    }
+
+    public Resources resources() {
+        return resources;
+    }
+
+    public List<Rail> rails() {
+        return rails;
+    }
+
+    public Hello peer() {
+        return peer;
+    }
+
+    public Tally tally() {
+        return tally;
+    }
+
+    public LinkOwner owner() {
+        return owner;
+    }
+
+    public Credits credits() {
+        return credits;
+    }
+
+    /** Returns the longest packet that both ends' buffers hold. */
+    public int packetBytes() {
+        return packetBytes;
+    }
+
+    public long maxMessageBytes() {
+        return maxMessageBytes;
+    }
+
+    /** Returns the next rail in turn that has a credit and a free entry, if any has. */
+    public @Nullable Rail railWithCredit() {
+        for (int tried = 1; tried <= rails.size(); tried++) {
+            int index = (lastRail + tried) % rails.size();
+            if (credits.account(index).available() > 0 && rails.get(index).hasRoom()) {
+                return rails.get(index);
+            }
+        }
+        return null;
+    }
+
+    /** Returns where to write a packet, after its header; or null if that must wait, and the owner will get a turn. */
+    public @Nullable MemorySegment open(Rail rail, int bytes) {
+        if (!rail.hasRoom()) {
+            return null;
+        }
+        MemorySegment packet = resources.writer().open(rail, bytes);
+        if (packet == null) {
+            owner.starve();
+        }
+        return packet;
+    }
+
+    /** Posts the packet that was opened last. */
+    public void post(Rail rail, MemorySegment packet, PacketType type, int sequence, int bytes) {
+        if (type == PacketType.MESSAGES || type == PacketType.REQUEST) {
+            credits.account(rail.index()).spend();
+            lastRail = rail.index();
+        }
+        credits.stamp(packet, 0, type, sequence);
+        resources.writer().post(rail, bytes);
+    }
+
+    /** Posts a packet with the given body, or returns false as {@link #open} returns null. */
+    public boolean tryPost(Rail rail, PacketType type, int sequence, byte[] body) {
+        MemorySegment packet = open(rail, Header.BYTES + body.length);
+        if (packet == null) {
+            return false;
+        }
+        MemorySegment.copy(body, 0, packet, ValueLayout.JAVA_BYTE, Header.BYTES, body.length);
+        post(rail, packet, type, sequence, Header.BYTES + body.length);
+        return true;
+    }
+
+    /** Queues a control packet for the first rail, where such packets keep their order. */
+    public void control(Control control) {
+        control(rails.getFirst(), control);
+    }
+
+    /** Queues a control packet to follow what has been posted on a rail. */
+    public void control(Rail rail, Control control) {
+        ProtocolViolation.require(controls.size() < MAX_WAITING_CONTROLS, "requests without taking the answers");
+        controls.add(new Waiting(rail, control));
+        owner.schedule();
+    }
+
+    public boolean hasWaitingControls() {
+        return !controls.isEmpty();
+    }
+
+    public void postControls() {
+        for (Waiting next = controls.peek(); next != null; next = controls.peek()) {
+            if (!tryPost(next.rail(), PacketType.CONTROL, 0, next.control().toBytes())) {
+                return;
+            }
+            controls.remove();
+        }
+    }
+
+    /** Returns the credits that are due and found no packet to ride on. */
+    public void postCredits() {
+        Rail rail = rails.getFirst();
+        while (credits.isPacketDue()) {
+            MemorySegment packet = open(rail, Header.BYTES);
+            if (packet == null) {
+                return;
+            }
+            post(rail, packet, PacketType.CREDIT, 0, Header.BYTES);
+            tally.count(Counter.CREDIT_PACKETS);
+        }
+    }
+
+    /** Gives the owner a turn if a release has made credit due. */
+    public void released() {
+        if (credits.isPacketDue()) {
+            owner.schedule();
+        }
+    }
+
+    /** Returns whether everything that was posted has completed, and sees to it that it will. */
+    public boolean settle() {
+        boolean settled = controls.isEmpty();
+        for (Rail rail : rails) {
+            settled &= rail.settle();
+        }
+        return settled;
+    }
+}

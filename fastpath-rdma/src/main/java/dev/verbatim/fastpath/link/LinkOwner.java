@@ -1,0 +1,16 @@
+package dev.verbatim.fastpath.link;
+
+/** The channel that a link belongs to. */
+public interface LinkOwner {
+    /** Asks for a turn in the current or next pass of progress. */
+    void schedule();
+
+    /** Asks for a turn once a buffer has returned to the pool. */
+    void starve();
+
+    /** Returns whether either side has begun to close the channel. */
+    boolean isEnding();
+
+    /** Ends the channel. */
+    void failed(RuntimeException cause);
+}

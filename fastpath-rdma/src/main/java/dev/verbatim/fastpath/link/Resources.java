@@ -1,0 +1,66 @@
+package dev.verbatim.fastpath.link;
+
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.device.Closer;
+import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.fastpath.memory.Buffers;
+import dev.verbatim.fastpath.memory.LandingArea;
+import dev.verbatim.fastpath.memory.RingMemory;
+import dev.verbatim.fastpath.memory.Scratch;
+import dev.verbatim.fastpath.metrics.Tally;
+import dev.verbatim.fastpath.rail.Adapter;
+import dev.verbatim.verbs.Host;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+
+/**
+ * What all channels of one endpoint draw on.
+ *
+ * @param adapters one for each HCA
+ * @param tally the endpoint's counters
+ */
+public record Resources(
+        Devices devices,
+        Buffers buffers,
+        Scratch scratch,
+        LandingArea landingArea,
+        RingMemory ringMemory,
+        PolledRings rings,
+        PacketWriter writer,
+        List<Adapter> adapters,
+        Tally tally) {
+
+    /** Opens everything, and tells the closer of each part as it goes. */
+    public static Resources open(Devices devices, Executor ownerThread, Closer closer) {
+        Tally tally = new Tally(null);
+        Buffers buffers = closer.add(new Buffers(devices), Buffers::close);
+        Scratch scratch = closer.add(new Scratch(devices.host()), Scratch::close);
+        EndpointConfig config = devices.config();
+        Resources resources = new Resources(
+                devices,
+                buffers,
+                scratch,
+                closer.add(new LandingArea(devices), LandingArea::close),
+                closer.add(new RingMemory(devices), RingMemory::close),
+                new PolledRings(config.get(Setting.RING_LIMIT)),
+                closer.add(
+                        new PacketWriter(buffers, scratch.take(config.get(Setting.INLINE_BYTES))), PacketWriter::drop),
+                IntStream.range(0, devices.all().size())
+                        .mapToObj(hca ->
+                                closer.add(new Adapter(devices, hca, buffers, tally, ownerThread), Adapter::close))
+                        .toList(),
+                tally);
+        resources.adapters().forEach(Adapter::start);
+        return resources;
+    }
+
+    public Host host() {
+        return devices.host();
+    }
+
+    public EndpointConfig config() {
+        return devices.config();
+    }
+}

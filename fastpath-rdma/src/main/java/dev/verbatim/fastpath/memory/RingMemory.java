@@ -1,0 +1,46 @@
+package dev.verbatim.fastpath.memory;
+
+import dev.verbatim.fastpath.device.Closer;
+import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.verbs.Access;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The memory of an endpoint's rings and mirrors, which a retained message or an open claim may keep past its channel. */
+public final class RingMemory {
+    private final Devices devices;
+    private final Set<PinnedMemory> allocated = new LinkedHashSet<>();
+
+    public RingMemory(Devices devices) {
+        this.devices = devices;
+    }
+
+    /** Returns zeroed memory that is registered on every HCA, or null if there is no room for it. */
+    public @Nullable PinnedMemory tryAllocate(long bytes, Set<Access> rights) {
+        PinnedMemory memory = PinnedMemory.tryAllocate(
+                devices.host(),
+                devices.domains(),
+                bytes,
+                rights,
+                devices.config().allocator(),
+                devices.budget());
+        if (memory != null) {
+            allocated.add(memory);
+        }
+        return memory;
+    }
+
+    public void free(PinnedMemory memory) {
+        allocated.remove(memory);
+        memory.close();
+    }
+
+    public void close() {
+        Closer closer = new Closer();
+        allocated.forEach(memory -> closer.add(memory, PinnedMemory::close));
+        allocated.clear();
+        closer.close();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.verbatim.fastpath.outbox;
+
+import dev.verbatim.fastpath.Claim;
+import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.link.OutgoingRing;
+import dev.verbatim.fastpath.memory.SourceKind;
+import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.wire.Wire;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A channel's open claim: the ring's next slot if that is free, and otherwise a block that is copied at the commit. */
+public final class Claims {
+    private final Link link;
+    private final Outbox outbox;
+    private final OutgoingRing ring;
+    private final Runnable checkOpen;
+    private final boolean fresh;
+    private @Nullable ClaimView view;
+    private @Nullable MemorySegment block;
+    private boolean open;
+    private boolean ended;
+
+    /** Creates the claims of a channel for which {@code checkOpen} throws once it can send no more. */
+    public Claims(Link link, Outbox outbox, OutgoingRing ring, Runnable checkOpen) {
+        this.link = link;
+        this.outbox = outbox;
+        this.ring = ring;
+        this.checkOpen = checkOpen;
+        this.fresh = link.resources().host().checksHazards();
+    }
+
+    public boolean isOpen() {
+        return open;
+    }
+
+    /** Opens a claim. The outbox must have room, which nothing can take before the commit. */
+    public Claim open(int tag, int length) {
+        if (view == null || fresh) {
+            view = new ClaimView(this, fresh);
+        }
+        if (outbox.ringTakes(length)) {
+            view.point(tag, ring.mirror(), ring.packetOffset() + Records.packetSize(0), length);
+        } else {
+            block = link.resources().scratch().take(length);
+            // What the user does not write must not be another peer's data.
+            for (int offset = 0; offset < length; offset += Long.BYTES) {
+                block.set(Wire.LONG, offset, 0);
+            }
+            view.point(tag, block, 0, length);
+        }
+        open = true;
+        return view;
+    }
+
+    /** Aborts the open claim, if there is one. */
+    public void cancel() {
+        if (view != null) {
+            view.close();
+        }
+    }
+
+    /** Frees the mirror, now or when the user has finished with it. The rails must have been destroyed. */
+    public void end() {
+        ended = true;
+        if (!open) {
+            ring.free();
+        }
+    }
+
+    void commit(int tag, MemorySegment memory, long offset, int length) {
+        try {
+            checkOpen.run();
+            if (block == null && outbox.ringTakes(length)) {
+                outbox.postInPlace(tag, length);
+            } else if (!outbox.offer(tag, SourceKind.SEGMENT, memory, offset, length)) {
+                throw new IllegalStateException("the room that a claim had reserved was taken");
+            }
+        } finally {
+            finish();
+        }
+    }
+
+    void finish() {
+        open = false;
+        if (block != null) {
+            link.resources().scratch().release(block);
+            block = null;
+        }
+        if (ended) {
+            ring.free();
+        } else if (link.owner().isEnding()) {
+            link.owner().schedule();
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.verbatim.fastpath.progress;
+
+import dev.verbatim.verbs.VerbsException;
+
+/** Something that the {@link Agenda} gives turns and deadlines to. It costs nothing while it asks for neither. */
+public abstract class Duty {
+    final long serial;
+    boolean scheduled;
+    boolean starved;
+    long deadlineNanos = Long.MAX_VALUE;
+
+    protected final Agenda agenda;
+
+    protected Duty(Agenda agenda) {
+        this.agenda = agenda;
+        this.serial = agenda.nextSerial();
+    }
+
+    /** Does what has become possible. */
+    protected abstract void takeTurn();
+
+    /** Its deadline has passed. */
+    protected abstract void expire();
+
+    /** An eighth of the peer timeout has passed. */
+    protected abstract void tick();
+
+    /** The endpoint's completion queues no longer work. */
+    protected abstract void deviceFailed(VerbsException cause);
+}

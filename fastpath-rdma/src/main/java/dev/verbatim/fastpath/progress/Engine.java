@@ -1,0 +1,216 @@
+package dev.verbatim.fastpath.progress;
+
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.inbox.Loans;
+import dev.verbatim.fastpath.link.Resources;
+import dev.verbatim.fastpath.rail.Adapter;
+import dev.verbatim.verbs.CompletionChannel;
+import dev.verbatim.verbs.CompletionQueue;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.Selector;
+import dev.verbatim.verbs.VerbsException;
+import org.jspecify.annotations.Nullable;
+
+/** Makes an endpoint's progress, and waits when there is none to make. It never runs a handler. */
+public final class Engine {
+    /** Asking the selector is a system call, so a busy endpoint does it once in this many passes. */
+    private static final int PASSES_PER_SELECT = 64;
+
+    private static final long SHORTEST_NAP_NANOS = 100_000;
+    private static final long LONGEST_NAP_NANOS = 50_000_000;
+
+    private final Host host;
+    private final Resources resources;
+    private final Adapter[] adapters;
+    private final Selector selector;
+    private final Mailbox mailbox;
+    private final Loans loans;
+    private final Agenda agenda;
+    private final long spinNanos;
+    private @Nullable VerbsException deviceFailure;
+    private boolean closed;
+    private boolean inPass;
+    private int passes;
+    private boolean worked;
+    private long idleSinceNanos;
+    private long lastDeadlineNanos;
+
+    public Engine(Resources resources, Selector selector, Mailbox mailbox) {
+        this.host = resources.host();
+        this.resources = resources;
+        this.adapters = resources.adapters().toArray(Adapter[]::new);
+        this.selector = selector;
+        this.mailbox = mailbox;
+        this.loans = new Loans(host.checksHazards(), mailbox::alert);
+        this.agenda = new Agenda(host, resources.buffers(), resources.config().get(Setting.PEER_TIMEOUT));
+        this.spinNanos = resources.config().get(Setting.SPIN_TIME).toNanos();
+        for (Adapter adapter : adapters) {
+            selector.add(adapter.events(), () -> takeEvents(adapter.events()));
+            selector.add(adapter.device(), () -> resources.devices().routeEvents(adapter.device()));
+        }
+    }
+
+    public Resources resources() {
+        return resources;
+    }
+
+    public Selector selector() {
+        return selector;
+    }
+
+    public Loans loans() {
+        return loans;
+    }
+
+    public Agenda agenda() {
+        return agenda;
+    }
+
+    /** Throws unless the owner may use the endpoint now. */
+    public void checkUsable() {
+        if (closed) {
+            throw new IllegalStateException("the endpoint is closed");
+        }
+        if (inPass) {
+            throw new IllegalStateException("the endpoint is making progress: a Landing must not call it, nor may a"
+                    + " thread that does not own it");
+        }
+    }
+
+    /** Throws if no channel could work. */
+    public void checkDevices() {
+        if (deviceFailure != null) {
+            throw new VerbsException(deviceFailure.reason(), deviceFailure.getMessage(), deviceFailure);
+        }
+    }
+
+    public void markClosed() {
+        closed = true;
+    }
+
+    /** Makes one pass, and returns how much it did. */
+    public int progress() {
+        return pass(true);
+    }
+
+    /** Makes a pass that looks for packets and completions only, and so makes no system call. */
+    public void nudge() {
+        pass(false);
+    }
+
+    /** Sends what delivery has made due, such as credits. */
+    public int followUp() {
+        inPass = true;
+        try {
+            return loans.reclaim() + agenda.giveTurns();
+        } finally {
+            inPass = false;
+        }
+    }
+
+    /**
+     * Takes one step of a wait: a pass, and a pause if that found nothing to do. Test the condition after each.
+     *
+     * @return false if the deadline has passed
+     */
+    public boolean step(long deadlineNanos) {
+        int work = progress();
+        long now = host.nanoTime();
+        if (worked || deadlineNanos != lastDeadlineNanos) {
+            worked = false;
+            lastDeadlineNanos = deadlineNanos;
+            idleSinceNanos = now;
+        }
+        if (now >= deadlineNanos) {
+            return false;
+        }
+        if (work == 0) {
+            long until = Math.min(deadlineNanos, agenda.nextTimerNanos());
+            if (now - idleSinceNanos < spinNanos) {
+                host.tryIdle(Math.min(until, idleSinceNanos + spinNanos));
+            } else {
+                sleep(now, until);
+            }
+        }
+        return true;
+    }
+
+    /** Routes the completions that are waiting, outside a pass or in a channel's turn. */
+    public void drainCompletions() {
+        if (deviceFailure == null) {
+            resources.adapters().forEach(Adapter::drain);
+        }
+    }
+
+    private int pass(boolean thorough) {
+        checkUsable();
+        inPass = true;
+        try {
+            int work = mailbox.runTasks() + loans.reclaim() + pollCompletions();
+            work += resources.rings().poll();
+            if (thorough && (work == 0 || agenda.hasDeadlines() || ++passes % PASSES_PER_SELECT == 0)) {
+                work += selector.selectNow();
+                work += agenda.runTimers(host.nanoTime());
+            }
+            work += agenda.giveTurns();
+            worked |= work > 0;
+            return work;
+        } finally {
+            inPass = false;
+        }
+    }
+
+    private int pollCompletions() {
+        if (deviceFailure != null) {
+            return 0;
+        }
+        try {
+            int handled = 0;
+            for (Adapter adapter : adapters) {
+                handled += adapter.poll();
+            }
+            return handled;
+        } catch (VerbsException failure) {
+            deviceFailure = failure;
+            agenda.failAll(failure);
+            return 1;
+        }
+    }
+
+    /** Arming raises no event for what is there already, so one more pass follows it. */
+    private void sleep(long nowNanos, long untilNanos) {
+        mailbox.setSleeping(true);
+        try {
+            resources.rings().park();
+            if (deviceFailure == null) {
+                resources.adapters().forEach(Adapter::arm);
+            }
+            if (progress() > 0) {
+                return;
+            }
+            // Until its writer has promised otherwise, a ring can fill without a completion.
+            long nap = Math.clamp((nowNanos - idleSinceNanos) / 4, SHORTEST_NAP_NANOS, LONGEST_NAP_NANOS);
+            resources.tally().count(Counter.SLEEPS);
+            worked |= select(resources.rings().areParked() ? untilNanos : Math.min(untilNanos, nowNanos + nap)) > 0;
+        } finally {
+            mailbox.setSleeping(false);
+        }
+    }
+
+    private int select(long deadlineNanos) {
+        inPass = true;
+        try {
+            return selector.select(deadlineNanos);
+        } finally {
+            inPass = false;
+        }
+    }
+
+    private static void takeEvents(CompletionChannel events) {
+        CompletionQueue queue;
+        do {
+            queue = events.poll();
+        } while (queue != null);
+    }
+}

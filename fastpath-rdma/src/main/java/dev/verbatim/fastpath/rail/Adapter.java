@@ -1,0 +1,279 @@
+package dev.verbatim.fastpath.rail;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.credit.BufferDemand;
+import dev.verbatim.fastpath.device.Closer;
+import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.fastpath.memory.Buffers;
+import dev.verbatim.fastpath.metrics.Tally;
+import dev.verbatim.verbs.AsyncEvent;
+import dev.verbatim.verbs.Capability;
+import dev.verbatim.verbs.Completion;
+import dev.verbatim.verbs.CompletionChannel;
+import dev.verbatim.verbs.CompletionHandler;
+import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.MemoryWindow;
+import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.QueuePair;
+import dev.verbatim.verbs.QueuePairSpec;
+import dev.verbatim.verbs.SendBatch;
+import dev.verbatim.verbs.VerbsException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** One endpoint's queues on one HCA. It creates rails, and routes their completions. */
+public final class Adapter {
+    private static final int POLL_LIMIT = 64;
+    private static final int MAX_IDLE_WINDOWS = 64;
+
+    private final Closer closer = new Closer();
+    private final Devices devices;
+    private final int hca;
+    private final ProtectionDomain domain;
+    private final Buffers buffers;
+    private final Tally tally;
+    private final Executor ownerThread;
+    private final @Nullable SharedReceives shared;
+    private final CompletionQueues completions;
+    private final SendBatch batch;
+    private final RailTable rails = new RailTable();
+    private final CompletionHandler router = this::route;
+    private final Deque<MemoryWindow> idleWindows = new ArrayDeque<>();
+    private int inlineBytes;
+    private boolean inlineProven;
+    private int lastSerial;
+
+    /** Creates the queues. Events that another endpoint finds come back through {@code ownerThread}. */
+    public Adapter(Devices devices, int hca, Buffers buffers, Tally tally, Executor ownerThread) {
+        this.devices = devices;
+        this.hca = hca;
+        this.domain = devices.domains().get(hca);
+        this.buffers = buffers;
+        this.tally = tally;
+        this.ownerThread = ownerThread;
+        this.inlineBytes = devices.config().get(Setting.INLINE_BYTES);
+        Device device = domain.device();
+        try {
+            shared = devices.config().get(Setting.SHARED_RECEIVES) && device.supports(Capability.SHARED_RECEIVE_QUEUES)
+                    ? closer.add(new SharedReceives(devices, hca, buffers, tally), SharedReceives::close)
+                    : null;
+            completions = closer.add(
+                    new CompletionQueues(device, shared == null ? 0 : shared.maxCompletions()),
+                    CompletionQueues::close);
+            batch = domain.newSendBatch(1);
+            if (shared != null) {
+                shared.start();
+            }
+        } catch (RuntimeException failure) {
+            throw closer.closeAfter(failure);
+        }
+    }
+
+    /** Fills the shared queue. It comes after every adapter has its first receive, in case the pool runs out. */
+    public void start() {
+        SharedReceives receives = shared;
+        if (receives != null) {
+            devices.watch(closer.add(receives.queue(), devices::unwatch), event -> {
+                if (event.kind() == AsyncEvent.Kind.SRQ_LIMIT_REACHED) {
+                    ownerThread.execute(receives::limitReached);
+                }
+            });
+            receives.fill();
+        }
+    }
+
+    public int hca() {
+        return hca;
+    }
+
+    public Device device() {
+        return domain.device();
+    }
+
+    /** Returns what becomes ready when a completion follows {@link #arm()}. */
+    public CompletionChannel events() {
+        return completions.channel();
+    }
+
+    /** Creates a rail in INIT, with its receives posted. A failure leaves nothing behind. */
+    public Rail createRail(int index, RailOwner owner) {
+        EndpointConfig config = devices.config();
+        int deviceDepth = device().limits().queueDepth();
+        int sendDepth = Math.min(config.get(Setting.SEND_DEPTH), deviceDepth);
+        int firstReceives = Math.min(config.get(Setting.WINDOW) + BufferDemand.CONTROL_RESERVE, deviceDepth);
+        int receiveDepth = shared != null
+                ? 0
+                : Math.min(firstReceives + config.get(Setting.RING_SLOTS) + BufferDemand.FRAGMENTS, deviceDepth);
+        lastSerial = lastSerial % Integer.MAX_VALUE + 1;
+        Closer undo = new Closer();
+        try {
+            CompletionQueues.Lease lease = completions.withRoomFor(sendDepth + receiveDepth);
+            lease.free -= sendDepth + receiveDepth;
+            undo.add(lease, held -> held.free += sendDepth + receiveDepth);
+            SendLog log = undo.add(new SendLog(sendDepth, buffers), SendLog::abandon);
+            QueuePair queuePair = createQueuePair(QueuePairSpec.reliable(lease.queue)
+                    .sendDepth(sendDepth)
+                    .receiveDepth(receiveDepth)
+                    .path(config.path()));
+            Receives own = shared != null
+                    ? null
+                    : undo.add(new Receives(queuePair, hca, lastSerial, buffers, tally), Receives::close);
+            undo.add(queuePair, QueuePair::close).initialize();
+            if (own != null) {
+                own.demand(firstReceives);
+            }
+            Rail rail = new Rail(this, index, lastSerial, queuePair, log, own, owner, undo);
+            rails.add(rail);
+            undo.add(rail.number, rails::remove);
+            devices.watch(undo.add(queuePair, devices::unwatch), event -> reportFailure(owner, event));
+            return rail;
+        } catch (RuntimeException failure) {
+            throw undo.closeAfter(failure);
+        }
+    }
+
+    /** Routes a bounded number of completions, and returns how many. */
+    public int poll() {
+        return completions.poll(POLL_LIMIT, router);
+    }
+
+    /** Routes the completions that are there, but gives up on a peer that keeps them coming. */
+    public void drain() {
+        int rounds = 0;
+        while (poll() >= POLL_LIMIT && rounds < 1 << 12) {
+            rounds++;
+        }
+    }
+
+    public void arm() {
+        completions.arm();
+    }
+
+    /** Returns an unbound window. */
+    public MemoryWindow takeWindow() {
+        return idleWindows.isEmpty() ? domain.createWindow() : idleWindows.remove();
+    }
+
+    /** Takes back a window that is unbound again. */
+    public void releaseWindow(MemoryWindow window) {
+        if (idleWindows.size() < MAX_IDLE_WINDOWS) {
+            idleWindows.add(window);
+        } else {
+            window.close();
+        }
+    }
+
+    /** Destroys the queues. The rails must have been destroyed. */
+    public void close() {
+        idleWindows.forEach(window -> closer.add(window, MemoryWindow::close));
+        idleWindows.clear();
+        closer.close();
+    }
+
+    int inlineBytes() {
+        return inlineBytes;
+    }
+
+    SendBatch batch() {
+        return batch.clear();
+    }
+
+    void ensureSharedReceives(int count) {
+        requireNonNull(shared).ensure(count + BufferDemand.CONTROL_RESERVE);
+    }
+
+    void suspectLostReceive() {
+        if (shared != null) {
+            shared.suspectLoss();
+        }
+    }
+
+    /** Devices do not publish how much they take inline, so the first queue pair finds out. */
+    private QueuePair createQueuePair(QueuePairSpec spec) {
+        QueuePairSpec whole = shared == null ? spec : spec.sharedReceiveQueue(shared.queue());
+        for (int asked = inlineBytes; ; asked = asked < 64 ? 0 : asked / 2) {
+            try {
+                QueuePair queuePair = domain.createQueuePair(whole.inlineBytes(asked));
+                inlineBytes = asked;
+                inlineProven = true;
+                return queuePair;
+            } catch (VerbsException | IllegalArgumentException refusal) {
+                if (inlineProven || asked == 0) {
+                    throw refusal;
+                }
+            }
+        }
+    }
+
+    private void reportFailure(RailOwner owner, AsyncEvent event) {
+        String cause = switch (event.kind()) {
+            case QP_ACCESS_ERR -> "the peer used a key that is revoked or does not allow the access";
+            case QP_REQ_ERR -> "the peer made an invalid request";
+            case QP_FATAL -> "the device failed the queue pair";
+            default -> null;
+        };
+        if (cause != null) {
+            ownerThread.execute(() -> owner.failed(new VerbsException(VerbsException.Reason.WORK_FAILED, cause)));
+        }
+    }
+
+    private void route(Completion completion) {
+        long id = completion.id();
+        int index = WorkId.index(id);
+        Rail rail = rails.find(completion.queuePairNumber());
+        if (WorkId.serial(id) == WorkId.SHARED) {
+            Receives receives = requireNonNull(shared).receives();
+            if (rail != null) {
+                receive(rail, receives, index, completion);
+            }
+            receives.post(index);
+        } else if (rail != null && rail.serial == WorkId.serial(id)) {
+            try {
+                if (WorkId.isReceive(id)) {
+                    Receives receives = requireNonNull(rail.ownReceives);
+                    receive(rail, receives, index, completion);
+                    if (completion.succeeded()) {
+                        receives.post(index);
+                    }
+                } else {
+                    rail.log.retireThrough(index, succeeded(rail, completion));
+                    rail.owner.sendsRetired();
+                }
+            } catch (RuntimeException failure) {
+                rail.owner.failed(failure);
+            }
+        }
+    }
+
+    private static void receive(Rail rail, Receives receives, int slot, Completion completion) {
+        try {
+            if (!succeeded(rail, completion)) {
+                return;
+            }
+            if (completion.opcode() == Opcode.RECEIVE_WRITE) {
+                rail.owner.written(completion.immediate());
+            } else if (completion.byteCount() > 0) {
+                rail.owner.received(rail, receives, slot, (int) completion.byteCount());
+            }
+        } catch (RuntimeException failure) {
+            rail.owner.failed(failure);
+        }
+    }
+
+    /** Reports a rail's first failure. The flushes that follow it say nothing new. */
+    private static boolean succeeded(Rail rail, Completion completion) {
+        if (completion.succeeded()) {
+            return true;
+        }
+        if (rail.markFailed()) {
+            rail.owner.failed(requireNonNull(completion.failure()));
+        }
+        return false;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.verbatim.fastpath.rail;
+
+import org.jspecify.annotations.Nullable;
+
+/** Finds a rail by its queue pair's number, without boxing it. */
+final class RailTable {
+    private static final int BUCKET_BITS = 11;
+
+    private final @Nullable Rail[] buckets = new Rail[1 << BUCKET_BITS];
+
+    void add(Rail rail) {
+        int bucket = bucketOf(rail.number);
+        rail.nextInTable = buckets[bucket];
+        buckets[bucket] = rail;
+    }
+
+    @Nullable
+    Rail find(int number) {
+        Rail rail = buckets[bucketOf(number)];
+        while (rail != null && rail.number != number) {
+            rail = rail.nextInTable;
+        }
+        return rail;
+    }
+
+    void remove(int number) {
+        int bucket = bucketOf(number);
+        Rail rail = buckets[bucket];
+        buckets[bucket] = null;
+        while (rail != null) {
+            Rail next = rail.nextInTable;
+            if (rail.number != number) {
+                add(rail);
+            }
+            rail = next;
+        }
+    }
+
+    private static int bucketOf(int number) {
+        return (number * 0x9E37_79B9) >>> (Integer.SIZE - BUCKET_BITS);
+    }
+}

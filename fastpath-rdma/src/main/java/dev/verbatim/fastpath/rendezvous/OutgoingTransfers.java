@@ -1,0 +1,99 @@
+package dev.verbatim.fastpath.rendezvous;
+
+import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.memory.SourceKind;
+import dev.verbatim.fastpath.operation.Operation;
+import dev.verbatim.fastpath.operation.Outcomes;
+import dev.verbatim.fastpath.outbox.Outbox;
+import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A channel's large sends. */
+public final class OutgoingTransfers {
+    private final Link link;
+    private final Outbox outbox;
+    private final Outcomes outcomes;
+    private final List<OutgoingTransfer> running = new ArrayList<>(0);
+
+    public OutgoingTransfers(Link link, Outbox outbox, Outcomes outcomes) {
+        this.link = link;
+        this.outbox = outbox;
+        this.outcomes = outcomes;
+    }
+
+    public boolean hasRoom(boolean byEvent) {
+        return outbox.hasRoom() && outcomes.admits(running.size(), byEvent);
+    }
+
+    public boolean isIdle() {
+        return running.isEmpty();
+    }
+
+    /** Takes a message, for which there must be room. If the source cannot be read, it throws and nothing has changed. */
+    public Operation start(
+            int tag, SourceKind kind, Object source, long offset, long length, long id, boolean byEvent) {
+        OutgoingTransfer transfer =
+                new OutgoingTransfer(link, outbox.nextSequence(), tag, kind, source, offset, length);
+        transfer.prepare(id, byEvent);
+        running.add(transfer);
+        outbox.announce(transfer, length);
+        return transfer;
+    }
+
+    public void onDone(Control.Done done) {
+        find(done.transfer()).onDone();
+    }
+
+    public void onTarget(Control.Target target) {
+        find(target.transfer()).onTarget(target.regions());
+    }
+
+    public void onGrant(Control.Grant grant) {
+        find(grant.transfer()).onGrant(grant.end());
+    }
+
+    public void advance() {
+        int index = 0;
+        while (index < running.size()) {
+            if (running.get(index).advance()) {
+                end(running.remove(index));
+            } else {
+                index++;
+            }
+        }
+    }
+
+    public void closeWindows() {
+        running.forEach(OutgoingTransfer::closeWindows);
+    }
+
+    /** Ends every transfer, and returns how many had not left. The rails must have been destroyed. */
+    public int endAll() {
+        int dropped = 0;
+        while (!running.isEmpty()) {
+            dropped += end(running.removeFirst()) ? 0 : 1;
+        }
+        return dropped;
+    }
+
+    private boolean end(OutgoingTransfer transfer) {
+        boolean left = transfer.hasLeft();
+        if (left) {
+            link.tally().count(transfer.path());
+        }
+        outcomes.end(transfer, left);
+        transfer.release();
+        return left;
+    }
+
+    private OutgoingTransfer find(int sequence) {
+        for (OutgoingTransfer transfer : running) {
+            if (transfer.sequence() == sequence) {
+                return transfer;
+            }
+        }
+        throw new ProtocolViolation("an answer about a message that is not being sent");
+    }
+}

@@ -1,0 +1,45 @@
+package dev.verbatim.fastpath.wire;
+
+import java.lang.foreign.MemorySegment;
+
+/** The layout of one small message in a packet: length, tag, bytes, and zeros up to a multiple of 8. */
+public final class Records {
+    public static final int HEADER_BYTES = 8;
+
+    private Records() {}
+
+    /** Returns the room that a message takes. */
+    public static int size(int length) {
+        return HEADER_BYTES + Wire.padded(length);
+    }
+
+    /** Returns the length of a packet that has one message. */
+    public static int packetSize(int length) {
+        return Header.BYTES + size(length);
+    }
+
+    /** Writes what surrounds a message's bytes. Left alone, the padding would show a peer another peer's data. */
+    public static void frame(MemorySegment packet, long offset, int tag, int length) {
+        packet.set(Wire.INT, offset, length);
+        packet.set(Wire.INT, offset + Integer.BYTES, tag);
+        int tail = length % Long.BYTES;
+        if (tail != 0) {
+            long last = offset + HEADER_BYTES + length - tail;
+            packet.set(Wire.LONG, last, packet.get(Wire.LONG, last) & ((1L << (tail * Byte.SIZE)) - 1));
+        }
+    }
+
+    /** Reads the length of a message that must end by {@code end}. */
+    public static int length(MemorySegment packet, long offset, long end) {
+        ProtocolViolation.require(end - offset >= HEADER_BYTES, "a packet that ends inside a message's header");
+        int length = packet.get(Wire.INT, offset);
+        ProtocolViolation.require(
+                length >= 0 && length <= ((end - offset - HEADER_BYTES) & -Long.BYTES),
+                "a message that is longer than its packet");
+        return length;
+    }
+
+    public static int tag(MemorySegment packet, long offset) {
+        return packet.get(Wire.INT, offset + Integer.BYTES);
+    }
+}

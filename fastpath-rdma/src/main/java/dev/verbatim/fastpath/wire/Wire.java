@@ -1,0 +1,28 @@
+package dev.verbatim.fastpath.wire;
+
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** What all layouts share. */
+public final class Wire {
+    public static final int VERSION = 1;
+    public static final int MAX_RAILS = 8;
+
+    /** Where sequence numbers and credit counts start: just short of the sign change, so that every channel meets it. */
+    public static final int ORIGIN = Integer.MAX_VALUE - 15;
+
+    public static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+    public static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+
+    private Wire() {}
+
+    /** Rounds up to a multiple of 8. */
+    public static int padded(int bytes) {
+        return (bytes + Long.BYTES - 1) & -Long.BYTES;
+    }
+
+    static ByteBuffer wrap(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+}
