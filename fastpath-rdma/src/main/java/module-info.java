@@ -7,6 +7,7 @@ module dev.verbatim.fastpath {
     requires jdk.jfr;
 
     exports dev.verbatim.fastpath;
+    exports dev.verbatim.fastpath.job;
 
     uses dev.verbatim.fastpath.wiring.Assembler;
 

@@ -1,0 +1,150 @@
+package dev.verbatim.fastpath.job;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.Listener;
+import dev.verbatim.verbs.Task;
+import dev.verbatim.verbs.VerbsException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Connects one rank to all others. Each rank dials the half that follows it and accepts the rest, which evens the load. */
+final class Introductions {
+    private static final Duration PORTER_EXIT = Duration.ofSeconds(30);
+
+    private final Job job;
+    private final Endpoint endpoint;
+    private final Deadline deadline;
+    private final Waiter waiter;
+    private final @Nullable Channel[] channels;
+
+    Introductions(Job job, Endpoint endpoint, Deadline deadline) {
+        this.job = job;
+        this.endpoint = endpoint;
+        this.deadline = deadline;
+        this.waiter = new Waiter.Progressing(endpoint);
+        this.channels = new Channel[job.size()];
+    }
+
+    /** Returns the channels by rank, with a gap at this one. */
+    @Nullable
+    Channel[] connectAll() {
+        try (Listener listener = job.host().listen(new InetSocketAddress(localAddress(), 0));
+                Porter porter = new Porter(listener)) {
+            Invitation own =
+                    new Invitation(listener.address(), job.host().random().nextLong());
+            dial(job.collect(Step.Kind.EXCHANGE, own.toBytes(), deadline, waiter));
+            // Waiting here rather than in accept shows at once if a rank has given up.
+            job.collect(Step.Kind.BARRIER, new byte[0], deadline, waiter);
+            accept(own);
+        }
+        return channels;
+    }
+
+    private InetAddress localAddress() {
+        Device device = endpoint.group().devices().getFirst();
+        return device.port().addresses().stream()
+                .min(Comparator.comparing(InetAddress::isLinkLocalAddress))
+                .orElseThrow(() -> new VerbsException(
+                        VerbsException.Reason.NOT_FOUND,
+                        device.devicePort() + " has no IP address for other ranks to connect to;"
+                                + " give its network interface one (IPoIB on InfiniBand)"));
+    }
+
+    private boolean dials(int from, int to) {
+        int ahead = Math.floorMod(to - from, job.size());
+        int behind = job.size() - ahead;
+        return ahead != 0 && (ahead < behind || (ahead == behind && from < to));
+    }
+
+    private void dial(List<byte[]> invitations) {
+        for (int distance = 1; distance < job.size(); distance++) {
+            int peer = (job.rank() + distance) % job.size();
+            if (dials(job.rank(), peer)) {
+                Invitation invitation = Invitation.of(peer, invitations.get(peer));
+                try {
+                    channels[peer] = endpoint.connect(
+                            invitation.address(), invitation.token() + job.rank(), deadline.remaining());
+                } catch (VerbsException e) {
+                    throw new VerbsException(
+                            e.reason(), job + " cannot connect to rank " + peer + ": " + e.getMessage(), e);
+                }
+            }
+        }
+    }
+
+    private void accept(Invitation own) {
+        for (long awaited = awaited().count(); awaited > 0; ) {
+            Channel channel = nextAccepted();
+            long peer = channel.greeting() - own.token();
+            if (peer >= 0 && peer < job.size() && isAwaited((int) peer)) {
+                channels[(int) peer] = channel;
+                awaited--;
+            } else {
+                turnAway(channel);
+            }
+        }
+        for (Channel stray = endpoint.tryAccept(); stray != null; stray = endpoint.tryAccept()) {
+            turnAway(stray);
+        }
+    }
+
+    private static void turnAway(Channel stray) {
+        stray.abort();
+        stray.close(); // So that the user sees no event of it.
+    }
+
+    private Channel nextAccepted() {
+        try {
+            return endpoint.accept(deadline.remaining());
+        } catch (VerbsException e) {
+            if (e.reason() == VerbsException.Reason.TIMED_OUT) {
+                throw deadline.missed(RankList.of(awaited()) + " did not connect to " + job, "check the fabric");
+            }
+            throw e;
+        }
+    }
+
+    private IntStream awaited() {
+        return IntStream.range(0, job.size()).filter(this::isAwaited);
+    }
+
+    private boolean isAwaited(int peer) {
+        return channels[peer] == null && dials(peer, job.rank());
+    }
+
+    /** A thread that passes requests to the endpoint. An endpoint's own listener would stay open for good. */
+    private final class Porter implements AutoCloseable {
+        private final Task<Boolean> thread;
+
+        Porter(Listener listener) {
+            thread = job.host().spawn("mesh-porter", () -> {
+                try {
+                    ConnectionRequest request;
+                    while ((request = listener.await(deadline.nanos())) != null) {
+                        endpoint.adopt(request);
+                    }
+                    return false;
+                } catch (VerbsException e) {
+                    if (e.reason() == VerbsException.Reason.INTERRUPTED) {
+                        return true;
+                    }
+                    throw e;
+                }
+            });
+        }
+
+        @Override
+        public void close() {
+            thread.interrupt();
+            thread.join(PORTER_EXIT);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.verbatim.fastpath.job;
+
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.Selector;
+import dev.verbatim.verbs.VerbsException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's part in a program of {@link #size()} ranks, numbered from 0. The ranks exchange a few bytes and wait for
+ * each other without using a device, which is enough to connect them; {@link Mesh} does that.
+ *
+ * {@snippet :
+ * try (Host host = Verbs.open();
+ *         Job job = Job.fromLauncher(host, timeout)) { // or LocalJob.join
+ *     List<byte[]> addresses = job.exchange(qp.address().toBytes(), timeout);
+ *     connectTo(addresses);
+ *     job.barrier(timeout);
+ * }
+ * }
+ *
+ * <p>One thread uses a job at a time. {@link #exchange} and {@link #barrier} are <i>collective</i>: all ranks must call
+ * them in the same order. They throw {@link VerbsException} with:
+ *
+ * <ul>
+ *   <li>{@code TIMED_OUT} if a rank does not come in time;
+ *   <li>{@code DISCONNECTED} if a rank has left a {@link LocalJob}, or the launcher has gone;
+ *   <li>{@code INVALID} if the ranks made different calls, or the launcher answers wrongly;
+ *   <li>{@code INTERRUPTED}.
+ * </ul>
+ *
+ * <p>After any of these the ranks may be out of step, so further collective calls throw {@code IllegalStateException}, as
+ * they do after {@link #close()}.
+ */
+public final class Job implements AutoCloseable {
+    /** The most bytes that a rank gives to one exchange. */
+    public static final int MAX_VALUE_BYTES = 64 * 1024;
+
+    private final Host host;
+    private final Membership membership;
+    private final Selector selector;
+    private long steps;
+    private @Nullable Step unfinished;
+    private boolean closed;
+
+    private Job(Host host, Membership membership, Selector selector) {
+        this.host = host;
+        this.membership = membership;
+        this.selector = selector;
+    }
+
+    static Job open(Host host, Function<Waiter, Membership> joining) {
+        Selector selector = host.openSelector();
+        try {
+            return new Job(host, joining.apply(new Waiter.Sleeping(host, selector)), selector);
+        } catch (RuntimeException e) {
+            selector.close();
+            throw e;
+        }
+    }
+
+    /** Returns whether the environment shows that a PMI launcher started this process. */
+    public static boolean isLaunched() {
+        return LauncherAddress.isIn(System.getenv());
+    }
+
+    /**
+     * Joins the job of the launcher that started this process, such as {@code mpiexec.hydra -pmi-port}. A process can do
+     * this once. The launcher lives in real time, so the host must not be a simulated one.
+     *
+     * @throws VerbsException {@code NOT_FOUND} without a launcher; {@code NOT_SUPPORTED} if it offers no port; {@code
+     *     UNREACHABLE}; and as a collective call does
+     */
+    public static Job fromLauncher(Host host, Duration timeout) {
+        return fromLauncher(host, System.getenv(), timeout);
+    }
+
+    static Job fromLauncher(Host host, Map<String, String> environment, Duration timeout) {
+        LauncherAddress address = LauncherAddress.in(environment);
+        return open(host, waiter -> LaunchedMembership.join(address, Deadline.after(host, timeout), waiter));
+    }
+
+    /** Returns the host that this rank runs on. */
+    public Host host() {
+        return host;
+    }
+
+    /** Returns this rank's number. */
+    public int rank() {
+        return membership.rank();
+    }
+
+    /** Returns the number of ranks. */
+    public int size() {
+        return membership.size();
+    }
+
+    /**
+     * Gives a value to all ranks, and waits for theirs.
+     *
+     * @return a copy of each rank's value, this one's included, by rank
+     * @throws IllegalArgumentException for more than {@link #MAX_VALUE_BYTES}; the job stays usable
+     */
+    public List<byte[]> exchange(byte[] value, Duration timeout) {
+        return collect(Step.Kind.EXCHANGE, value, Deadline.after(host, timeout), new Waiter.Sleeping(host, selector));
+    }
+
+    /** Waits until every rank has called this. No endpoint makes progress meanwhile; see {@link Mesh#barrier}. */
+    public void barrier(Duration timeout) {
+        collect(Step.Kind.BARRIER, new byte[0], Deadline.after(host, timeout), new Waiter.Sleeping(host, selector));
+    }
+
+    List<byte[]> collect(Step.Kind kind, byte[] value, Deadline deadline, Waiter waiter) {
+        if (closed) {
+            throw new IllegalStateException(this + " is closed");
+        }
+        if (unfinished != null) {
+            throw new IllegalStateException(this + " is out of step, as it did not finish its " + unfinished);
+        }
+        if (value.length > MAX_VALUE_BYTES) {
+            throw new IllegalArgumentException("a rank can exchange at most " + MAX_VALUE_BYTES + " bytes, not "
+                    + value.length + "; send more over a channel");
+        }
+        Step step = new Step(++steps, kind);
+        unfinished = step;
+        List<byte[]> values = membership.collect(step, value, deadline, waiter);
+        unfinished = null;
+        return values;
+    }
+
+    /** Leaves the job, without waiting for the other ranks. Closing twice is harmless. */
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            try (selector) {
+                membership.leave();
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "rank " + rank() + " of " + size();
+    }
+}
