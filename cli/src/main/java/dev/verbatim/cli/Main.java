@@ -1,0 +1,87 @@
+package dev.verbatim.cli;
+
+import dev.verbatim.cli.command.AllToAllCommand;
+import dev.verbatim.cli.command.ConformanceCommand;
+import dev.verbatim.cli.command.DevicesCommand;
+import dev.verbatim.cli.command.PingPongCommand;
+import dev.verbatim.cli.command.StreamCommand;
+import dev.verbatim.cli.report.Failure;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. Results go to standard output, and all else to standard error. */
+@Command(
+        name = "verbatim",
+        description = "Runs RDMA programs on a deterministic simulator or on real devices.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
+        footer = "%nExit status: 0 on success, 1 on failure, 2 for a bad flag or value.",
+        subcommands = {
+            PingPongCommand.class,
+            StreamCommand.class,
+            AllToAllCommand.class,
+            DevicesCommand.class,
+            ConformanceCommand.class
+        })
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(run(
+                new PrintWriter(System.out, true, StandardCharsets.UTF_8),
+                new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+                arguments));
+    }
+
+    /** Runs a command, and returns its exit status. */
+    static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        CommandLine commands = new CommandLine(new Main())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setOverwrittenOptionsAllowed(true)
+                .setParameterExceptionHandler(Main::misused)
+                .setExecutionExceptionHandler(Main::failed);
+        if (arguments.length == 0) {
+            commands.usage(err);
+            return ExitCode.USAGE;
+        }
+        int status = commands.execute(arguments);
+        out.flush();
+        err.flush();
+        return status;
+    }
+
+    private static int misused(ParameterException problem, String[] arguments) {
+        CommandLine command = problem.getCommandLine();
+        command.getErr().println("verbatim: " + problem.getMessage());
+        UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+        command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    private static int failed(Exception problem, CommandLine command, ParseResult parsed) {
+        command.getErr().println("verbatim: " + Failure.describe(problem));
+        return ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"verbatim " + Objects.requireNonNullElse(version, "(not packaged)")};
+        }
+    }
+}

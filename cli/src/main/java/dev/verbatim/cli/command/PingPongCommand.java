@@ -1,0 +1,13 @@
+package dev.verbatim.cli.command;
+
+import dev.verbatim.cli.traffic.Plan;
+import picocli.CommandLine.Command;
+
+/** {@code verbatim pingpong}. */
+@Command(name = "pingpong", description = "Sends messages back and forth, checks every byte, and shows the latency.")
+public final class PingPongCommand extends PairCommand {
+    @Override
+    Plan plan(long size) {
+        return new Plan(Plan.Kind.PINGPONG, size, payload.count(1000, 2.0 * size), where.seed());
+    }
+}
