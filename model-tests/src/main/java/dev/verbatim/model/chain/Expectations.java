@@ -1,0 +1,23 @@
+package dev.verbatim.model.chain;
+
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Fails a chain, with an {@link AssertionError}, when what is seen is not what the model allows. */
+public final class Expectations {
+    private Expectations() {}
+
+    /** Expects the one legal value. A null is an observation that never came. */
+    public static void expect(Object aspect, @Nullable Object observed, Object legal) {
+        expectAmong(aspect, observed, List.of(legal));
+    }
+
+    /** Expects any of the legal values. */
+    public static void expectAmong(Object aspect, @Nullable Object observed, Collection<?> legal) {
+        if (observed == null || !legal.contains(observed)) {
+            throw new AssertionError(
+                    aspect + ": saw " + (observed == null ? "nothing" : observed) + ", the model allows " + legal);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.verbatim.model.verbs;
+
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.MemoryWindow;
+import dev.verbatim.verbs.PortInfo;
+import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.ReceiveBatch;
+import dev.verbatim.verbs.RemoteRegion;
+import dev.verbatim.verbs.SendBatch;
+import dev.verbatim.verbs.SharedReceiveQueue;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The real counterpart of a {@link ModelSide}. */
+final class DeviceSide implements AutoCloseable {
+    private static final int FORGERY = 0x5A_5A5A;
+
+    /** What outlives a registration, to be used after it. */
+    private record Keys(long address, int local, int remote) {}
+
+    final Device device;
+    final PortInfo port;
+    final ProtectionDomain domain;
+    final SharedReceiveQueue sharedQueue;
+    final SendBatch sends;
+    final ReceiveBatch receives;
+
+    private final ProtectionDomain foreignDomain;
+    private final Arena arena;
+    private final MemorySegment memory;
+    private final MemoryRegion[] regions = new MemoryRegion[Buffer.SLOTS];
+    private final Keys[] keys = new Keys[Buffer.SLOTS];
+    private MemoryWindow window;
+    private int windowKey;
+
+    DeviceSide(Device device, byte[] contents) {
+        this.device = device;
+        port = device.port();
+        arena = device.host().openArena();
+        memory = arena.allocate(contents.length, Long.BYTES).copyFrom(MemorySegment.ofArray(contents));
+        domain = device.createProtectionDomain();
+        foreignDomain = device.createProtectionDomain();
+        sharedQueue = domain.createSharedReceiveQueue(DeviceQueuePair.DEPTH, DeviceQueuePair.SCATTER_ENTRIES);
+        window = domain.createWindow();
+        sends = domain.newSendBatch(DeviceQueuePair.MOST_IN_FLIGHT);
+        receives = domain.newReceiveBatch(DeviceQueuePair.MOST_IN_FLIGHT);
+    }
+
+    byte[] contents() {
+        return memory.toArray(ValueLayout.JAVA_BYTE);
+    }
+
+    void register(int slot, Set<Access> rights, boolean foreign) {
+        MemorySegment range = memory.asSlice((long) slot * Buffer.SLOT_BYTES, Buffer.REGION_BYTES);
+        MemoryRegion region = (foreign ? foreignDomain : domain).register(range, rights);
+        regions[slot] = region;
+        keys[slot] = new Keys(region.address(), region.localKey(), region.remoteKey());
+    }
+
+    MemoryRegion region(int slot) {
+        return regions[slot];
+    }
+
+    long address(Buffer buffer) {
+        return keys[buffer.slot()].address() + buffer.offset();
+    }
+
+    int localKey(Buffer buffer) {
+        return keys[buffer.slot()].local() ^ (buffer.forged() ? FORGERY : 0);
+    }
+
+    RemoteRegion remote(Buffer buffer, boolean throughWindow) {
+        int key = throughWindow ? windowKey : keys[buffer.slot()].remote();
+        return new RemoteRegion(address(buffer), buffer.length(), key ^ (buffer.forged() ? FORGERY : 0));
+    }
+
+    SendBatch bind(long id, Buffer range, Set<Access> rights) {
+        return sends.clear().bind(id, window, region(range.slot()), range.offset(), range.length(), rights);
+    }
+
+    void noteWindowKey() {
+        windowKey = window.remote().key();
+    }
+
+    int windowKey() {
+        return windowKey;
+    }
+
+    void replaceWindow() {
+        window.close();
+        window = domain.createWindow();
+    }
+
+    @Override
+    public void close() {
+        window.close();
+        sharedQueue.close();
+        Stream.of(regions).forEach(MemoryRegion::close);
+        foreignDomain.close();
+        domain.close();
+        arena.close();
+    }
+}

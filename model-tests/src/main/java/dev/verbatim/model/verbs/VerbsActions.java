@@ -1,0 +1,196 @@
+package dev.verbatim.model.verbs;
+
+import static dev.verbatim.verbs.Access.BIND_WINDOW;
+import static dev.verbatim.verbs.Access.LOCAL_WRITE;
+import static dev.verbatim.verbs.Access.REMOTE_ATOMIC;
+import static dev.verbatim.verbs.Access.REMOTE_READ;
+import static dev.verbatim.verbs.Access.REMOTE_WRITE;
+
+import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.End;
+import dev.verbatim.model.verbs.Request.Trait;
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.Transport;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** Draws actions, in a mix that fails in every way and still gets work done. */
+public final class VerbsActions {
+    private static final Opcode[] OPCODES = {
+        Opcode.SEND,
+        Opcode.SEND,
+        Opcode.SEND,
+        Opcode.WRITE,
+        Opcode.WRITE,
+        Opcode.WRITE,
+        Opcode.READ,
+        Opcode.READ,
+        Opcode.FETCH_ADD,
+        Opcode.COMPARE_SWAP
+    };
+    private static final Transport[] TRANSPORTS = {Transport.RC, Transport.RC, Transport.UC, Transport.UD};
+    private static final List<QueuePairState> STEPS = List.of(
+            QueuePairState.RESET, QueuePairState.INIT, QueuePairState.RTR, QueuePairState.RTS, QueuePairState.ERR);
+    private static final int HALF = Buffer.REGION_BYTES / 2;
+
+    private final RandomGenerator random;
+    private final Dice dice;
+
+    private VerbsActions(RandomGenerator random) {
+        this.random = random;
+        this.dice = new Dice(random);
+    }
+
+    /** Draws a few actions that belong together, such as receives and the requests that use them. */
+    public static List<VerbsAction> draw(RandomGenerator random) {
+        return List.copyOf(new VerbsActions(random).scene());
+    }
+
+    private List<? extends VerbsAction> scene() {
+        End end = End.draw(random);
+        int slot = random.nextInt(Buffer.SLOTS);
+        return switch (random.nextInt(32)) {
+            case 0, 1, 2 ->
+                List.of(new VerbsAction.Create(
+                        end.link(),
+                        dice.pick(TRANSPORTS),
+                        dice.oneIn(3),
+                        rights(8, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC)));
+            case 3 ->
+                dice.oneIn(2)
+                        ? List.of(new VerbsAction.Destroy(end), sends(end.peer(), false))
+                        : List.of(receives(end));
+            case 4 -> List.of(new VerbsAction.Move(end, STEPS.get(random.nextInt(STEPS.size()))));
+            case 5 -> restart(end);
+            case 6, 7 ->
+                List.of(new VerbsAction.Register(end.side(), slot, rights(4, Access.values()), dice.oneIn(10)));
+            case 8 ->
+                dice.oneIn(2) ? List.of(new VerbsAction.Deregister(end.side(), slot)) : List.of(sends(end, false));
+            case 9, 10, 11 -> window(end, slot);
+            case 12 -> List.of(new VerbsAction.Invalidate(end.side()), sends(end.peer(), true));
+            default -> traffic(end, false);
+        };
+    }
+
+    private List<VerbsAction> restart(End end) {
+        List<VerbsAction> actions = new ArrayList<>();
+        STEPS.subList(0, random.nextInt(1, 5)).forEach(state -> actions.add(new VerbsAction.Move(end, state)));
+        actions.add(receives(end));
+        actions.add(sends(dice.oneIn(2) ? end : end.peer(), false));
+        return actions;
+    }
+
+    private List<VerbsAction> window(End end, int slot) {
+        int offset = dice.oneIn(2) ? 0 : 8 * random.nextInt(32);
+        Buffer range = new Buffer(slot, offset, random.nextInt(HALF, Buffer.REGION_BYTES - offset + 1), false);
+        List<VerbsAction> actions = new ArrayList<>();
+        actions.add(new VerbsAction.Connect(end.link()));
+        if (dice.oneIn(5)) {
+            actions.add(new VerbsAction.Register(end.side(), slot, rights(2, LOCAL_WRITE, BIND_WINDOW), false));
+        }
+        actions.add(new VerbsAction.Bind(end, range, rights(8, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC)));
+        if (dice.oneIn(3)) {
+            actions.add(
+                    dice.pick(new VerbsAction.Invalidate(end.side()), new VerbsAction.Deregister(end.side(), slot)));
+        }
+        actions.addAll(traffic(end.peer(), true));
+        return actions;
+    }
+
+    private List<VerbsAction> traffic(End end, boolean windowed) {
+        List<VerbsAction> actions = new ArrayList<>();
+        if (!dice.oneIn(12)) {
+            actions.add(new VerbsAction.Connect(end.link()));
+        }
+        if (!dice.oneIn(8)) {
+            actions.add(receives(end.peer()));
+        }
+        do {
+            actions.add(sends(end, windowed));
+        } while (dice.oneIn(4));
+        actions.add(new VerbsAction.Poll(random.nextInt(1, 9)));
+        return actions;
+    }
+
+    private VerbsAction receives(End end) {
+        List<List<Buffer>> receives = new ArrayList<>();
+        for (int left = random.nextInt(2, 6); left > 0; left--) {
+            receives.add(buffers(dice.oneIn(12) ? length() : Buffer.REGION_BYTES - random.nextInt(HALF)));
+        }
+        return new VerbsAction.PostReceives(end, receives);
+    }
+
+    private VerbsAction sends(End end, boolean windowed) {
+        List<Request> requests = new ArrayList<>();
+        for (int left = random.nextInt(1, dice.oneIn(8) ? 11 : 5); left > 0; left--) {
+            requests.add(request(windowed));
+        }
+        return new VerbsAction.PostSends(end, requests, !dice.oneIn(3), !dice.oneIn(12));
+    }
+
+    private Request request(boolean windowed) {
+        Opcode opcode = dice.pick(OPCODES);
+        int length = opcode.isAtomic() ? Long.BYTES : length();
+        Set<Trait> traits = EnumSet.noneOf(Trait.class);
+        for (Trait trait : Trait.values()) {
+            int rarity = switch (trait) {
+                case SIGNALED, MATCHING -> 2;
+                case IMMEDIATE, INVALIDATING -> 3;
+                case FENCE, WRONG_QUEUE_KEY -> 10;
+                case INLINE -> length <= DeviceQueuePair.INLINE_BYTES ? 3 : 100;
+                case THROUGH_WINDOW -> windowed ? 1 : 40;
+            };
+            if (dice.oneIn(rarity)) {
+                traits.add(trait);
+            }
+        }
+        if (opcode.isAtomic()) {
+            return new Request(opcode, List.of(word()), word(), traits, random.nextLong());
+        }
+        return new Request(opcode, buffers(length), buffer(length, 0, Buffer.REGION_BYTES), traits, random.nextLong());
+    }
+
+    private int length() {
+        return switch (random.nextInt(10)) {
+            case 0 -> 0;
+            case 1, 2 -> DeviceQueuePair.PATH_MTU.bytes() * random.nextInt(1, 5) + random.nextInt(-1, 2);
+            case 3, 4, 5 -> random.nextInt(1, HALF + 128);
+            default -> random.nextInt(1, DeviceQueuePair.INLINE_BYTES + 1);
+        };
+    }
+
+    private List<Buffer> buffers(int length) {
+        if (length < 2 || !dice.oneIn(3)) {
+            return length == 0 ? List.of() : List.of(buffer(length, 0, Buffer.REGION_BYTES));
+        }
+        int first = random.nextInt(Math.max(1, length - HALF), Math.min(HALF, length - 1) + 1);
+        return List.of(buffer(first, 0, HALF), buffer(length - first, HALF, Buffer.REGION_BYTES));
+    }
+
+    private Buffer buffer(int length, int from, int to) {
+        int offset = switch (random.nextInt(80)) {
+            case 0 -> Buffer.REGION_BYTES - length + 1;
+            case 1, 2, 3, 4 -> to - length;
+            case 5, 6, 7, 8, 9, 10, 11, 12 -> from;
+            default -> random.nextInt(from, to - length + 1);
+        };
+        return new Buffer(random.nextInt(Buffer.SLOTS), offset, length, dice.oneIn(80));
+    }
+
+    // Few words, so that atomics meet each other.
+    private Buffer word() {
+        int offset = dice.oneIn(80) ? Buffer.REGION_BYTES : 256 * random.nextInt(8);
+        return new Buffer(random.nextInt(Buffer.SLOTS), offset, Long.BYTES, dice.oneIn(80));
+    }
+
+    private Set<Access> rights(int rarityOfLack, Access... candidates) {
+        return Access.setOf(
+                Stream.of(candidates).filter(_ -> !dice.oneIn(rarityOfLack)).toList());
+    }
+}
