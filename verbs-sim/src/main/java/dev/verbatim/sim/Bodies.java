@@ -9,28 +9,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The spawned bodies of a simulation: how many are still to finish, and which failed first. */
+/** The spawned bodies of a simulation, and the ways of driving them. */
 final class Bodies {
     private static final Duration GRACE = Duration.ofMinutes(1);
 
-    private final long seed;
-    private final Duration timeLimit;
+    private final Referee referee;
     private final HandOffScheduler scheduler;
     private int unfinished;
-    private boolean stopping;
-    private @Nullable SimulationException failure;
 
-    Bodies(long seed, Duration timeLimit) {
-        this.seed = seed;
-        this.timeLimit = timeLimit;
-        this.scheduler = new HandOffScheduler(
-                seed,
-                TimeUnit.NANOSECONDS.convert(timeLimit),
-                thrown -> failed(Thread.currentThread().getName(), thrown));
-    }
-
-    HandOffScheduler scheduler() {
-        return scheduler;
+    Bodies(Referee referee) {
+        this.referee = referee;
+        this.scheduler = referee.scheduler;
     }
 
     <T extends @Nullable Object> Task<T> spawn(Host host, boolean daemon, Simulation.Body<T> body) {
@@ -40,7 +29,7 @@ final class Bodies {
                 return body.run(host);
             } catch (Throwable thrown) {
                 if (!scheduler.isCurrentThreadKilled()) {
-                    failed(name, thrown);
+                    referee.onUncaught(name, thrown);
                 }
                 throw thrown;
             } finally {
@@ -53,41 +42,34 @@ final class Bodies {
         return task;
     }
 
-    // A daemon that is being stopped may end with any exception, but a failed assertion still counts.
-    private void failed(String name, Throwable thrown) {
-        if (failure == null && (!stopping || thrown instanceof AssertionError)) {
-            failure = report(name + " threw " + thrown, "", thrown);
-            scheduler.wakeOutside();
-        }
-    }
-
-    void run() {
-        long deadline = deadlineAfter(timeLimit);
+    void run(Runnable beforeStopping) {
+        long deadline = deadlineAfter(referee.timeLimit);
         while (unfinished > 0) {
-            throwIfFailed();
+            referee.throwIfFailed();
             if (scheduler.timeline.now() >= deadline) {
-                throw stalled("the bodies did not finish");
+                throw referee.timeLimitPassed("the bodies went on waiting");
             }
             scheduler.driveUntil(deadline);
         }
-        throwIfFailed();
+        referee.throwIfFailed();
+        beforeStopping.run();
         stop(scheduler::interruptAll);
         stop(() -> scheduler.kill(null));
-        throwIfFailed();
+        referee.throwIfFailed();
     }
 
     void runUntil(BooleanSupplier condition) {
-        long deadline = deadlineAfter(timeLimit);
+        long deadline = deadlineAfter(referee.timeLimit);
         while (!condition.getAsBoolean()) {
             if (scheduler.timeline.now() >= deadline || !step()) {
-                throw stalled("the condition did not come true");
+                throw referee.timeLimitPassed("the condition stayed false");
             }
         }
     }
 
     boolean step() {
         boolean stepped = scheduler.step();
-        throwIfFailed();
+        referee.throwIfFailed();
         return stepped;
     }
 
@@ -95,7 +77,7 @@ final class Bodies {
         long deadline = deadlineAfter(duration);
         do {
             scheduler.driveUntil(deadline);
-            throwIfFailed();
+            referee.throwIfFailed();
         } while (scheduler.timeline.now() < deadline);
     }
 
@@ -106,7 +88,7 @@ final class Bodies {
     }
 
     private void stop(Runnable request) {
-        stopping = true;
+        referee.setStopping(true);
         try {
             request.run();
             long deadline = deadlineAfter(GRACE);
@@ -114,31 +96,11 @@ final class Bodies {
                 scheduler.driveUntil(deadline);
             }
         } finally {
-            stopping = false;
+            referee.setStopping(false);
         }
     }
 
     private long deadlineAfter(Duration duration) {
         return Math.min(scheduler.timeline.after(TimeUnit.NANOSECONDS.convert(duration)), Timeline.NEVER - 1);
-    }
-
-    private void throwIfFailed() {
-        if (failure != null) {
-            throw failure;
-        }
-    }
-
-    private SimulationException stalled(String what) {
-        String why = scheduler.timeline.nextDue() == Timeline.NEVER
-                ? "deadlock: " + what + ", and nothing more can happen"
-                : "deadlock or livelock: " + what + " within " + timeLimit + " of virtual time";
-        return report(why, scheduler.describeWaits(), null);
-    }
-
-    private SimulationException report(String what, String details, @Nullable Throwable cause) {
-        return new SimulationException(
-                what + details + "\nat " + scheduler.timeline.now() + " ns of virtual time; seed " + seed
-                        + " runs it again",
-                cause);
     }
 }

@@ -2,19 +2,33 @@ package dev.verbatim.sim;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.fault.Faults;
+import dev.verbatim.sim.fault.Injection;
+import dev.verbatim.sim.fault.Schedule;
 import dev.verbatim.sim.machine.Cluster;
 import dev.verbatim.sim.machine.Machine;
 import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.schedule.Conditions;
 import dev.verbatim.sim.schedule.HandOffScheduler;
+import dev.verbatim.sim.time.Event;
+import dev.verbatim.sim.trace.Note;
+import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.DevicePort;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Host;
-import dev.verbatim.verbs.HostOptions;
+import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.Task;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,20 +72,34 @@ public final class Simulation implements AutoCloseable {
         void run(Host host) throws Exception;
     }
 
+    /** The most steps that all {@linkplain #workload workloads} of a simulation have together. */
+    public static final int MAX_WORKLOAD_STEPS = 100_000;
+
     private final long seed;
     private final DeviceProfile defaultProfile;
-    private final Bodies bodies;
+    private final Referee referee;
     private final HandOffScheduler scheduler;
     private final Cluster cluster;
-    private final Map<Machine, Host> hosts = new HashMap<>();
+    private final Bodies bodies;
+    private final Hosts hosts;
+    private final Workload workload;
     private boolean closed;
 
     private Simulation(Builder settings) {
-        this.seed = settings.seed;
+        int traceEvents =
+                Objects.requireNonNullElse(settings.traceEvents, settings.hazardChecks ? Builder.FEW_EVENTS : 0);
+        this.seed = settings.schedule.seed();
         this.defaultProfile = settings.profile;
-        this.bodies = new Bodies(seed, settings.timeLimit);
-        this.scheduler = bodies.scheduler();
-        this.cluster = new Cluster(scheduler, settings.packetLoss, settings.hazardChecks);
+        this.referee = new Referee(
+                new Conditions(settings.schedule, settings.faults, settings.hazardChecks, traceEvents),
+                settings.timeLimit,
+                settings.packetLoss);
+        this.scheduler = referee.scheduler;
+        this.cluster = referee.cluster;
+        this.bodies = new Bodies(referee);
+        this.hosts = new Hosts(referee, bodies);
+        this.workload = new Workload(seed, settings.skippedSteps);
+        cluster.fabric.sabotageWith(new Saboteur(scheduler, cluster, hosts)::beforeArrival);
     }
 
     /** Creates a simulation with the default settings and no hosts. */
@@ -101,45 +129,58 @@ public final class Simulation implements AutoCloseable {
      */
     public Host addHost(String name, DeviceProfile profile, int devices) {
         ensureOpen();
-        Machine machine = cluster.add(name, profile, devices);
-        Host host = machine.open(HostOptions.defaults());
-        hosts.put(machine, host);
-        return host;
+        return hosts.add(name, profile, devices);
     }
 
     /** Returns the host of that name. */
     public Host host(String name) {
-        return requireNonNull(hosts.get(cluster.get(name)));
+        return hosts.get(name);
     }
 
     /** Starts a body that {@link #run()} waits for, on the named host, which is added if it is new. */
     public <T extends @Nullable Object> Task<T> spawn(String hostName, Body<T> body) {
-        return bodies.spawn(hostOrNew(hostName), false, body);
+        addIfNew(hostName);
+        return hosts.spawn(hostName, body);
     }
 
-    /** Starts a body that {@link #run()} interrupts when the others have finished. */
+    /** Starts a body that {@link #run()} interrupts when the others have finished, and that a restart starts again. */
     public void spawnDaemon(String hostName, Service service) {
-        bodies.spawn(hostOrNew(hostName), true, host -> {
-            service.run(host);
-            return true;
-        });
+        addIfNew(hostName);
+        hosts.spawnDaemon(hostName, service);
     }
 
-    private Host hostOrNew(String name) {
+    private void addIfNew(String name) {
         ensureOpen();
-        return cluster.find(name).isPresent() ? host(name) : addHost(name);
+        if (cluster.find(name).isEmpty()) {
+            addHost(name);
+        }
+    }
+
+    /**
+     * Returns steps for a test to carry out, each drawn from a generator of its own. A fuzzer shrinks a failure by
+     * leaving steps out, which does not change the others; so any part of the list must make sense to the test.
+     *
+     * @throws IllegalArgumentException if there would be more than {@link #MAX_WORKLOAD_STEPS} in all
+     */
+    public <T> List<T> workload(int steps, Function<RandomGenerator, T> step) {
+        return workload.draw(steps, step);
+    }
+
+    /** Returns the steps that {@link #workload} has given out, by their number. */
+    public Map<Integer, Object> workloadSteps() {
+        return workload.drawn();
     }
 
     /**
      * Runs until every body from {@link #spawn} has finished. It then interrupts the remaining threads, and stops those
      * that have not ended a virtual minute later.
      *
-     * @throws SimulationException if a body throws; or, with what each thread waits for, at the time limit
+     * @throws SimulationException if a body throws or a hazard is found; or, with what each thread waits for, at the time limit
      * @throws IllegalStateException if a body blocks on something that is not simulated
      */
     public void run() {
         ensureOpen();
-        bodies.run();
+        bodies.run(hosts::retireDaemons);
     }
 
     /**
@@ -168,32 +209,108 @@ public final class Simulation implements AutoCloseable {
         bodies.runUntil(condition);
     }
 
+    /** Runs an action, such as a fault, after a stretch of virtual time. The action must not wait, post or poll. */
+    public void after(Duration delay, Runnable action) {
+        scheduler.timeline.schedule(Event.of(action), scheduler.timeline.after(TimeUnit.NANOSECONDS.convert(delay)));
+    }
+
     /** Drops all traffic between two hosts, in both directions, until {@link #heal}. */
     public void partition(String one, String other) {
-        cluster.get(one).node.setConnected(cluster.get(other).node, false);
+        fault(one, "partition from " + other).node.setConnected(cluster.get(other).node, false);
     }
 
     /** Ends a {@link #partition}. */
     public void heal(String one, String other) {
-        cluster.get(one).node.setConnected(cluster.get(other).node, true);
+        fault(one, "end of the partition from " + other).node.setConnected(cluster.get(other).node, true);
     }
 
     /** Takes a port down or brings it up, with the event that goes with it. */
     public void setPortActive(String hostName, DevicePort port, boolean active) {
-        cluster.get(hostName).hca(port.device()).setPortActive(Math.max(port.port(), 1), active);
+        fault(hostName, port + (active ? " comes up" : " goes down"))
+                .hca(port.device())
+                .setPortActive(Math.max(port.port(), 1), active);
+    }
+
+    /** Moves a queue pair to ERR, with the event {@code QP_FATAL}. */
+    public void failQueuePair(QueuePair queuePair) {
+        Device device = queuePair.domain().device();
+        fault(device.host().name(), "QP " + queuePair.number() + " breaks")
+                .hca(device.devicePort().device())
+                .breakQueuePair(queuePair.number());
+    }
+
+    /** Fails a device and all its queue pairs until the host restarts, with the event {@code DEVICE_FATAL}. */
+    public void failDevice(String hostName, String deviceName) {
+        fault(hostName, deviceName + " fails").hca(deviceName).breakDown();
     }
 
     /** Ends a host's process: its threads stop, its queue pairs fall silent, and its peers see it disconnect. */
     public void kill(String hostName) {
-        Machine machine = cluster.get(hostName);
-        machine.endProcess();
-        scheduler.kill(machine.memory.activity());
+        fault(hostName, "the process is killed");
+        hosts.kill(hostName);
     }
 
     /** Cuts a host's power: as {@link #kill}, but nobody is told. */
     public void crash(String hostName) {
-        cluster.get(hostName).node.powerOff();
-        kill(hostName);
+        fault(hostName, "crash");
+        hosts.crash(hostName);
+    }
+
+    /** Boots a host afresh at the same addresses, crashing it first if it is up, and starts its daemons again. */
+    public Host restart(String hostName) {
+        ensureOpen();
+        fault(hostName, "restart");
+        return hosts.restart(hostName);
+    }
+
+    private Machine fault(String hostName, String what) {
+        Machine machine = cluster.get(hostName);
+        scheduler.journal.note(machine.node.name, Note.Kind.FAULT, what);
+        return machine;
+    }
+
+    /** Returns the faults from {@link Builder#faults} that have struck so far, in order. */
+    public List<Injection> injections() {
+        return scheduler.faults.struck();
+    }
+
+    /** Turns hazard checks off for all hosts. {@code MemoryRegion.waive} does so for one region. */
+    public void waive(Hazard... hazards) {
+        Arrays.stream(hazards).forEach(scheduler.alarm::waive);
+    }
+
+    /**
+     * Checks that no host that is alive has anything open.
+     *
+     * @throws SimulationException naming what is open and where it was opened
+     */
+    public void checkForLeaks() {
+        referee.checkForLeaks();
+    }
+
+    /** Records a failure of the calling thread's own, and returns the simulation's first, which may have caused it. */
+    public SimulationException fail(Throwable cause) {
+        return referee.failOutside(cause);
+    }
+
+    /** Adds a line of the program's own to the trace. */
+    public void note(String hostName, String text) {
+        scheduler.journal.note(cluster.get(hostName).node.name, Note.Kind.PROGRAM, text);
+    }
+
+    /** Returns the last events, as many as {@link Builder#traceEvents} keeps. */
+    public Trace trace() {
+        return new Trace(scheduler.journal);
+    }
+
+    /** Names a rare path of the code under test, and says whether it was reached. Once reached, it stays so. */
+    public void mark(String path, boolean reached) {
+        scheduler.journal.mark(path, reached);
+    }
+
+    /** Returns whether each rare path was reached, by name: the simulator's own, and those that were marked. */
+    public Map<String, Boolean> paths() {
+        return scheduler.journal.paths();
     }
 
     /** Returns what a host holds now. */
@@ -204,7 +321,7 @@ public final class Simulation implements AutoCloseable {
                 ledger.peakPinnedBytes(),
                 ledger.allocatedBytes(),
                 ledger.registrations(),
-                ledger.openObjects());
+                ledger.openObjects().size());
     }
 
     /** Returns the virtual time, which starts at 0. */
@@ -231,14 +348,19 @@ public final class Simulation implements AutoCloseable {
         }
     }
 
-    /** Stops all threads, and frees the memory that the hosts still have. */
+    /**
+     * Stops all threads, and frees the memory that the hosts still have.
+     *
+     * @throws SimulationException if there was a failure that no other call has thrown
+     */
     @Override
     public void close() {
         if (!closed) {
             closed = true;
             try {
-                bodies.killAll();
+                referee.throwIfFailedUnnoticed();
             } finally {
+                bodies.killAll();
                 cluster.freeMemory();
             }
         }
@@ -246,7 +368,12 @@ public final class Simulation implements AutoCloseable {
 
     /** Collects the settings of a simulation. A value out of range is an {@code IllegalArgumentException}. */
     public static final class Builder {
-        private long seed;
+        private static final int FEW_EVENTS = 16;
+
+        private Schedule schedule = new Schedule(0, true);
+        private Faults faults = Faults.none();
+        private Set<Integer> skippedSteps = Set.of();
+        private @Nullable Integer traceEvents;
         private DeviceProfile profile = DeviceProfile.strict();
         private boolean hazardChecks = true;
         private Duration timeLimit = Duration.ofMinutes(10);
@@ -256,7 +383,36 @@ public final class Simulation implements AutoCloseable {
 
         /** Sets the seed; 0 by default. */
         public Builder seed(long value) {
-            seed = value;
+            return schedule(new Schedule(value, schedule.jitter()));
+        }
+
+        /** Sets the seed, and whether timing has jitter, as it has by default. */
+        public Builder schedule(Schedule value) {
+            schedule = requireNonNull(value, "schedule");
+            return this;
+        }
+
+        /** Sets the faults; none by default. */
+        public Builder faults(Faults value) {
+            faults = requireNonNull(value, "faults");
+            return this;
+        }
+
+        /** Leaves out steps of the {@linkplain Simulation#workload workload}, by their number. */
+        public Builder skipSteps(Set<Integer> numbers) {
+            skippedSteps = Set.copyOf(numbers);
+            return this;
+        }
+
+        /**
+         * Sets how many of the last events are kept, within 64 MiB of payload; by default 16 with hazard checks, and
+         * otherwise 0. With 0, reports do not name the lines that posted and opened things either, which is faster.
+         */
+        public Builder traceEvents(int count) {
+            if (count < 0) {
+                throw new IllegalArgumentException("the number of events must not be negative: " + count);
+            }
+            traceEvents = count;
             return this;
         }
 
@@ -266,7 +422,7 @@ public final class Simulation implements AutoCloseable {
             return this;
         }
 
-        /** Sets what {@link Host#checksHazards()} says; true by default. Turn it off to run without allocating. */
+        /** Turns all {@linkplain Hazard hazard checks} on, as by default, or off. Without them a run allocates nothing. */
         public Builder hazardChecks(boolean enabled) {
             hazardChecks = enabled;
             return this;
@@ -281,7 +437,7 @@ public final class Simulation implements AutoCloseable {
             return this;
         }
 
-        /** Sets the probability, from 0 to 1, with which each packet is lost; 0 by default. */
+        /** Sets the probability, from 0 to 1, with which each packet is lost, even if that ends a connection. */
         public Builder packetLoss(double probability) {
             if (!(probability >= 0 && probability <= 1)) {
                 throw new IllegalArgumentException("a probability is from 0 to 1, not " + probability);
@@ -293,6 +449,11 @@ public final class Simulation implements AutoCloseable {
         /** Creates the simulation. */
         public Simulation build() {
             return new Simulation(this);
+        }
+
+        @Override
+        public String toString() {
+            return schedule + ", " + faults + ", profile " + profile;
         }
     }
 }

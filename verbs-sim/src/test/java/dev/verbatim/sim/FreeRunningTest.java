@@ -65,7 +65,7 @@ class FreeRunningTest {
     }
 
     private static List<Long> timesOfRun(boolean dawdle) {
-        Host host = new Cluster(new FreeScheduler(3), 0, false)
+        Host host = new Cluster(new FreeScheduler(3), 0)
                 .add("m", DeviceProfile.strict(), 1)
                 .open(HostOptions.defaults());
         List<Long> times = new ArrayList<>();

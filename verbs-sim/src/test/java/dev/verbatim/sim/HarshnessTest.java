@@ -26,7 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class HarshnessTest {
-    private final Simulation sim = Simulation.create(1);
+    private final Simulation sim = Simulation.builder().hazardChecks(false).build();
     private final End a = new End(sim.addHost("a"));
     private final End b = new End(sim.addHost("b"));
 

@@ -1,5 +1,7 @@
 package dev.verbatim.sim;
 
+import dev.verbatim.sim.fault.Faults;
+
 import static dev.verbatim.verbs.SendFlags.FENCE;
 import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
@@ -39,6 +41,7 @@ class ReliabilityProperties {
                 .seed(seed)
                 .profile(DeviceProfile.builtIn().get(profile).mtu(Mtu.BYTES_256))
                 .packetLoss(lossPercent / 100.0)
+.faults(lossPercent % 2 == 0 ? Faults.none() : Faults.hostile())
                 .build()) {
             PathSettings path = PathSettings.defaults().retryCount(7).readDepth(2);
             End a = new End(sim.addHost("a"), path);

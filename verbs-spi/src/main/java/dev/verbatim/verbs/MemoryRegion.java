@@ -29,6 +29,9 @@ public interface MemoryRegion extends AutoCloseable {
     /** Returns what a peer needs to reach the whole region. */
     RemoteRegion remote();
 
+    /** Tells a simulation that the program does this on purpose with this region. It does nothing on a real device. */
+    void waive(Hazard hazard);
+
     /**
      * Deregisters the memory, after which the device does not touch it and requests that name it fail.
      *

@@ -3,6 +3,7 @@ package dev.verbatim.verbs;
 /**
  * A revocable grant of part of a region to the peer of one queue pair: a window of type 2. It is bound by a work
  * request, which is much cheaper than a registration, and must be invalidated, by either side, before the next bind.
+ * After a bind that failed or was flushed, close the window: devices differ in which key it then has.
  */
 public interface MemoryWindow extends AutoCloseable {
     /**

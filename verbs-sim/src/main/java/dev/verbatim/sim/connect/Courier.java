@@ -3,6 +3,7 @@ package dev.verbatim.sim.connect;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.sim.time.Event;
+import dev.verbatim.sim.trace.Note;
 import java.util.ArrayDeque;
 
 /** Carries one end's management messages to the other, in order, trying again for a while if the way is cut. */
@@ -27,7 +28,10 @@ final class Courier extends Event {
         this.onGivingUp = onGivingUp;
     }
 
-    void send(Runnable delivery) {
+    void send(String what, Runnable delivery) {
+        if (scheduler.journal.isOn()) {
+            scheduler.journal.note(here.node.name, Note.Kind.CONNECTION, "connection " + what + " to " + there);
+        }
         deliveries.add(delivery);
         scheduleNext();
     }

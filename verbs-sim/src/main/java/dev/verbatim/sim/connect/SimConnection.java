@@ -3,6 +3,7 @@ package dev.verbatim.sim.connect;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.AddressVector;
@@ -41,6 +42,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     private final Scheduler scheduler;
     private final Mailbox<ConnectionEvent> events;
     private final int firstPsn;
+    private final Ledger.Entry entry;
 
     private Stage stage = Stage.UNANNOUNCED;
     private @Nullable Courier courier;
@@ -55,7 +57,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         this.events = new Mailbox<>(manager.host.activity(), MAX_EVENTS);
         this.firstPsn = scheduler.random.nextInt(PSN_BOUND);
         manager.connections.add(this);
-        manager.host.ledger().opened();
+        this.entry = manager.host.ledger().openWithoutFail("connection");
     }
 
     void routed(Port here, Port there, int port, int pathClass) {
@@ -89,8 +91,8 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     }
 
     // The peer is looked up on arrival, since the request ahead of this message is what creates it.
-    private void tellPeer(Consumer<SimConnection> message) {
-        courier().send(() -> {
+    private void tellPeer(String what, Consumer<SimConnection> message) {
+        courier().send(what, () -> {
             if (peer != null && peer.stage != Stage.ENDED) {
                 message.accept(peer);
             }
@@ -138,7 +140,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
                 stage = Stage.HANDSHAKING;
                 queuePairNumber = offer.queuePairNumber();
                 InetSocketAddress from = new InetSocketAddress(courier().here.address, manager.freePort());
-                courier().send(() -> deliverRequest(from, offer));
+                courier().send("request", () -> deliverRequest(from, offer));
             }
         });
     }
@@ -169,8 +171,10 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         scheduler.run(() -> {
             queuePairNumber = offer.queuePairNumber();
             if (stage == Stage.HANDSHAKING) {
-                tellPeer(active -> active.events.offer(new ConnectionEvent.Accepted(
-                        offer.readsInitiated(), offer.readsServed(), offer.privateData())));
+                tellPeer(
+                        "acceptance",
+                        active -> active.events.offer(new ConnectionEvent.Accepted(
+                                offer.readsInitiated(), offer.readsServed(), offer.privateData())));
             }
         });
     }
@@ -180,7 +184,9 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         scheduler.run(() -> {
             if (stage == Stage.HANDSHAKING) {
                 String who = courier().here.address.getHostAddress();
-                tellPeer(other -> other.rejected("the peer at " + who + " refused the connection", privateData));
+                tellPeer(
+                        "rejection",
+                        other -> other.rejected("the peer at " + who + " refused the connection", privateData));
             }
             stage = Stage.ENDED;
         });
@@ -191,7 +197,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         scheduler.run(() -> {
             if (stage == Stage.HANDSHAKING) {
                 stage = Stage.ESTABLISHED;
-                tellPeer(passive -> {
+                tellPeer("confirmation", passive -> {
                     passive.stage = Stage.ESTABLISHED;
                     passive.events.offer(new ConnectionEvent.Established());
                 });
@@ -206,7 +212,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
 
     void hangUp() {
         if (stage == Stage.ESTABLISHED) {
-            tellPeer(other -> other.end(new ConnectionEvent.Disconnected()));
+            tellPeer("disconnect", other -> other.end(new ConnectionEvent.Disconnected()));
         }
         reject(NO_DATA);
     }
@@ -216,7 +222,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         scheduler.run(() -> {
             hangUp();
             manager.connections.remove(this);
-            manager.host.ledger().closed();
+            entry.close();
         });
     }
 }

@@ -1,5 +1,6 @@
 package dev.verbatim.sim.connect;
 
+import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ListenerDriver;
@@ -13,14 +14,15 @@ final class SimListener implements ListenerDriver, Mailbox.Owner {
 
     private final ConnectionManager manager;
     private final InetSocketAddress address;
+    private final Ledger.Entry entry;
     private final Mailbox<SimConnection> requests;
 
     SimListener(ConnectionManager manager, InetSocketAddress address) {
         this.manager = manager;
         this.address = address;
         this.requests = new Mailbox<>(manager.host.activity(), BACKLOG);
+        this.entry = manager.host.ledger().open("listener");
         manager.listeners.add(this);
-        manager.host.ledger().opened();
     }
 
     boolean overlaps(InetAddress other, int port) {
@@ -59,7 +61,7 @@ final class SimListener implements ListenerDriver, Mailbox.Owner {
             for (SimConnection request; (request = requests.poll()) != null; ) {
                 request.close();
             }
-            manager.host.ledger().closed();
+            entry.close();
         });
     }
 }

@@ -1,5 +1,7 @@
 package dev.verbatim.sim.fabric;
 
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.AddressVector;
@@ -13,7 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One switch between all ports. Its figures give events a plausible order; they are not a model of any hardware. */
@@ -30,21 +32,34 @@ public final class Fabric {
     private final Map<Gid, Port> portsByGid = new HashMap<>();
     private final Map<InetAddress, Port> portsByAddress = new HashMap<>();
     private final ArrayDeque<Packet> sparePackets = new ArrayDeque<>();
+    private BiConsumer<Packet, Port> saboteur = (_, _) -> {};
 
     public Fabric(Scheduler scheduler, double lossProbability) {
         this.scheduler = scheduler;
         this.lossProbability = lossProbability;
     }
 
-    public Port attach(Node node, DevicePort name, DeviceProfile profile, Consumer<Packet> receiver) {
+    public Port attach(Node node, DevicePort name, DeviceProfile profile) {
         if (ports.size() == MAX_PORTS) {
             throw new IllegalStateException("a simulation has at most " + MAX_PORTS + " ports, one for each LID");
         }
-        Port port = new Port(node, name, ports.size() + 1, profile, receiver);
+        Port port = new Port(node, name, ports.size() + 1, profile);
         ports.add(port);
         port.gids.forEach(entry -> portsByGid.put(entry.gid(), port));
         portsByAddress.put(port.address, port);
         return port;
+    }
+
+    /** Sets what gets the chance to break things just before each packet arrives, while faults are armed. */
+    public void sabotageWith(BiConsumer<Packet, Port> beforeArrival) {
+        saboteur = beforeArrival;
+    }
+
+    public @Nullable Protection protectionAt(Route route, int queuePairNumber) {
+        Port destination = destinationOf(route);
+        return destination == null || destination.terminal == null
+                ? null
+                : destination.terminal.protectionOf(queuePairNumber);
     }
 
     public @Nullable Port portAt(InetAddress address) {
@@ -65,20 +80,52 @@ public final class Fabric {
 
     public void send(Packet packet, Route route) {
         Port source = route.source;
-        long start = Math.max(scheduler.timeline.now(), source.busyUntilNanos);
-        source.busyUntilNanos = start + (HEADER_BYTES + packet.payloadBytes) / BYTES_PER_NANO;
-        if (route.destination == null) {
-            route.destination = find(route);
-        }
-        if (!source.active || (lossProbability > 0 && scheduler.random.nextDouble() < lossProbability)) {
+        long now = scheduler.timeline.now();
+        source.busyUntilNanos =
+                Math.max(now, source.busyUntilNanos) + (HEADER_BYTES + packet.payloadBytes) / BYTES_PER_NANO;
+        packet.route = route;
+        if (!source.active
+                || (lossProbability > 0 && scheduler.random.nextDouble() < lossProbability)
+                || strike(Fault.PACKET_LOSS, packet) > 0) {
+            trace(packet, Transmission.LOST);
             discard(packet);
             return;
         }
-        long arrival =
-                scheduler.soon(source.busyUntilNanos - scheduler.timeline.now() + LATENCY_NANOS, LATENCY_SPREAD_NANOS);
-        route.lastArrivalNanos = Math.max(arrival, route.lastArrivalNanos + 1);
-        packet.route = route;
-        scheduler.timeline.schedule(packet, route.lastArrivalNanos);
+        long flightNanos = source.busyUntilNanos - now + LATENCY_NANOS + strike(Fault.DELAY, packet);
+        route.lastArrivalNanos =
+                Math.max(scheduler.soon(flightNanos, LATENCY_SPREAD_NANOS), route.lastArrivalNanos + 1);
+        launch(packet, route.lastArrivalNanos + strike(Fault.REORDERING, packet));
+        long echoNanos = strike(Fault.DUPLICATION, packet);
+        if (echoNanos > 0) {
+            launch(packet.copy(), route.lastArrivalNanos + echoNanos);
+        }
+    }
+
+    private long strike(Fault fault, Packet packet) {
+        return scheduler.faults.isArmed() && !packet.spared
+                ? scheduler.faults.strike(fault, packet.route().source.node.name)
+                : 0;
+    }
+
+    private void launch(Packet packet, long arrivalNanos) {
+        trace(packet, arrivalNanos);
+        scheduler.timeline.schedule(packet, arrivalNanos);
+    }
+
+    private void trace(Packet packet, long arrivalNanos) {
+        if (scheduler.journal.isOn()) {
+            Port source = packet.route().source;
+            Port destination = destinationOf(packet.route());
+            long due = destination != null && source.reaches(destination) ? arrivalNanos : Transmission.LOST;
+            scheduler.journal.add(new Transmission(scheduler.timeline.now(), due, source, destination, packet.copy()));
+        }
+    }
+
+    private @Nullable Port destinationOf(Route route) {
+        if (route.destination == null) {
+            route.destination = find(route);
+        }
+        return route.destination;
     }
 
     private @Nullable Port find(Route route) {
@@ -94,12 +141,15 @@ public final class Fabric {
 
     void deliver(Packet packet) {
         Route route = packet.route();
-        Port destination = route.destination;
-        if (destination != null && route.source.reaches(destination)) {
+        Port destination = destinationOf(route);
+        if (destination != null && scheduler.faults.isArmed()) {
+            saboteur.accept(packet, destination);
+        }
+        if (destination != null && destination.terminal != null && route.source.reaches(destination)) {
             scheduler.digest.add(scheduler.timeline.now() ^ ((long) destination.id << 48));
             scheduler.digest.add(
                     ((long) packet.destinationNumber << 40) ^ ((long) packet.psn << 16) ^ packet.payloadBytes);
-            destination.receiver.accept(packet);
+            destination.terminal.receive(packet, destination.name.port());
         }
         discard(packet);
     }

@@ -15,8 +15,8 @@ public final class Node {
         this.name = name;
     }
 
-    public void powerOff() {
-        powered = false;
+    public void setPowered(boolean on) {
+        powered = on;
     }
 
     public void setConnected(Node other, boolean connected) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.sim.time.Event;
 import dev.verbatim.verbs.Transport;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One packet, with the fields of all the transport headers. It is pooled, and is the event of its own arrival. */
@@ -64,6 +65,9 @@ public final class Packet extends Event {
     /** Why a NAK was sent. No real packet says, but a simulation's reports can. */
     public @Nullable String explanation;
 
+    /** Whether survivable faults leave it alone, because its sender is running out of retries. */
+    public boolean spared;
+
     @Nullable
     Route route;
 
@@ -84,6 +88,35 @@ public final class Packet extends Event {
         invalidates = false;
         payloadBytes = 0;
         explanation = null;
+        spared = false;
+    }
+
+    Packet copy() {
+        Packet copy = new Packet(fabric);
+        copy.kind = kind;
+        copy.transport = transport;
+        copy.sourceNumber = sourceNumber;
+        copy.destinationNumber = destinationNumber;
+        copy.psn = psn;
+        copy.first = first;
+        copy.last = last;
+        copy.wantsAck = wantsAck;
+        copy.solicited = solicited;
+        copy.hasImmediate = hasImmediate;
+        copy.invalidates = invalidates;
+        copy.extra = extra;
+        copy.address = address;
+        copy.remoteKey = remoteKey;
+        copy.messageBytes = messageBytes;
+        copy.operand = operand;
+        copy.swap = swap;
+        copy.queueKey = queueKey;
+        copy.senderMtuBytes = senderMtuBytes;
+        copy.payload = Arrays.copyOf(payload, payloadBytes);
+        copy.payloadBytes = payloadBytes;
+        copy.explanation = explanation;
+        copy.route = route;
+        return copy;
     }
 
     /** Sets the payload's length, and returns the array to fill. */

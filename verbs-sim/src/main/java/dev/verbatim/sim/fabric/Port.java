@@ -9,7 +9,7 @@ import dev.verbatim.verbs.Mtu;
 import dev.verbatim.verbs.PortInfo;
 import java.net.InetAddress;
 import java.util.List;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One end of a link. */
 public final class Port {
@@ -33,19 +33,20 @@ public final class Port {
     /** The port's place among all of the fabric, from 1; on InfiniBand, its LID. */
     public final int id;
 
-    final Consumer<Packet> receiver;
+    @Nullable
+    Terminal terminal;
 
     boolean active = true;
     long busyUntilNanos;
 
-    Port(Node node, DevicePort name, int id, DeviceProfile profile, Consumer<Packet> receiver) {
+    Port(Node node, DevicePort name, int id, DeviceProfile profile) {
         Gid ipv4 = new Gid(0, 0xFFFFL << 32 | Integer.toUnsignedLong(FIRST_IPV4 + id));
         this.node = node;
         this.name = name;
         this.id = id;
         this.linkLayer = profile.linkLayer();
         this.mtu = profile.mtu();
-        this.receiver = receiver;
+
         this.address = ipv4.toInetAddress();
         this.guid = FIRST_GUID + id;
         this.gids = gidTable(profile, new Gid(LINK_LOCAL_PREFIX, guid), ipv4, name.device() + "p" + name.port());
@@ -65,6 +66,11 @@ public final class Port {
         return List.of(
                 new GidEntry(0, linkLocal, GidEntry.Type.ROCE_V2, link),
                 new GidEntry(1, ipv4, GidEntry.Type.ROCE_V2, link));
+    }
+
+    /** Plugs a device in. A port outlives a restart of its host, and keeps its addresses. */
+    public void plug(Terminal device) {
+        terminal = device;
     }
 
     public int lid() {

@@ -1,27 +1,27 @@
 package dev.verbatim.sim.hca;
 
 import dev.verbatim.sim.fabric.Fabric;
-import dev.verbatim.sim.fabric.Node;
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.fabric.Terminal;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.KeyTable;
 import dev.verbatim.sim.memory.NumberTable;
+import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.transport.SimQueuePair;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.DeviceInfo;
-import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.DeviceDriver;
 import dev.verbatim.verbs.provider.DeviceEvent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One device of a machine. Programs may open it several times, and then share its numbers and limits. */
-public final class Hca {
+public final class Hca implements Terminal {
     private static final int FIRST_QUEUE_PAIR = 2;
 
     public final String name;
@@ -39,20 +39,47 @@ public final class Hca {
     private final int numaNode;
     private boolean dead;
 
-    public Hca(HostMemory host, Fabric fabric, Node node, int index, DeviceProfile profile) {
-        this.name = "sim" + index;
+    public Hca(HostMemory host, Fabric fabric, List<Port> ports, int numaNode, DeviceProfile profile) {
+        this.name = ports.getFirst().name.device();
         this.host = host;
         this.fabric = fabric;
         this.profile = profile;
-        this.numaNode = index % 2;
+        this.numaNode = numaNode;
         this.keys = new KeyTable(host, profile.limits().regions());
-        this.ports = IntStream.rangeClosed(1, profile.ports())
-                .mapToObj(port ->
-                        fabric.attach(node, new DevicePort(name, port), profile, packet -> receive(packet, port)))
-                .toList();
+        this.ports = ports;
+        ports.forEach(port -> port.plug(this));
     }
 
-    private void receive(Packet packet, int port) {
+    @Override
+    public @Nullable Protection protectionOf(int queuePairNumber) {
+        SimQueuePair queuePair = queuePairs.get(queuePairNumber);
+        return queuePair == null ? null : queuePair.protection();
+    }
+
+    /** Returns false if there is no such queue pair. */
+    public boolean breakQueuePair(int number) {
+        SimQueuePair queuePair = queuePairs.get(number);
+        if (queuePair != null) {
+            queuePair.breakDown("an injected fault broke it");
+        }
+        return queuePair != null;
+    }
+
+    public void breakDown() {
+        if (!dead) {
+            openers.forEach(opener -> opener.events.offer(new DeviceEvent(AsyncEvent.Kind.DEVICE_FATAL, null, 0, "")));
+            stop("its device failed");
+        }
+    }
+
+    void ensureAlive() {
+        if (dead) {
+            throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, name + " has failed; close all that uses it");
+        }
+    }
+
+    @Override
+    public void receive(Packet packet, int port) {
         SimQueuePair queuePair = queuePairs.get(packet.destinationNumber);
         if (queuePair != null && !dead) {
             queuePair.onPacket(packet, port);
@@ -60,6 +87,7 @@ public final class Hca {
     }
 
     public DeviceDriver open() {
+        ensureAlive();
         return new SimDevice(this);
     }
 
@@ -73,10 +101,10 @@ public final class Hca {
         }
     }
 
-    /** Stops all queue pairs, as the kernel does when their process ends. */
-    public void kill() {
+    /** Stops all queue pairs for good. */
+    public void stop(String why) {
         dead = true;
-        queuePairs.values().forEach(queuePair -> queuePair.fail("its process was killed"));
+        queuePairs.values().forEach(queuePair -> queuePair.fail(why));
     }
 
     DeviceInfo info() {
@@ -93,6 +121,7 @@ public final class Hca {
     }
 
     void ensureRoom(String what, int existing, int most) {
+        ensureAlive();
         if (existing >= most) {
             throw new VerbsException(
                     VerbsException.Reason.OUT_OF_RESOURCES,

@@ -22,15 +22,14 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
     final Mailbox<DeviceEvent> events;
 
     private final Scheduler scheduler;
-    private final Ledger ledger;
+    private final Ledger.Entry entry;
 
     SimDevice(Hca hca) {
         this.hca = hca;
         this.scheduler = hca.host.scheduler();
-        this.ledger = hca.host.ledger();
+        this.entry = hca.host.ledger().open("device");
         this.events = new Mailbox<>(hca.host.activity(), MAX_EVENTS);
         hca.openers.add(this);
-        ledger.opened();
     }
 
     @Override
@@ -65,12 +64,10 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
                     "completion queues",
                     hca.completionQueues,
                     hca.profile.limits().completionQueues());
+            CompletionQueueDriver queue =
+                    new SimCompletionQueue(hca.host, depth, (SimChannel) channel, events, () -> hca.completionQueues--);
             hca.completionQueues++;
-            ledger.opened();
-            return new SimCompletionQueue(hca.host, depth, (SimChannel) channel, events, () -> {
-                hca.completionQueues--;
-                ledger.closed();
-            });
+            return queue;
         });
     }
 
@@ -88,7 +85,7 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
     public void close() {
         scheduler.run(() -> {
             hca.openers.remove(this);
-            ledger.closed();
+            entry.close();
         });
     }
 }

@@ -32,6 +32,7 @@ final class SimDomain implements DomainDriver {
     private final Hca hca;
     private final Scheduler scheduler;
     private final Ledger ledger;
+    private final Ledger.Entry entry;
     private final Protection protection;
     private final Surroundings surroundings;
 
@@ -42,12 +43,15 @@ final class SimDomain implements DomainDriver {
         this.protection = new Protection(hca.keys);
         this.surroundings =
                 new Surroundings(scheduler, hca.fabric, hca.ports, hca.profile.placement(), protection, device.events);
-        ledger.opened();
+        this.entry = ledger.open("protection domain");
     }
 
     @Override
     public RegionDriver register(MemorySegment memory, Set<Access> rights) {
-        return scheduler.call(() -> protection.register(memory, rights));
+        return scheduler.call(() -> {
+            hca.ensureAlive();
+            return protection.register(memory, rights);
+        });
     }
 
     @Override
@@ -69,7 +73,7 @@ final class SimDomain implements DomainDriver {
         return scheduler.call(() -> {
             hca.ensureRoom(
                     "queue pairs", hca.queuePairs.size(), hca.profile.limits().queuePairs());
-            ledger.opened();
+            Ledger.Entry opened = ledger.open("queue pair");
             return hca.queuePairs.add(number -> new SimQueuePair(
                     surroundings,
                     transport,
@@ -79,15 +83,14 @@ final class SimDomain implements DomainDriver {
                     new Receiver(pool, sharedQueue == null, (SimCompletionQueue) receiveCompletions, number),
                     () -> {
                         hca.queuePairs.remove(number);
-                        ledger.closed();
+                        opened.close();
                     }));
         });
     }
 
     @Override
     public SharedQueueDriver createSharedQueue(int depth, int scatterEntries) {
-        scheduler.run(ledger::opened);
-        return new SimSharedQueue(surroundings, depth, ledger);
+        return scheduler.call(() -> new SimSharedQueue(surroundings, depth));
     }
 
     @Override
@@ -97,12 +100,12 @@ final class SimDomain implements DomainDriver {
 
     @Override
     public Driver createAddressHandle(AddressVector path) {
-        scheduler.run(ledger::opened);
-        return new Destination(new Route(hca.ports.get(path.port() - 1), path), () -> scheduler.run(ledger::closed));
+        return scheduler.call(() ->
+                new Destination(new Route(hca.ports.get(path.port() - 1), path), ledger.open("address handle")::close));
     }
 
     @Override
     public void close() {
-        scheduler.run(ledger::closed);
+        entry.close();
     }
 }

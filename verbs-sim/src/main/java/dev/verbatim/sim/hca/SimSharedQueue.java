@@ -1,5 +1,6 @@
 package dev.verbatim.sim.hca;
 
+import dev.verbatim.sim.memory.Borrower;
 import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.queue.ReceivePool;
 import dev.verbatim.sim.schedule.Scheduler;
@@ -14,12 +15,12 @@ final class SimSharedQueue implements SharedQueueDriver {
     final ReceivePool pool;
 
     private final Scheduler scheduler;
-    private final Ledger ledger;
+    private final Ledger.Entry entry;
     private final int depth;
 
-    SimSharedQueue(Surroundings device, int depth, Ledger ledger) {
+    SimSharedQueue(Surroundings device, int depth) {
         this.scheduler = device.scheduler();
-        this.ledger = ledger;
+        this.entry = device.host().ledger().open("shared receive queue");
         this.depth = depth;
         this.pool = new ReceivePool(
                 device.protection(),
@@ -36,7 +37,7 @@ final class SimSharedQueue implements SharedQueueDriver {
     public int postReceives(WorkRequest[] requests, int first, int count) {
         scheduler.enter();
         try {
-            return pool.post(requests, first, count);
+            return pool.post(requests, first, count, Borrower.SHARED_QUEUE, true);
         } finally {
             scheduler.exit();
         }
@@ -54,6 +55,7 @@ final class SimSharedQueue implements SharedQueueDriver {
 
     @Override
     public void close() {
-        scheduler.run(ledger::closed);
+        scheduler.run(pool::endLoans);
+        entry.close();
     }
 }

@@ -1,13 +1,19 @@
 package dev.verbatim.sim.machine;
 
 import dev.verbatim.sim.fabric.Fabric;
+import dev.verbatim.sim.fabric.Node;
+import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.verbs.DevicePort;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The machines on one fabric, by name. */
 public final class Cluster {
@@ -16,15 +22,14 @@ public final class Cluster {
             Pattern.compile("(?![\\d.]+$|\\*$)[^:\\[\\]\\s](?:[^:\\[\\]]*[^:\\[\\]\\s])?");
 
     final Scheduler scheduler;
-    final Fabric fabric;
-    final boolean checksHazards;
+    public final Fabric fabric;
 
     private final Map<String, Machine> machines = new LinkedHashMap<>();
+    private final List<Machine> everBooted = new ArrayList<>();
 
-    public Cluster(Scheduler scheduler, double packetLoss, boolean checksHazards) {
+    public Cluster(Scheduler scheduler, double packetLoss) {
         this.scheduler = scheduler;
         this.fabric = new Fabric(scheduler, packetLoss);
-        this.checksHazards = checksHazards;
     }
 
     public Machine add(String name, DeviceProfile profile, int devices) {
@@ -39,9 +44,32 @@ public final class Cluster {
         if (devices < 1 || devices > MAX_DEVICES) {
             throw new IllegalArgumentException("a host has from 1 to " + MAX_DEVICES + " devices, not " + devices);
         }
-        Machine machine = new Machine(this, name, profile, devices);
-        machines.put(name.toLowerCase(Locale.ROOT), machine);
+        Node node = new Node(name);
+        List<List<Port>> ports = IntStream.range(0, devices)
+                .mapToObj(device -> attach(node, "sim" + device, profile))
+                .toList();
+        return boot(new Machine(this, node, profile, ports));
+    }
+
+    private List<Port> attach(Node node, String device, DeviceProfile profile) {
+        return IntStream.rangeClosed(1, profile.ports())
+                .mapToObj(port -> fabric.attach(node, new DevicePort(device, port), profile))
+                .toList();
+    }
+
+    public Machine reboot(Machine old) {
+        old.node.setPowered(true);
+        return boot(old.rebooted());
+    }
+
+    private Machine boot(Machine machine) {
+        machines.put(machine.node.name.toLowerCase(Locale.ROOT), machine);
+        everBooted.add(machine);
         return machine;
+    }
+
+    public List<Machine> machines() {
+        return List.copyOf(machines.values());
     }
 
     public Optional<Machine> find(String name) {
@@ -53,6 +81,6 @@ public final class Cluster {
     }
 
     public void freeMemory() {
-        machines.values().forEach(machine -> machine.memory.addresses().freeAll());
+        everBooted.forEach(machine -> machine.memory.addresses().freeAll());
     }
 }

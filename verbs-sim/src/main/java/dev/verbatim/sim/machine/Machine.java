@@ -24,6 +24,8 @@ import java.util.stream.IntStream;
 public final class Machine implements HostRuntime {
     public static final String PROVIDER_NAME = "sim";
 
+    private static final int NUMA_NODES = 2;
+
     public final Node node;
     public final HostMemory memory;
 
@@ -32,15 +34,18 @@ public final class Machine implements HostRuntime {
     final ConnectionManager connections;
 
     private final Cluster cluster;
+    private final DeviceProfile profile;
     private final RandomGenerator random;
 
-    Machine(Cluster cluster, String name, DeviceProfile profile, int devices) {
+    Machine(Cluster cluster, Node node, DeviceProfile profile, List<List<Port>> portsByDevice) {
+        this.profile = profile;
         this.cluster = cluster;
         this.scheduler = cluster.scheduler;
-        this.node = new Node(name);
-        this.memory = HostMemory.create(scheduler, profile.pinLimitBytes());
-        this.hcas = IntStream.range(0, devices)
-                .mapToObj(index -> new Hca(memory, cluster.fabric, node, index, profile))
+        this.node = node;
+        this.memory = HostMemory.create(node.name, scheduler, profile.pinLimitBytes());
+        this.hcas = IntStream.range(0, portsByDevice.size())
+                .mapToObj(
+                        index -> new Hca(memory, cluster.fabric, portsByDevice.get(index), index % NUMA_NODES, profile))
                 .toList();
         List<Port> ports = hcas.stream().flatMap(hca -> hca.ports.stream()).toList();
         this.connections =
@@ -63,8 +68,15 @@ public final class Machine implements HostRuntime {
 
     /** Does what the kernel does when the process ends. */
     public void endProcess() {
-        hcas.forEach(Hca::kill);
+        memory.ledger().excuse();
+        hcas.forEach(hca -> hca.stop("its process was killed"));
         connections.kill();
+    }
+
+    /** Returns the same computer after a boot: the same ports, and nothing else. */
+    Machine rebooted() {
+        return new Machine(
+                cluster, node, profile, hcas.stream().map(hca -> hca.ports).toList());
     }
 
     @Override
@@ -89,7 +101,7 @@ public final class Machine implements HostRuntime {
 
     @Override
     public void schedulingPoint() {
-        scheduler.schedulingPoint();
+        scheduler.schedulingPoint(node.name);
     }
 
     @Override
@@ -125,6 +137,6 @@ public final class Machine implements HostRuntime {
 
     @Override
     public boolean checksHazards() {
-        return cluster.checksHazards;
+        return scheduler.alarm.isOn();
     }
 }

@@ -1,6 +1,5 @@
 package dev.verbatim.sim.machine;
 
-import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.schedule.SimSelector;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.DeviceDriver;
@@ -49,9 +48,8 @@ record SimHost(Machine machine) implements HostDriver {
 
     @Override
     public SelectorDriver openSelector() {
-        Ledger ledger = machine.memory.ledger();
-        machine.scheduler.run(ledger::opened);
-        return new SimSelector(machine.scheduler, ledger::closed);
+        return machine.scheduler.call(
+                () -> new SimSelector(machine.scheduler, machine.memory.ledger().open("selector")::close));
     }
 
     @Override

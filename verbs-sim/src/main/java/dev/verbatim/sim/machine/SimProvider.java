@@ -43,7 +43,8 @@ public final class SimProvider implements Provider {
 
     @Override
     public List<String> settingNames() {
-        return List.of(SEED, PROFILE);
+        // The last three are read by @SimulationTest.
+        return List.of(SEED, PROFILE, "verbatim.replay", "verbatim.seeds", "verbatim.traces");
     }
 
     @Override
@@ -52,7 +53,7 @@ public final class SimProvider implements Provider {
         DeviceProfile profile = options.setting(PROFILE, DeviceProfile::named).orElseGet(DeviceProfile::strict);
         return MACHINES.computeIfAbsent(
                         new Choice(seed, profile.name()),
-                        _ -> new Cluster(new FreeScheduler(seed), 0, false).add("simhost", profile, DEVICES))
+                        _ -> new Cluster(new FreeScheduler(seed), 0).add("simhost", profile, DEVICES))
                 .open(options);
     }
 }

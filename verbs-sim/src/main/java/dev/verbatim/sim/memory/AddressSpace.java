@@ -23,6 +23,9 @@ public final class AddressSpace {
         private final long address;
         private int users = 1;
 
+        /** How often any device has written to the range. */
+        long deviceWrites;
+
         private Span(MemorySegment memory, long address) {
             this.memory = memory;
             this.address = address;
@@ -54,7 +57,6 @@ public final class AddressSpace {
     public Arena openArena() {
         SimArena arena = new SimArena();
         arenas.add(arena);
-        ledger.opened();
         return arena;
     }
 
@@ -89,6 +91,7 @@ public final class AddressSpace {
         @SuppressWarnings("MustBeClosedChecker") // Closed with this arena.
         private final Arena real = Arena.ofShared();
 
+        private final Ledger.Entry entry = ledger.openWithoutFail("arena");
         private final List<Span> allocations = new ArrayList<>(1);
 
         @Override
@@ -119,7 +122,7 @@ public final class AddressSpace {
                     ledger.allocated(-span.memory.byteSize());
                 }
                 arenas.remove(this);
-                ledger.closed();
+                entry.close();
             });
         }
     }

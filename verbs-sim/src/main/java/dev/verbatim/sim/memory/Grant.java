@@ -7,13 +7,15 @@ import java.util.Set;
 abstract sealed class Grant permits SimRegion, SimWindow {
     final Protection domain;
     final int index;
+    final Ledger.Entry entry;
 
     int remoteKey;
     long address;
     long length;
     Set<Access> rights = Set.of();
 
-    Grant(Protection domain, int index, int tag) {
+    Grant(Protection domain, int index, int tag, String what) {
+        this.entry = domain.host.ledger().openWithoutFail(what);
         this.domain = domain;
         this.index = index;
         this.remoteKey = index << Protection.TAG_BITS | tag;

@@ -4,9 +4,16 @@ import dev.verbatim.sim.schedule.Activity;
 import dev.verbatim.sim.schedule.Scheduler;
 
 /** What the devices of one host share. */
-public record HostMemory(Scheduler scheduler, Activity activity, Ledger ledger, AddressSpace addresses) {
-    public static HostMemory create(Scheduler scheduler, long pinLimitBytes) {
-        Ledger ledger = new Ledger(pinLimitBytes);
-        return new HostMemory(scheduler, Activity.ofNewHost(scheduler), ledger, new AddressSpace(scheduler, ledger));
+public record HostMemory(
+        String name, Scheduler scheduler, Activity activity, Ledger ledger, AddressSpace addresses, Loans loans) {
+    public static HostMemory create(String name, Scheduler scheduler, long pinLimitBytes) {
+        Ledger ledger = new Ledger(scheduler, name, pinLimitBytes);
+        return new HostMemory(
+                name,
+                scheduler,
+                Activity.ofNewHost(scheduler, name),
+                ledger,
+                new AddressSpace(scheduler, ledger),
+                new Loans());
     }
 }

@@ -1,19 +1,67 @@
 package dev.verbatim.sim.memory;
 
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.trace.CallSite;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Counts what a host holds: pinned pages against its limit, allocated bytes, and open objects. */
 public final class Ledger {
     public static final int PAGE_BYTES = 4096;
 
+    /** One open object. */
+    public final class Entry {
+        private final String what;
+        private final CallSite site = scheduler.journal.callSite();
+        private Supplier<String> remark = () -> "";
+        private boolean mayLeak;
+
+        private Entry(String what) {
+            this.what = what;
+        }
+
+        /** Has failure reports add something about this object, whenever the supplier has anything to say. */
+        public void remarkWith(Supplier<String> supplier) {
+            remark = supplier;
+        }
+
+        void waiveLeak() {
+            mayLeak = true;
+        }
+
+        public boolean mayLeak() {
+            return mayLeak;
+        }
+
+        public void close() {
+            scheduler.run(() -> open.remove(this));
+        }
+
+        @Override
+        public String toString() {
+            return what + " opened" + site;
+        }
+    }
+
+    private final Scheduler scheduler;
+    private final String host;
     private final long pinLimitBytes;
+    private final Set<Entry> open = new LinkedHashSet<>();
     private long pinnedBytes;
     private long peakPinnedBytes;
     private long allocatedBytes;
     private long registrations;
-    private int openObjects;
+    private boolean failedProcess;
 
-    public Ledger(long pinLimitBytes) {
+    Ledger(Scheduler scheduler, String host, long pinLimitBytes) {
+        this.scheduler = scheduler;
+        this.host = host;
         this.pinLimitBytes = pinLimitBytes;
     }
 
@@ -43,12 +91,44 @@ public final class Ledger {
         allocatedBytes += bytes;
     }
 
-    public void opened() {
-        openObjects++;
+    /** Is the opportunity for a set-up call to fail, so it comes before the call has changed anything. */
+    public void setUp(String what) {
+        if (scheduler.faults.strike(Fault.SETUP_FAILURE, host) > 0) {
+            throw new VerbsException(
+                    VerbsException.Reason.OUT_OF_RESOURCES, "cannot set up " + what + ": injected fault");
+        }
     }
 
-    public void closed() {
-        openObjects--;
+    public Entry open(String what) {
+        setUp("the " + what);
+        return openWithoutFail(what);
+    }
+
+    public Entry openWithoutFail(String what) {
+        Entry entry = new Entry(what);
+        open.add(entry);
+        return entry;
+    }
+
+    /** Notes that the host's process was killed, after which nothing that it does or leaves is its fault. */
+    public void excuse() {
+        failedProcess = true;
+    }
+
+    public void raise(Hazard hazard, String description) {
+        if (!failedProcess) {
+            scheduler.alarm.raise(hazard, host, description);
+        }
+    }
+
+    public List<Entry> openObjects() {
+        return List.copyOf(open);
+    }
+
+    public Stream<String> remarks() {
+        return open.stream()
+                .filter(entry -> !entry.remark.get().isEmpty())
+                .map(entry -> "on " + host + ", the " + entry + " " + entry.remark.get());
     }
 
     public long pinnedBytes() {
@@ -65,9 +145,5 @@ public final class Ledger {
 
     public long registrations() {
         return registrations;
-    }
-
-    public int openObjects() {
-        return openObjects;
     }
 }

@@ -3,6 +3,7 @@ package dev.verbatim.sim.memory;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.RegionDriver;
 import dev.verbatim.verbs.provider.SendRequest;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Protection {
     static final int TAG_BITS = 8;
 
-    final HostMemory host;
+    public final HostMemory host;
 
     private final KeyTable keys;
     private final Set<SimWindow> windows = new LinkedHashSet<>();
@@ -33,6 +34,7 @@ public final class Protection {
     }
 
     public RegionDriver register(MemorySegment memory, Set<Access> rights) {
+        host.ledger().setUp("a memory region");
         keys.ensureRoom();
         AddressSpace.Span span = host.addresses().acquire(memory);
         try {
@@ -41,13 +43,12 @@ public final class Protection {
             host.addresses().release(span);
             throw e;
         }
-        host.ledger().opened();
         return keys.grants.add(index -> new SimRegion(this, index, newTag(), memory, span, rights));
     }
 
     public WindowDriver createWindow() {
+        host.ledger().setUp("a memory window");
         keys.ensureRoom();
-        host.ledger().opened();
         SimWindow window = keys.grants.add(index -> new SimWindow(this, index, newTag()));
         windows.add(window);
         return window;
@@ -62,7 +63,7 @@ public final class Protection {
         if (grant instanceof SimWindow window) {
             windows.remove(window);
         }
-        host.ledger().closed();
+        grant.entry.close();
     }
 
     public String refusal() {
@@ -110,6 +111,10 @@ public final class Protection {
             return refuse(kind, key, "lacks " + right);
         }
         if (!region.isMemoryAlive()) {
+            region.raise(
+                    Hazard.MEMORY_RELEASED,
+                    "a request reached the " + region.entry + " after its arena was closed; a real"
+                            + " device would corrupt whatever is there now, so close regions before their arena");
             return refuse(kind, key, "names memory that was freed while registered; a real device would corrupt it");
         }
         return region;

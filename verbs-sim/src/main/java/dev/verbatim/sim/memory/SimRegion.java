@@ -1,15 +1,20 @@
 package dev.verbatim.sim.memory;
 
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.RegionDriver;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** A registered range. */
 public final class SimRegion extends Grant implements RegionDriver {
     final int localKey;
+
+    final Set<Loan> loans = new LinkedHashSet<>();
 
     int boundWindows;
     boolean closed;
@@ -17,9 +22,10 @@ public final class SimRegion extends Grant implements RegionDriver {
     private final HostMemory host;
     private final AddressSpace.Span span;
     private final Dma dma;
+    private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
 
     SimRegion(Protection domain, int index, int tag, MemorySegment memory, AddressSpace.Span span, Set<Access> rights) {
-        super(domain, index, tag);
+        super(domain, index, tag, "memory region of " + memory.byteSize() + " bytes");
         this.host = domain.host;
         this.span = span;
         this.dma = new Dma(host.scheduler(), memory);
@@ -41,7 +47,39 @@ public final class SimRegion extends Grant implements RegionDriver {
 
     public void write(long to, byte[] bytes, int position, int count) {
         dma.copy(true, to - address, bytes, position, count);
+        span.deviceWrites++;
         host.activity().arrived();
+    }
+
+    /** Writes for a hazard check, which the host must not take for an arrival. */
+    void writeUnseen(long to, byte[] bytes, int count) {
+        dma.copy(true, to - address, bytes, 0, count);
+    }
+
+    long deviceWrites() {
+        return span.deviceWrites;
+    }
+
+    boolean isUsable() {
+        return !closed && isMemoryAlive();
+    }
+
+    boolean checks(Hazard hazard) {
+        return host.scheduler().alarm.checks(hazard) && !waived.contains(hazard);
+    }
+
+    void raise(Hazard hazard, String description) {
+        if (checks(hazard)) {
+            host.ledger().raise(hazard, description);
+        }
+    }
+
+    @Override
+    public void waive(Hazard hazard) {
+        host.scheduler().run(() -> waived.add(hazard));
+        if (hazard == Hazard.LEAK) {
+            entry.waiveLeak();
+        }
     }
 
     @Override
@@ -65,6 +103,13 @@ public final class SimRegion extends Grant implements RegionDriver {
             if (boundWindows > 0) {
                 throw new VerbsException(
                         VerbsException.Reason.BUSY, "a window is bound to the region; invalidate or close it first");
+            }
+            for (Loan loan : List.copyOf(loans)) {
+                raise(
+                        Hazard.MEMORY_RELEASED,
+                        "a region was closed" + host.scheduler().journal.callSite() + " under " + loan.borrower
+                                + "; first wait for its completion, or close its queue");
+                loan.end(false);
             }
             closed = true;
             domain.revoke(this);

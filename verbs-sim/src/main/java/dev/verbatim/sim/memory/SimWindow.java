@@ -19,7 +19,7 @@ final class SimWindow extends Grant implements WindowDriver {
     private final int initialKey;
 
     SimWindow(Protection domain, int index, int tag) {
-        super(domain, index, tag);
+        super(domain, index, tag, "memory window");
         this.initialKey = remoteKey;
     }
 

@@ -1,11 +1,17 @@
 package dev.verbatim.sim.queue;
 
+import dev.verbatim.sim.memory.Borrower;
+import dev.verbatim.sim.memory.Loans;
 import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.trace.CallSite;
+import dev.verbatim.sim.trace.RarePath;
+import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.provider.WorkRequest;
 
 /** Posted receives that no message has claimed yet: a queue pair's own, or a shared queue's. */
 public final class ReceivePool implements Slots {
-    private final Ring<WorkRequest> receives = new Ring<>(WorkRequest::new);
+    private final Ring<PostedReceive> receives = new Ring<>(PostedReceive::new);
     private final int depth;
     private final Runnable onLimit;
     private int slotsInUse;
@@ -20,22 +26,39 @@ public final class ReceivePool implements Slots {
         this.onLimit = onLimit;
     }
 
-    public int post(WorkRequest[] requests, int first, int count) {
+    /** Posts on behalf of a queue pair, or of {@link Borrower#SHARED_QUEUE}; {@code live} if messages may still come. */
+    public int post(WorkRequest[] requests, int first, int count, int queuePairNumber, boolean live) {
         int taken = Math.min(count, depth - slotsInUse);
+        Scheduler scheduler = protection.host.scheduler();
+        CallSite site = live && scheduler.alarm.isOn() ? scheduler.journal.callSite() : null;
         for (int i = 0; i < taken; i++) {
-            receives.add().copyBuffersFrom(requests[first + i]);
+            PostedReceive receive = receives.add();
+            receive.copyBuffersFrom(requests[first + i]);
+            if (site != null) {
+                Borrower borrower =
+                        new Borrower(protection.host.name(), queuePairNumber, Opcode.RECEIVE, receive.id, site);
+                receive.loan = Loans.ofBuffers(protection, receive, borrower);
+            }
         }
         slotsInUse += taken;
         return taken;
     }
 
-    boolean takeInto(WorkRequest claimed) {
+    /** Stops watching all buffers, which the device will not touch again. */
+    public void endLoans() {
+        for (long index = receives.head(); index < receives.tail(); index++) {
+            receives.get(index).endLoan(false);
+        }
+    }
+
+    boolean takeInto(PostedReceive claimed) {
         if (receives.size() == 0) {
             return false;
         }
-        claimed.copyBuffersFrom(receives.remove());
+        claimed.takeOver(receives.remove());
         if (receives.size() < limit) {
             limit = 0;
+            protection.host.scheduler().journal.reached(RarePath.SHARED_QUEUE_LIMIT);
             onLimit.run();
         }
         return true;

@@ -11,7 +11,7 @@ public final class Receiver {
     private final boolean ownsPool;
     private final SimCompletionQueue completions;
     private final int queuePairNumber;
-    private final WorkRequest claimed = new WorkRequest();
+    private final PostedReceive claimed = new PostedReceive();
     private boolean hasClaim;
 
     public Receiver(ReceivePool pool, boolean ownsPool, SimCompletionQueue completions, int queuePairNumber) {
@@ -25,8 +25,16 @@ public final class Receiver {
         return !ownsPool;
     }
 
-    public int post(WorkRequest[] requests, int first, int count) {
-        return pool.post(requests, first, count);
+    public int post(WorkRequest[] requests, int first, int count, boolean live) {
+        return pool.post(requests, first, count, queuePairNumber, live);
+    }
+
+    /** Stops watching the buffers that only this queue pair could have filled. */
+    public void endLoans() {
+        claimed.endLoan(false);
+        if (ownsPool) {
+            pool.endLoans();
+        }
     }
 
     /** Returns whether there is a receive to fill. One that a dropped message had claimed is used again. */
@@ -41,6 +49,9 @@ public final class Receiver {
 
     /** Returns false if a buffer fails its checks, for the reason in {@link #refusal()}. */
     public boolean fill(long offset, byte[] bytes, int count) {
+        if (claimed.loan != null) {
+            claimed.loan.inspect();
+        }
         return pool.protection.transfer(claimed, offset, bytes, count, true);
     }
 
@@ -68,6 +79,7 @@ public final class Receiver {
 
     /** Forgets the receives and their completions. */
     public void clear() {
+        endLoans();
         completions.purge(queuePairNumber);
         if (hasClaim) {
             hasClaim = false;
@@ -80,6 +92,7 @@ public final class Receiver {
 
     private CompletionEntry report(CompletionStatus status, boolean solicited) {
         hasClaim = false;
+        claimed.endLoan(status == CompletionStatus.SUCCESS);
         return completions.add(pool, 0, queuePairNumber, claimed.id, status, solicited);
     }
 }

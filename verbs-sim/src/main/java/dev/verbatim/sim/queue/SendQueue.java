@@ -12,6 +12,7 @@ public final class SendQueue implements Slots {
     private final int queuePairNumber;
     private final int depth;
     private long freedUpTo;
+    private long signalledUpTo;
 
     public SendQueue(SimCompletionQueue completions, int queuePairNumber, int depth) {
         this.completions = completions;
@@ -36,11 +37,26 @@ public final class SendQueue implements Slots {
         int taken = (int) Math.min(count, depth - (works.tail() - freedUpTo));
         for (int i = 0; i < taken; i++) {
             works.add().copyFrom(requests[first + i]);
+            if (requests[first + i].flags.has(SendFlags.SIGNALED)) {
+                signalledUpTo = works.tail();
+            }
         }
         return taken;
     }
 
+    public boolean willFreeSlots() {
+        return signalledUpTo > freedUpTo;
+    }
+
+    /** Stops watching all buffers, which the device will not touch again. */
+    public void endLoans() {
+        for (long index = works.head(); index < works.tail(); index++) {
+            works.get(index).endLoan(false);
+        }
+    }
+
     public void completeOldest() {
+        works.get(works.head()).endLoan(true);
         SendRequest request = works.remove().request;
         if (request.flags.has(SendFlags.SIGNALED)) {
             CompletionEntry entry = report(request, CompletionStatus.SUCCESS);
@@ -50,6 +66,7 @@ public final class SendQueue implements Slots {
     }
 
     public void failOldest(CompletionStatus status, String explanation) {
+        works.get(works.head()).endLoan(false);
         report(works.remove().request, status).detail = explanation;
     }
 
@@ -62,6 +79,7 @@ public final class SendQueue implements Slots {
     /** Forgets all work and its completions. */
     public void clear() {
         completions.purge(queuePairNumber);
+        endLoans();
         works.clear();
         freedUpTo = works.tail();
     }

@@ -1,9 +1,11 @@
 package dev.verbatim.sim.queue;
 
+import dev.verbatim.sim.memory.Loan;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.provider.SendRequest;
+import org.jspecify.annotations.Nullable;
 
 /** A request in a send queue, with how far the device has got with it. */
 public final class SendWork {
@@ -19,6 +21,22 @@ public final class SendWork {
     public CompletionStatus status = CompletionStatus.SUCCESS;
 
     public String explanation = "";
+
+    /** Its buffers, while hazard checks watch them. */
+    public @Nullable Loan loan;
+
+    public void inspectBuffers() {
+        if (loan != null) {
+            loan.inspect();
+        }
+    }
+
+    void endLoan(boolean succeeded) {
+        if (loan != null) {
+            loan.end(succeeded);
+            loan = null;
+        }
+    }
 
     void copyFrom(SendRequest posted) {
         status = CompletionStatus.SUCCESS;

@@ -1,6 +1,7 @@
 package dev.verbatim.sim.queue;
 
 import dev.verbatim.sim.memory.HostMemory;
+import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.verbs.provider.ChannelDriver;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
@@ -13,11 +14,12 @@ public final class SimChannel implements ChannelDriver, Mailbox.Owner {
     final Mailbox<CompletionQueueDriver> events;
 
     private final HostMemory host;
+    private final Ledger.Entry entry;
 
     public SimChannel(HostMemory host) {
         this.host = host;
         this.events = new Mailbox<>(host.activity(), MAX_EVENTS);
-        host.ledger().opened();
+        this.entry = host.ledger().open("completion channel");
     }
 
     @Override
@@ -37,6 +39,6 @@ public final class SimChannel implements ChannelDriver, Mailbox.Owner {
 
     @Override
     public void close() {
-        host.scheduler().run(host.ledger()::closed);
+        entry.close();
     }
 }

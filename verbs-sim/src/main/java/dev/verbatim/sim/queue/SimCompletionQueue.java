@@ -2,11 +2,16 @@ package dev.verbatim.sim.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.HostMemory;
+import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.time.Event;
+import dev.verbatim.sim.trace.Note;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
@@ -41,7 +46,13 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     private final Mailbox<DeviceEvent> deviceEvents;
     private final Runnable onClose;
     private final Ring<Pending> pending = new Ring<>(Pending::new);
+    private final Ledger.Entry ledgerEntry;
+    private final Event lateArrival = Event.of(this::reveal);
     private Arming arming = Arming.NONE;
+    private boolean urgent;
+
+    // The entries from this index on are late, and not yet visible.
+    private long visibleEnd;
     private boolean overrun;
 
     public SimCompletionQueue(
@@ -56,6 +67,8 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
         this.channel = channel;
         this.deviceEvents = deviceEvents;
         this.onClose = onClose;
+        this.ledgerEntry = host.ledger().open("completion queue");
+        ledgerEntry.remarkWith(this::describeUnpolled);
     }
 
     /** Adds a completion, and returns it for the caller to fill in what a success defines. */
@@ -63,7 +76,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             Slots slots, long index, int queuePairNumber, long id, CompletionStatus status, boolean solicited) {
         scheduler.digest.add(scheduler.timeline.now() ^ ((long) queuePairNumber << 40));
         if (overrun || pending.size() == depth) {
-            die();
+            die(queuePairNumber, id);
             return new CompletionEntry();
         }
         Pending added = pending.add();
@@ -77,17 +90,53 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
         entry.hasImmediate = false;
         entry.hasInvalidatedKey = false;
         entry.hasRouteHeader = false;
-        boolean urgent = solicited || status != CompletionStatus.SUCCESS;
+        urgent |= solicited || status != CompletionStatus.SUCCESS;
+        if (scheduler.journal.isOn()) {
+            scheduler.journal.note(
+                    host.name(),
+                    Note.Kind.COMPLETION,
+                    "completion of " + id + " on QP " + queuePairNumber + ": " + status);
+        }
+        if (!lateArrival.isScheduled()) {
+            long lateNanos = scheduler.faults.strike(Fault.LATE_COMPLETION, host.name());
+            if (lateNanos > 0) {
+                scheduler.timeline.schedule(lateArrival, scheduler.timeline.after(lateNanos));
+            } else {
+                reveal();
+            }
+        }
+        return entry;
+    }
+
+    private void reveal() {
+        visibleEnd = pending.tail();
         if (channel != null && (arming == Arming.ANY || (arming == Arming.SOLICITED && urgent))) {
             arming = Arming.NONE;
             channel.events.offer(this);
         }
+        urgent = false;
         host.activity().arrived();
-        return entry;
     }
 
-    private void die() {
+    private String describeUnpolled() {
+        if (pending.size() == 0) {
+            return "";
+        }
+        CompletionEntry oldest = pending.get(pending.head()).entry;
+        return "holds " + pending.size() + " unpolled, first the completion of request " + oldest.id + " on queue pair "
+                + oldest.queuePairNumber + " (" + oldest.status + ")"
+                + (arming == Arming.ANY
+                        ? "; it was armed too late to raise an event, so poll once more after arming"
+                        : "");
+    }
+
+    private void die(int queuePairNumber, long id) {
         if (!overrun) {
+            host.ledger()
+                    .raise(
+                            Hazard.COMPLETION_OVERRUN,
+                            "request " + id + " on queue pair " + queuePairNumber + " found no room in the "
+                                    + ledgerEntry + ": " + overrunMessage());
             overrun = true;
             deviceEvents.offer(new DeviceEvent(AsyncEvent.Kind.CQ_ERR, this, 0, overrunMessage()));
         }
@@ -100,13 +149,14 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
 
     /** Removes a queue pair's completions, as some devices do when it is reset or destroyed. */
     public void purge(int queuePairNumber) {
-        pending.removeIf(completion -> {
-            boolean stale = completion.entry.queuePairNumber == queuePairNumber;
-            if (stale) {
-                completion.freeSlots();
+        long visible = visibleEnd;
+        for (long index = pending.head(); index < pending.tail(); index++) {
+            if (pending.get(index).entry.queuePairNumber == queuePairNumber) {
+                pending.get(index).freeSlots();
+                visibleEnd -= index < visible ? 1 : 0;
             }
-            return stale;
-        });
+        }
+        pending.removeIf(completion -> completion.entry.queuePairNumber == queuePairNumber);
     }
 
     @Override
@@ -121,7 +171,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             if (overrun) {
                 throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, overrunMessage());
             }
-            int count = Math.min(limit, pending.size());
+            int count = (int) Math.min(limit, visibleEnd - pending.head());
             for (int i = 0; i < count; i++) {
                 Pending oldest = pending.remove();
                 entries[i].copyFrom(oldest.entry);
@@ -146,6 +196,8 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             if (channel != null) {
                 channel.events.removeIf(this::equals);
             }
+            scheduler.timeline.cancel(lateArrival);
+            ledgerEntry.close();
             onClose.run();
         });
     }

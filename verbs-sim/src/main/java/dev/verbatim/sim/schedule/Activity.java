@@ -10,18 +10,21 @@ public final class Activity {
     // keeps it working here, at a cost that is only logarithmic in the wait.
     private static final long FIRST_SLICE_NANOS = 1_000_000;
 
+    final String host;
+
     private final Scheduler scheduler;
     private final @Nullable Activity parent;
     private final List<Strand> idlers = new ArrayList<>();
     private long arrivals;
 
-    Activity(Scheduler scheduler, @Nullable Activity parent) {
+    Activity(Scheduler scheduler, @Nullable Activity parent, String host) {
+        this.host = host;
         this.scheduler = scheduler;
         this.parent = parent;
     }
 
-    public static Activity ofNewHost(Scheduler scheduler) {
-        return new Activity(scheduler, scheduler.anyHost);
+    public static Activity ofNewHost(Scheduler scheduler, String host) {
+        return new Activity(scheduler, scheduler.anyHost, host);
     }
 
     /** Notes that the host's memory, queues or events have changed. */

@@ -37,7 +37,7 @@ public final class FreeScheduler extends Scheduler {
     private long announcedCount;
 
     public FreeScheduler(long seed) {
-        super(seed);
+        super(Conditions.calm(seed));
     }
 
     @Override
@@ -75,7 +75,7 @@ public final class FreeScheduler extends Scheduler {
     }
 
     @Override
-    public void schedulingPoint() {
+    public void schedulingPoint(String host) {
         boolean interrupted = Thread.interrupted();
         enter();
         try {

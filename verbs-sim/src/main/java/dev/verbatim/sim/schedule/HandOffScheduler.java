@@ -1,13 +1,13 @@
 package dev.verbatim.sim.schedule;
 
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.time.Timeline;
-import java.time.Duration;
+import dev.verbatim.sim.trace.CallSite;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +29,24 @@ public final class HandOffScheduler extends Scheduler {
     private final Set<Runner> runners = new LinkedHashSet<>();
     private final Watchdog watchdog = new Watchdog();
     private final long timeLimitNanos;
-    private final Consumer<Throwable> onUncaught;
+    private final Supervisor supervisor;
     private Runner holder = outside;
     private @Nullable Runner next;
     private int started;
 
-    public HandOffScheduler(long seed, long timeLimitNanos, Consumer<Throwable> onUncaught) {
-        super(seed);
+    /** Learns of failures, and throws them at the thread that drives the simulation. */
+    public interface Supervisor {
+        void onUncaught(String host, Throwable thrown);
+
+        void throwIfFailed();
+
+        RuntimeException timeLimitPassed(String what);
+    }
+
+    public HandOffScheduler(Conditions conditions, long timeLimitNanos, Supervisor supervisor) {
+        super(conditions);
         this.timeLimitNanos = timeLimitNanos;
-        this.onUncaught = onUncaught;
+        this.supervisor = supervisor;
     }
 
     @Override
@@ -71,7 +80,10 @@ public final class HandOffScheduler extends Scheduler {
 
     /** Lets time pass for a thread that polls without ever waiting, in pauses that grow as long as it keeps on. */
     @Override
-    public void schedulingPoint() {
+    public void schedulingPoint(String host) {
+        if (faults.isArmed() && !holder.killed) {
+            standStill(faults.strike(Fault.THREAD_PAUSE, host));
+        }
         if (holder != outside && ++current().callsWithoutWaiting >= CALLS_PER_TURN) {
             Runner self = holder;
             int spins = Math.min(self.spins + 1, MAX_SPIN_DOUBLINGS);
@@ -80,18 +92,26 @@ public final class HandOffScheduler extends Scheduler {
         }
     }
 
+    private void standStill(long nanos) {
+        long end = timeline.after(nanos);
+        while (timeline.now() < end) {
+            pause(current(), end, "the end of a pause");
+        }
+    }
+
     @Override
     void block(long deadlineNanos, String waitingFor) {
         Runner self = current();
-        if (self == outside && deadlineNanos > timeline.after(timeLimitNanos)) {
-            long limit = timeline.after(timeLimitNanos);
-            pause(self, limit, waitingFor);
-            if (timeline.now() >= limit) {
-                throw new IllegalStateException(self.name + " waited for " + waitingFor + " beyond the time limit of "
-                        + Duration.ofNanos(timeLimitNanos) + " in virtual time" + describeWaits());
-            }
-        } else {
+        if (self != outside) {
             pause(self, deadlineNanos, waitingFor);
+            return;
+        }
+        long limit = timeline.after(timeLimitNanos);
+        supervisor.throwIfFailed();
+        pause(self, Math.min(deadlineNanos, limit), waitingFor);
+        supervisor.throwIfFailed();
+        if (deadlineNanos > limit && timeline.now() >= limit) {
+            throw supervisor.timeLimitPassed(self.name + " waited for " + waitingFor);
         }
     }
 
@@ -101,7 +121,7 @@ public final class HandOffScheduler extends Scheduler {
     }
 
     public void wakeOutside() {
-        if (holder != outside) {
+        if (outside.waiting) {
             timeline.scheduleBy(outside.resume, timeline.now());
         }
     }
@@ -130,6 +150,7 @@ public final class HandOffScheduler extends Scheduler {
         self.waitingFor = waitingFor;
         self.callsWithoutWaiting = 0;
         self.spins = 0;
+        self.waiting = true;
         timeline.schedule(self.resume, deadlineNanos);
         Runner successor = fireUntilOneIsDue();
         if (successor != self) {
@@ -154,6 +175,7 @@ public final class HandOffScheduler extends Scheduler {
     }
 
     private void due(Runner runner) {
+        runner.waiting = false;
         next = runner;
     }
 
@@ -190,7 +212,8 @@ public final class HandOffScheduler extends Scheduler {
     @Override
     public Runnable startThread(Activity home, String name, Runnable body) {
         Runner runner = new Runner(name, home, this::due);
-        runner.thread = Thread.ofVirtual().name(name).unstarted(() -> runToEnd(runner, body));
+        runner.thread = Thread.ofVirtual().name(name).unstarted(() -> runToEnd(runner, home, body));
+        runner.waiting = true;
         runners.add(runner);
         digest.add(++started);
         wake(runner);
@@ -198,13 +221,13 @@ public final class HandOffScheduler extends Scheduler {
         return () -> interrupt(runner);
     }
 
-    private void runToEnd(Runner self, Runnable body) {
+    private void runToEnd(Runner self, Activity home, Runnable body) {
         awaitBaton(self);
         try {
             body.run();
         } catch (Throwable thrown) {
             if (!self.killed) {
-                onUncaught.accept(thrown);
+                supervisor.onUncaught(home.host, thrown);
             }
         }
         runners.remove(self);
@@ -216,7 +239,7 @@ public final class HandOffScheduler extends Scheduler {
         try {
             successor = fireUntilOneIsDue();
         } catch (RuntimeException | Error e) {
-            onUncaught.accept(e);
+            supervisor.onUncaught(home.host, e);
         }
         passBatonTo(successor);
     }
@@ -229,7 +252,7 @@ public final class HandOffScheduler extends Scheduler {
     }
 
     private void wakeUnlessRunning(Runner runner) {
-        if (runner != holder) {
+        if (runner.waiting) {
             wake(runner);
         }
     }
@@ -263,8 +286,7 @@ public final class HandOffScheduler extends Scheduler {
 
     public String describeWaits() {
         return runners.stream()
-                .map(runner ->
-                        "\n  " + runner.name + " waits for " + runner.waitingFor + Watchdog.callSite(runner.thread))
+                .map(runner -> "\n  " + runner.name + " waits for " + runner.waitingFor + CallSite.of(runner.thread))
                 .collect(Collectors.joining());
     }
 

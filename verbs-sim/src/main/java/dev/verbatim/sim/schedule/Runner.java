@@ -11,6 +11,7 @@ final class Runner extends Strand {
     final Event resume;
 
     Thread thread = Thread.currentThread();
+    boolean waiting;
     boolean killed;
     int callsWithoutWaiting;
     int spins;

@@ -1,7 +1,9 @@
 package dev.verbatim.sim.schedule;
 
 import dev.verbatim.sim.time.Timeline;
+import dev.verbatim.sim.trace.Alarm;
 import dev.verbatim.sim.trace.Digest;
+import dev.verbatim.sim.trace.Journal;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
@@ -15,11 +17,21 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
     public final SplittableRandom random;
 
     public final Digest digest = new Digest();
+    public final Journal journal;
+    public final Injector faults;
+    public final Alarm alarm;
 
-    final Activity anyHost = new Activity(this, null);
+    final Activity anyHost = new Activity(this, null, "");
 
-    Scheduler(long seed) {
+    private final int jitterMask;
+
+    Scheduler(Conditions conditions) {
+        long seed = conditions.schedule().seed();
         this.random = new SplittableRandom(seed);
+        this.jitterMask = conditions.schedule().jitter() ? -1 : 0;
+        this.journal = new Journal(timeline, conditions.traceEvents());
+        this.faults = new Injector(seed, conditions.faults(), journal);
+        this.alarm = new Alarm(conditions.hazardChecks());
     }
 
     /** Takes exclusive use of the simulator's state. Every call from a program is bracketed by this and {@link #exit}. */
@@ -30,7 +42,7 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
     /** Returns whether a program's threads may read memory while an event writes it. */
     public abstract boolean isConcurrent();
 
-    public abstract void schedulingPoint();
+    public abstract void schedulingPoint(String host);
 
     /** Starts a thread of a host, and returns an action that interrupts it. */
     public abstract Runnable startThread(Activity home, String name, Runnable body);
@@ -82,6 +94,6 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
 
     /** Returns a time that lies at least {@code leastNanos} ahead, plus a seeded part of a power-of-two spread. */
     public final long soon(long leastNanos, int spreadNanos) {
-        return timeline.now() + leastNanos + (random.nextInt() & (spreadNanos - 1));
+        return timeline.now() + leastNanos + (random.nextInt() & (spreadNanos - 1) & jitterMask);
     }
 }

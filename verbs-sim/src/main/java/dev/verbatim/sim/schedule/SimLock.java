@@ -37,7 +37,7 @@ final class SimLock implements Lock {
     public boolean tryLock() {
         Strand self = scheduler.current();
         if (owner != null && owner != self) {
-            scheduler.schedulingPoint();
+            scheduler.schedulingPoint(self.home == null ? "" : self.home.host);
             return false;
         }
         owner = self;

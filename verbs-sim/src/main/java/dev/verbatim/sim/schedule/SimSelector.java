@@ -111,6 +111,6 @@ public final class SimSelector implements SelectorDriver {
 
     @Override
     public void close() {
-        scheduler.run(onClose);
+        onClose.run();
     }
 }

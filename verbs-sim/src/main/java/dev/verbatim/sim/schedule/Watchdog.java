@@ -1,7 +1,6 @@
 package dev.verbatim.sim.schedule;
 
-import java.util.Arrays;
-import java.util.List;
+import dev.verbatim.sim.trace.CallSite;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -14,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Watchdog {
     private static final int PATIENCE_SECONDS = 5;
-    private static final List<String> PLUMBING =
-            List.of("java.", "jdk.", "dev.verbatim.sim.schedule.", "dev.verbatim.sim.machine.", "dev.verbatim.verbs.");
 
     private volatile @Nullable String verdict;
 
@@ -39,7 +36,7 @@ final class Watchdog {
                 secondsBlocked = blocked ? secondsBlocked + 1 : 0;
                 lastProgress = now;
                 if (secondsBlocked == PATIENCE_SECONDS) {
-                    verdict = suspect.name + " has blocked outside the simulator" + callSite(suspect.thread)
+                    verdict = suspect.name + " has blocked outside the simulator" + CallSite.of(suspect.thread)
                             + "; take locks, sleeps and threads from its Host";
                     ensureNotTripped();
                 }
@@ -60,14 +57,5 @@ final class Watchdog {
         if (reason != null) {
             throw new IllegalStateException(reason);
         }
-    }
-
-    /** Returns where the program's own code stands in a waiting thread. */
-    static String callSite(Thread thread) {
-        return Arrays.stream(thread.getStackTrace())
-                .filter(frame -> PLUMBING.stream().noneMatch(frame.getClassName()::startsWith))
-                .findFirst()
-                .map(frame -> " at " + frame)
-                .orElse("");
     }
 }

@@ -1,6 +1,7 @@
 package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.profile.Placement;
@@ -27,10 +28,11 @@ final class InboundMessage {
     private final Receiver receiver;
     private final Protection protection;
     private final Listener listener;
-    private final @Nullable LateBytes lateBytes;
+    private final LateBytes lateBytes = new LateBytes();
     private final Event lateEnd = Event.of(this::end);
 
     private Packet.@Nullable Kind kind;
+    private long lateNanos;
     private long offset;
     private long address;
     private long messageBytes;
@@ -45,7 +47,6 @@ final class InboundMessage {
         this.receiver = owner.receiver;
         this.protection = owner.device.protection();
         this.listener = listener;
-        this.lateBytes = owner.device.placement() == Placement.OUT_OF_ORDER ? new LateBytes() : null;
     }
 
     boolean isInProgress() {
@@ -63,9 +64,7 @@ final class InboundMessage {
     void abandon() {
         kind = null;
         owner.scheduler.timeline.cancel(lateEnd);
-        if (lateBytes != null) {
-            lateBytes.drop();
-        }
+        lateBytes.drop();
     }
 
     /** Places a packet. After a last packet that is not refused, the caller calls {@link #finish()}. */
@@ -123,16 +122,24 @@ final class InboundMessage {
         if (region == null) {
             return refuseWrite(packet.hasImmediate);
         }
-        RandomGenerator random = owner.scheduler.random;
-        if (lateBytes != null
-                && !lateBytes.isHolding()
-                && packet.payloadBytes > Long.BYTES
-                && (packet.last || random.nextBoolean())) {
-            lateBytes.placeWithGap(packet, region, address + offset, random);
-        } else {
+        if (lateBytes.isHolding() || packet.payloadBytes <= Long.BYTES || !placeInParts(packet, region)) {
             region.write(address + offset, packet.payload, 0, packet.payloadBytes);
         }
         return null;
+    }
+
+    private boolean placeInParts(Packet packet, SimRegion region) {
+        RandomGenerator random = owner.scheduler.random;
+        if (owner.device.placement() == Placement.OUT_OF_ORDER && (packet.last || random.nextBoolean())) {
+            lateNanos = LATE_NANOS;
+            lateBytes.placeWithGap(packet, region, address + offset, random);
+        } else if (packet.last && !packet.spared) {
+            lateNanos = owner.scheduler.faults.strike(Fault.TORN_PLACEMENT, owner.hostName());
+            if (lateNanos > 0) {
+                lateBytes.placeTorn(packet, region, address + offset, lateNanos);
+            }
+        }
+        return lateBytes.isHolding();
     }
 
     private Refusal refuseWrite(boolean usesReceive) {
@@ -141,8 +148,8 @@ final class InboundMessage {
     }
 
     void finish() {
-        if (lateBytes != null && lateBytes.isHolding()) {
-            owner.scheduler.timeline.schedule(lateEnd, owner.scheduler.soon(LATE_NANOS, LATE_SPREAD_NANOS));
+        if (lateBytes.isHolding()) {
+            owner.scheduler.timeline.schedule(lateEnd, owner.scheduler.soon(lateNanos, LATE_SPREAD_NANOS));
         } else {
             end();
         }
@@ -151,7 +158,7 @@ final class InboundMessage {
     private void end() {
         boolean send = kind == Packet.Kind.SEND;
         kind = null;
-        if (lateBytes != null && !lateBytes.place(protection, remoteKey, owner.number)) {
+        if (!lateBytes.place(protection, remoteKey, owner.number)) {
             listener.onMessageEnd(refuseWrite(hasImmediate));
             return;
         }

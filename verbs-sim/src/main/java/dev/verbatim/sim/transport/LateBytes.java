@@ -7,7 +7,7 @@ import dev.verbatim.verbs.Access;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a WRITE that a device which places out of order holds back, until after the rest is visible. */
+/** The part of a WRITE that a device holds back until after the rest is visible. */
 final class LateBytes {
     private byte[] bytes = {};
     private int count;
@@ -23,6 +23,17 @@ final class LateBytes {
         int words = (packet.payloadBytes - 1) / Long.BYTES;
         int gapStart = random.nextInt(words) * Long.BYTES;
         int gapEnd = random.nextInt(gapStart / Long.BYTES + 1, words + 1) * Long.BYTES;
+        placeAround(packet, target, to, gapStart, gapEnd);
+    }
+
+    /** Places the start of a payload of more than one word, up to an aligned address, and keeps the rest. */
+    void placeTorn(Packet packet, SimRegion target, long to, long choice) {
+        int firstCut = Long.BYTES - (int) (to % Long.BYTES);
+        int cuts = (packet.payloadBytes - 1 - firstCut) / Long.BYTES + 1;
+        placeAround(packet, target, to, firstCut + (int) (choice % cuts) * Long.BYTES, packet.payloadBytes);
+    }
+
+    private void placeAround(Packet packet, SimRegion target, long to, int gapStart, int gapEnd) {
         target.write(to, packet.payload, 0, gapStart);
         target.write(to + gapEnd, packet.payload, gapEnd, packet.payloadBytes - gapEnd);
         count = gapEnd - gapStart;

@@ -3,6 +3,7 @@ package dev.verbatim.sim.transport;
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Psn;
 import dev.verbatim.sim.queue.SendWork;
+import dev.verbatim.sim.trace.RarePath;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
@@ -31,7 +32,7 @@ final class ReliableRequester extends Requester {
 
     ReliableRequester(SimQueuePair owner, int firstPsn) {
         super(owner);
-        this.timer = new RetryTimer(scheduler.timeline, attributes, this::retry, this::continueWhenLinkIsFree);
+        this.timer = new RetryTimer(scheduler.timeline, attributes, this::timeOut, this::continueWhenLinkIsFree);
         this.cursor = queue.head();
         this.started = cursor;
         this.unacked = firstPsn;
@@ -94,6 +95,7 @@ final class ReliableRequester extends Requester {
         boolean fetches = work.request.opcode.fetches();
         Packet packet = fetches ? fetchPacket(work) : dataPacket(work, cursorPsn);
         if (packet != null) {
+            packet.spared = timer.needsSparing();
             packet.wantsAck = packet.last || cursorPsn % PACKETS_PER_ACK == 0;
             cursorPsn = fetches ? work.endPsn : cursorPsn + 1;
             highestSentPsn = Math.max(highestSentPsn, cursorPsn - 1);
@@ -132,7 +134,7 @@ final class ReliableRequester extends Requester {
         if (inSequence) {
             react(packet);
         } else if (!wentBack) {
-            // The answer to a READ or atomic was lost.
+            scheduler.journal.reached(RarePath.LOST_READ_RESPONSE);
             retry();
         }
         if (!stopped && unacked > before) {
@@ -148,7 +150,13 @@ final class ReliableRequester extends Requester {
     private void react(Packet packet) {
         switch (packet.kind) {
             case READ_RESPONSE, ATOMIC_RESPONSE -> takeAnswer(packet);
-            case NAK_SEQUENCE -> retry();
+            case NAK_SEQUENCE -> {
+                scheduler.journal.reached(RarePath.SEQUENCE_ERROR);
+                // A second NAK for the same packet is stale, and must not cost another retry.
+                if (!wentBack) {
+                    retry();
+                }
+            }
             case NAK_NOT_READY -> waitForReceiver(packet.extra);
             case NAK_INVALID_REQUEST -> refused(CompletionStatus.REM_INV_REQ_ERR, packet);
             case NAK_ACCESS -> refused(CompletionStatus.REM_ACCESS_ERR, packet);
@@ -196,6 +204,9 @@ final class ReliableRequester extends Requester {
         SendWork work = queue.get(queue.head());
         SendRequest request = work.request;
         long offset = (unacked - work.firstPsn) * attributes.mtuBytes;
+        if (offset == 0) {
+            work.inspectBuffers();
+        }
         boolean expected =
                 packet.kind == Packet.Kind.READ_RESPONSE ? request.opcode == Opcode.READ : request.opcode.isAtomic();
         if (!expected || packet.payloadBytes != Math.min(attributes.mtuBytes, request.totalBytes() - offset)) {
@@ -213,6 +224,7 @@ final class ReliableRequester extends Requester {
     }
 
     private void waitForReceiver(int delayCode) {
+        scheduler.journal.reached(RarePath.RECEIVER_NOT_READY);
         if (timer.isInRnrDelay()) {
             return;
         }
@@ -221,6 +233,11 @@ final class ReliableRequester extends Requester {
         } else {
             owner.failOldestRequest(CompletionStatus.RNR_RETRY_EXC_ERR, CompletionStatus.RNR_RETRY_EXC_ERR.meaning());
         }
+    }
+
+    private void timeOut() {
+        scheduler.journal.reached(RarePath.ACKNOWLEDGEMENT_TIMEOUT);
+        retry();
     }
 
     private void retry() {

@@ -4,6 +4,7 @@ import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Psn;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
+import dev.verbatim.sim.trace.RarePath;
 import dev.verbatim.verbs.Access;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -150,12 +151,14 @@ final class ReliableResponder implements Responder {
         switch (packet.kind) {
             case READ -> {
                 if (attributes.access.contains(Access.REMOTE_READ)) {
+                    owner.scheduler.journal.reached(RarePath.REPEATED_READ);
                     responses.read(psn, packet, true);
                 }
             }
             case FETCH_ADD, COMPARE_SWAP -> {
                 for (int i = 0; i < atomicPsns.length; i++) {
                     if (atomicPsns[i] == psn) {
+                        owner.scheduler.journal.reached(RarePath.REPEATED_ATOMIC);
                         responses.atomic(psn, atomicResults[i], true);
                     }
                 }
@@ -173,6 +176,7 @@ final class ReliableResponder implements Responder {
             awaitingResend = true;
             responses.acknowledge(Packet.Kind.NAK_NOT_READY, psn);
         } else {
+            owner.scheduler.journal.reached(RarePath.REFUSED_REQUEST);
             refusing = true;
             responses.refuse(refusal, psn);
         }

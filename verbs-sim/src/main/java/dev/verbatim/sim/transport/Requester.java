@@ -2,6 +2,7 @@ package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SendWork;
@@ -43,7 +44,8 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
     /** The device looks at the queue a while after the post, so a source that changes too early is caught out. */
     final void ringDoorbell() {
         if (!isScheduled() && queue.head() < queue.tail()) {
-            scheduler.timeline.schedule(this, scheduler.soon(DOORBELL_NANOS, DOORBELL_SPREAD_NANOS));
+            long lateNanos = scheduler.faults.strike(Fault.LATE_DMA, owner.hostName());
+            scheduler.timeline.schedule(this, scheduler.soon(DOORBELL_NANOS + lateNanos, DOORBELL_SPREAD_NANOS));
         }
     }
 
@@ -56,6 +58,9 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         SendRequest request = work.request;
         work.firstPsn = firstPsn;
         work.endPsn = firstPsn;
+        if (work.loan != null && request.flags.has(SendFlags.FENCE)) {
+            work.loan.watchSources();
+        }
         if (request.opcode == Opcode.BIND_WINDOW || request.opcode == Opcode.INVALIDATE) {
             boolean done = request.opcode == Opcode.BIND_WINDOW
                     ? protection.bind(request, owner.number)
@@ -95,6 +100,7 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         packet.remoteKey = request.remoteKey;
         packet.messageBytes = request.totalBytes();
         if (packet.last) {
+            work.inspectBuffers();
             packet.solicited = request.flags.has(SendFlags.SOLICITED);
             packet.hasImmediate = request.hasImmediate;
             packet.invalidates = request.invalidates;

@@ -98,7 +98,8 @@ final class ResponseQueue extends Event {
         fetchesPending += response.holdsResource() ? 1 : 0;
         waiting.add(response);
         if (!isScheduled()) {
-            scheduler.timeline.schedule(this, scheduler.soon(FETCH_NANOS, FETCH_SPREAD_NANOS));
+            scheduler.timeline.schedule(
+                    this, scheduler.soon(FETCH_NANOS + owner.responseLateNanos(), FETCH_SPREAD_NANOS));
         }
         return response;
     }

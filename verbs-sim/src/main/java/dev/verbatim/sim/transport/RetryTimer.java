@@ -7,6 +7,11 @@ import dev.verbatim.verbs.TimerCodes;
 
 /** The two ways in which an RC requester waits and tries again, and how many tries each has left. */
 final class RetryTimer extends Event {
+    private static final int RETRIES_KEPT = 2;
+
+    // 2 ms, which outlasts the longest injected delay. Code 0 lies below it too, and never retries.
+    private static final int SHORTEST_PATIENT_CODE = 9;
+
     private final Timeline timeline;
     private final Attributes attributes;
     private final Runnable onTimeout;
@@ -54,6 +59,11 @@ final class RetryTimer extends Event {
         inRnrDelay = true;
         timeline.schedule(this, timeline.after(TimerCodes.rnrDelayNanos(delayCode)));
         return true;
+    }
+
+    /** Returns whether one more lost or late packet could end the connection, which a survivable fault must not. */
+    boolean needsSparing() {
+        return retriesUsed + RETRIES_KEPT >= attributes.retryCount || attributes.ackTimeoutCode < SHORTEST_PATIENT_CODE;
     }
 
     boolean isInRnrDelay() {

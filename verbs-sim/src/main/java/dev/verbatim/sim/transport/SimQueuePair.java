@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fabric.Route;
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.profile.Placement;
 import dev.verbatim.sim.queue.Receiver;
 import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.sim.time.Event;
+import dev.verbatim.sim.trace.Note;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.QueuePairAttribute;
@@ -48,6 +51,7 @@ public final class SimQueuePair implements QueuePairDriver {
     private @Nullable Responder responder;
     private String cause = "";
     private boolean heardFromPeer;
+    private boolean peerIsSpared;
     private boolean owesDrainedEvent;
     private boolean owesLastReceiveEvent;
 
@@ -105,11 +109,17 @@ public final class SimQueuePair implements QueuePairDriver {
                     startDraining(step.get(QueuePairAttribute.NOTIFY_DRAINED).orElse(0) == 1);
                 case INIT, SQE -> state = step.target();
             }
+            if (scheduler.journal.isOn() && state != QueuePairState.ERR) {
+                scheduler.journal.note(hostName(), Note.Kind.STATE, "QP " + number + " goes to " + state);
+            }
         });
     }
 
     private void checkPossible(Transition step) {
         QueuePairState target = step.target();
+        if (target != QueuePairState.ERR && target != QueuePairState.RESET) {
+            device.host().ledger().setUp("the step to " + target);
+        }
         if (state == QueuePairState.ERR && target != QueuePairState.ERR && target != QueuePairState.RESET) {
             throw new VerbsException(VerbsException.Reason.INVALID, this + " has just failed: " + cause);
         }
@@ -197,9 +207,22 @@ public final class SimQueuePair implements QueuePairDriver {
         state = QueuePairState.ERR;
         cause = why;
         owesLastReceiveEvent = receiver.isShared();
+        if (scheduler.journal.isOn()) {
+            scheduler.journal.note(hostName(), Note.Kind.STATE, "QP " + number + " goes to ERR: " + why);
+        }
+        sendQueue.endLoans();
+        receiver.endLoans();
         stopEngines();
         flushSoon(sendFlush);
         flushSoon(receiveFlush);
+    }
+
+    /** Fails for no fault of the program's, which only an event can tell it. */
+    public void breakDown(String why) {
+        if (state != QueuePairState.RESET && state != QueuePairState.ERR) {
+            raise(AsyncEvent.Kind.QP_FATAL, why);
+            fail(why);
+        }
     }
 
     /** Ends the oldest request with an error, which on UC and UD fails only the send queue. */
@@ -212,6 +235,7 @@ public final class SimQueuePair implements QueuePairDriver {
         } else {
             state = QueuePairState.SQE;
             cause = why;
+            sendQueue.endLoans();
             flushSoon(sendFlush);
         }
     }
@@ -241,10 +265,17 @@ public final class SimQueuePair implements QueuePairDriver {
         scheduler.enter();
         try {
             int taken = sendQueue.post(requests, first, count);
-            if (requester == null || state == QueuePairState.SQE) {
+            Requester live = state == QueuePairState.SQE ? null : requester;
+            if (scheduler.alarm.isOn() || scheduler.journal.isOn()) {
+                SendWatch.posted(this, taken, live != null);
+            }
+            if (live == null) {
                 flushSoon(sendFlush);
             } else {
-                requester.ringDoorbell();
+                live.ringDoorbell();
+                if (taken < count) {
+                    SendWatch.refused(this, requests[first + taken]);
+                }
             }
             return taken;
         } finally {
@@ -259,7 +290,7 @@ public final class SimQueuePair implements QueuePairDriver {
             if (state == QueuePairState.ERR) {
                 flushSoon(receiveFlush);
             }
-            return receiver.post(requests, first, count);
+            return receiver.post(requests, first, count, state != QueuePairState.ERR);
         } finally {
             scheduler.exit();
         }
@@ -279,12 +310,26 @@ public final class SimQueuePair implements QueuePairDriver {
                 heardFromPeer = true;
                 raise(AsyncEvent.Kind.COMM_EST, "");
             }
+            peerIsSpared = packet.spared;
             responder.onRequest(packet);
         }
     }
 
+    public Protection protection() {
+        return device.protection();
+    }
+
+    String hostName() {
+        return device.host().name();
+    }
+
     Port port() {
         return device.ports().get(attributes.portNumber - 1);
+    }
+
+    /** Returns how much later than usual the device gets to the memory for a response. */
+    long responseLateNanos() {
+        return peerIsSpared ? 0 : scheduler.faults.strike(Fault.LATE_DMA, hostName());
     }
 
     Route route() {
@@ -297,6 +342,7 @@ public final class SimQueuePair implements QueuePairDriver {
         packet.sourceNumber = number;
         packet.destinationNumber = attributes.peerNumber;
         packet.senderMtuBytes = attributes.mtuBytes;
+        packet.spared = !kind.isRequest() && peerIsSpared;
         return packet;
     }
 

@@ -2,6 +2,7 @@ package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.profile.Placement;
 import dev.verbatim.sim.schedule.Mailbox;
@@ -16,4 +17,8 @@ public record Surroundings(
         List<Port> ports,
         Placement placement,
         Protection protection,
-        Mailbox<DeviceEvent> events) {}
+        Mailbox<DeviceEvent> events) {
+    public HostMemory host() {
+        return protection.host;
+    }
+}

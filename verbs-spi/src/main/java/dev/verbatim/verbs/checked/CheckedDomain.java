@@ -78,6 +78,7 @@ final class CheckedDomain implements ProtectionDomain {
 
     @Override
     public QueuePair createQueuePair(QueuePairSpec spec) {
+        device.host.yieldPoint();
         CheckedQueuePair queuePair = new CheckedQueuePair(this, spec);
         device.remember(queuePair.driver, queuePair);
         return queuePair;

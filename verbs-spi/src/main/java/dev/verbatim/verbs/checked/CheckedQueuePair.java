@@ -99,6 +99,7 @@ final class CheckedQueuePair implements QueuePair {
 
     @Override
     public void connect(QueuePairAddress peer) {
+        domain.device.host.yieldPoint();
         guard.run(() -> setup.connect(peer));
     }
 
@@ -119,6 +120,11 @@ final class CheckedQueuePair implements QueuePair {
 
     @Override
     public void modify(Transition transition) {
+        domain.device.host.yieldPoint();
+        modifyWithoutYielding(transition);
+    }
+
+    void modifyWithoutYielding(Transition transition) {
         guard.run(() -> step(transition, "the program moved it to ERR"));
     }
 
@@ -325,6 +331,7 @@ final class CheckedQueuePair implements QueuePair {
 
     @Override
     public void close() {
+        domain.device.host.yieldPoint();
         guard.close(() -> {
             driver.close();
             domain.device.forget(driver);

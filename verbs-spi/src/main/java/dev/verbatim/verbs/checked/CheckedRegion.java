@@ -1,6 +1,9 @@
 package dev.verbatim.verbs.checked;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.RemoteRegion;
@@ -25,6 +28,7 @@ final class CheckedRegion implements MemoryRegion {
     private final @Nullable Arena ownArena;
 
     CheckedRegion(CheckedDomain domain, MemorySegment memory, Set<Access> rights, @Nullable Arena ownArena) {
+        domain.device.host.yieldPoint();
         checkRegistrable(memory, rights);
         this.domain = domain;
         this.memory = memory;
@@ -113,7 +117,18 @@ final class CheckedRegion implements MemoryRegion {
     }
 
     @Override
+    public void waive(Hazard hazard) {
+        lifetime.enter();
+        try {
+            driver.waive(requireNonNull(hazard, "hazard"));
+        } finally {
+            lifetime.exit();
+        }
+    }
+
+    @Override
     public void close() {
+        domain.device.host.yieldPoint();
         lifetime.close(driver::close);
         // Apart from the release, which must not be run again if a pending I/O call still holds the arena open.
         if (ownArena != null) {

@@ -21,7 +21,6 @@ import dev.verbatim.verbs.GidSelector;
 import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.PathSettings;
 import dev.verbatim.verbs.PortInfo;
-import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.QueuePairState;
@@ -42,13 +41,13 @@ final class QueuePairSetup {
 
     final PathSettings path;
 
-    private final QueuePair queuePair;
+    private final CheckedQueuePair queuePair;
     private final CheckedDevice device;
     private final Set<Access> remoteAccess;
     private final boolean usesSharedQueue;
     private volatile int firstPsn;
 
-    QueuePairSetup(QueuePair queuePair, CheckedDevice device, QueuePairSpec spec) {
+    QueuePairSetup(CheckedQueuePair queuePair, CheckedDevice device, QueuePairSpec spec) {
         this.queuePair = queuePair;
         this.device = device;
         this.path = spec.path();
@@ -86,7 +85,7 @@ final class QueuePairSetup {
     void initialize() {
         requireTransport(queuePair.transport() != Transport.UD, "has no peer; call activate");
         requireState(QueuePairState.RESET, QueuePairState.RESET);
-        queuePair.modify(toInit().access(grantedAccess()));
+        queuePair.modifyWithoutYielding(toInit().access(grantedAccess()));
     }
 
     // Devices without atomics may refuse the right to them.
@@ -99,9 +98,9 @@ final class QueuePairSetup {
     void activate(int queueKey) {
         requireTransport(queuePair.transport() == Transport.UD, "needs a peer; call connect");
         requireState(QueuePairState.RESET, QueuePairState.RESET);
-        queuePair.modify(toInit().with(QUEUE_KEY, queueKey));
-        queuePair.modify(Transition.to(QueuePairState.RTR));
-        queuePair.modify(Transition.to(QueuePairState.RTS).with(SEND_PSN, firstPsn));
+        queuePair.modifyWithoutYielding(toInit().with(QUEUE_KEY, queueKey));
+        queuePair.modifyWithoutYielding(Transition.to(QueuePairState.RTR));
+        queuePair.modifyWithoutYielding(Transition.to(QueuePairState.RTS).with(SEND_PSN, firstPsn));
     }
 
     void connect(QueuePairAddress peer) {
@@ -179,8 +178,8 @@ final class QueuePairSetup {
                 .with(ACK_TIMEOUT_CODE, path.ackTimeoutCode())
                 .with(RETRY_COUNT, path.retryCount())
                 .with(RNR_RETRY_COUNT, path.rnrRetryCount());
-        queuePair.modify(TransitionTable.restrict(queuePair.transport(), toRtr));
-        queuePair.modify(TransitionTable.restrict(queuePair.transport(), toRts));
+        queuePair.modifyWithoutYielding(TransitionTable.restrict(queuePair.transport(), toRtr));
+        queuePair.modifyWithoutYielding(TransitionTable.restrict(queuePair.transport(), toRts));
     }
 
     private void requireTransport(boolean suitable, String otherwise) {

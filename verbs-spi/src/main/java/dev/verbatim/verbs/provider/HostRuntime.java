@@ -19,7 +19,7 @@ public interface HostRuntime {
     /** Sleeps until the deadline or an interrupt, whose flag it leaves set. It may return early. */
     void sleep(long deadlineNanos);
 
-    /** Called before each post and poll, and for {@code Host.yieldPoint}. A simulator may run other threads here. */
+    /** Called before each call that a peer could notice, and for {@code Host.yieldPoint}. Other threads may run here. */
     void schedulingPoint();
 
     /** Returns a generator that any thread may use. */

@@ -1,0 +1,107 @@
+package dev.verbatim.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.sim.fabric.Node;
+import dev.verbatim.sim.machine.Cluster;
+import dev.verbatim.sim.machine.Machine;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.schedule.HandOffScheduler;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.HostOptions;
+import dev.verbatim.verbs.Task;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The hosts of a simulation and what runs on them, through crashes and restarts. */
+final class Hosts {
+    private static final class Site {
+        final List<Simulation.Service> daemons = new ArrayList<>();
+        Host host;
+        boolean hasBodies;
+        boolean down;
+
+        Site(Host host) {
+            this.host = host;
+        }
+    }
+
+    private final Cluster cluster;
+    private final HandOffScheduler scheduler;
+    private final Bodies bodies;
+    private final Map<Node, Site> sites = new HashMap<>();
+
+    Hosts(Referee referee, Bodies bodies) {
+        this.cluster = referee.cluster;
+        this.scheduler = referee.scheduler;
+        this.bodies = bodies;
+    }
+
+    Host add(String name, DeviceProfile profile, int devices) {
+        Machine machine = cluster.add(name, profile, devices);
+        sites.put(machine.node, new Site(machine.open(HostOptions.defaults())));
+        return get(name);
+    }
+
+    Host get(String name) {
+        return site(name).host;
+    }
+
+    private Site site(String name) {
+        return requireNonNull(sites.get(cluster.get(name).node));
+    }
+
+    <T extends @Nullable Object> Task<T> spawn(String name, Simulation.Body<T> body) {
+        site(name).hasBodies = true;
+        return bodies.spawn(get(name), false, body);
+    }
+
+    void spawnDaemon(String name, Simulation.Service service) {
+        site(name).daemons.add(service);
+        start(get(name), service);
+    }
+
+    private void start(Host host, Simulation.Service service) {
+        bodies.spawn(host, true, _ -> {
+            service.run(host);
+            return true;
+        });
+    }
+
+    /** Returns whether a restart would bring back all that the host does. */
+    boolean runsOnlyDaemons(String name) {
+        Site site = site(name);
+        return !site.down && !site.hasBodies && !site.daemons.isEmpty();
+    }
+
+    /** Daemons that have been told to stop must not come back with a restart. */
+    void retireDaemons() {
+        sites.values().forEach(site -> site.daemons.clear());
+    }
+
+    void kill(String name) {
+        Machine machine = cluster.get(name);
+        site(name).down = true;
+        machine.endProcess();
+        scheduler.kill(machine.memory.activity());
+    }
+
+    void crash(String name) {
+        cluster.get(name).node.setPowered(false);
+        kill(name);
+    }
+
+    Host restart(String name) {
+        Site site = site(name);
+        if (!site.down) {
+            crash(name);
+        }
+        site.down = false;
+        site.host = cluster.reboot(cluster.get(name)).open(HostOptions.defaults());
+        site.daemons.forEach(daemon -> start(site.host, daemon));
+        return site.host;
+    }
+}

@@ -1,0 +1,49 @@
+package dev.verbatim.sim.fault;
+
+/**
+ * A kind of fault. Each strikes at <i>opportunities</i> of its own, which a simulation counts from 1.
+ *
+ * <p>Correct code rides out the {@linkplain #isSurvivable() survivable} ones, which never use up an RC queue pair's
+ * retries. The others can break a connection, and correct code reports that, within a deadline and without leaking.
+ */
+public enum Fault {
+    /** A packet is dropped. On UC and UD its message is gone. */
+    PACKET_LOSS(true),
+    /** A packet arrives a second time, later. */
+    DUPLICATION(true),
+    /** A packet is held up, with all that follow it on its path. */
+    DELAY(true),
+    /** A packet is held up, and later ones overtake it. */
+    REORDERING(true),
+    /** The device is slow to act on a doorbell, or to read memory for a peer's READ. */
+    LATE_DMA(true),
+    /** A completion, and all behind it in its queue, becomes visible late. */
+    LATE_COMPLETION(true),
+    /** The last packet of a WRITE lands in two parts, in ascending order and cut between 8-byte words. */
+    TORN_PLACEMENT(true),
+    /** A thread stands still before a verbs call or at a {@code yieldPoint()}, while all else goes on. */
+    THREAD_PAUSE(true),
+    /** As a packet arrives, its two hosts are cut off from each other for up to two seconds. */
+    PARTITION(false),
+    /** As a packet arrives, its port goes down for up to two seconds. */
+    PORT_FLAP(false),
+    /** As a packet arrives, its queue pair goes to ERR with the event {@code QP_FATAL}. */
+    QUEUE_PAIR_ERROR(false),
+    /** As a packet arrives, its device fails for good, with the event {@code DEVICE_FATAL}. */
+    DEVICE_ERROR(false),
+    /** As a packet arrives at a host that runs only daemons, the host crashes; it restarts within two seconds. */
+    HOST_CRASH(false),
+    /** A call that opens, creates, registers or brings up something fails with {@code OUT_OF_RESOURCES}. */
+    SETUP_FAILURE(false);
+
+    private final boolean survivable;
+
+    Fault(boolean survivable) {
+        this.survivable = survivable;
+    }
+
+    /** Returns whether correct code on RC goes on as if nothing had happened. */
+    public boolean isSurvivable() {
+        return survivable;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.verbatim.sim.fuzz;
+
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.SimulationException;
+import dev.verbatim.sim.Trace;
+import dev.verbatim.sim.fault.Injection;
+import dev.verbatim.verbs.Hazard;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How one scenario went. */
+public final class Outcome {
+    private static final int EVENTS_SHOWN = 20;
+    private static final int STEPS_SHOWN = 30;
+
+    private final Scenario scenario;
+    private final @Nullable SimulationException failure;
+    private final long digest;
+    private final List<Injection> injections;
+    private final Map<Integer, Object> steps;
+    private final Map<String, Boolean> paths;
+    private final Trace trace;
+
+    Outcome(Scenario scenario, Simulation ended, @Nullable SimulationException failure) {
+        this.scenario = scenario;
+        this.failure = failure;
+        this.digest = ended.digest();
+        this.injections = ended.injections();
+        this.steps = ended.workloadSteps();
+        this.paths = ended.paths();
+        this.trace = ended.trace();
+    }
+
+    /** Returns what was run. */
+    public Scenario scenario() {
+        return scenario;
+    }
+
+    /** Returns whether it failed. */
+    public boolean failed() {
+        return failure != null;
+    }
+
+    /** Returns the failure, whose cause is what the experiment or a body threw, if anything. */
+    public Optional<SimulationException> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    /** Returns {@link Simulation#digest()} at the end. */
+    public long digest() {
+        return digest;
+    }
+
+    /** Returns the faults that struck, in order. */
+    public List<Injection> injections() {
+        return injections;
+    }
+
+    /** Returns the steps of the workload that were not skipped. */
+    public List<Object> steps() {
+        return List.copyOf(steps.values());
+    }
+
+    List<Integer> stepNumbers() {
+        return List.copyOf(steps.keySet());
+    }
+
+    /** Returns {@link Simulation#paths()} at the end. */
+    public Map<String, Boolean> paths() {
+        return paths;
+    }
+
+    /** Returns the events, which {@link Fuzzer#run} does not record. */
+    public Trace trace() {
+        return trace;
+    }
+
+    /** Returns what went wrong, or "passed". */
+    public String summary() {
+        return failure == null ? "passed" : failure.summary();
+    }
+
+    /** Returns the summary, the workload, the faults, the last events and the digest, for a person to read. */
+    public String report() {
+        StringBuilder text = new StringBuilder(summary()).append("\n\n");
+        text.append("Seed %s, profile %s, %s jitter, digest %016x\n"
+                .formatted(
+                        scenario.schedule().seed(),
+                        scenario.profile(),
+                        scenario.schedule().jitter() ? "with" : "no",
+                        digest));
+        text.append("Faults: ")
+                .append(injections.isEmpty() ? "none" : injections)
+                .append('\n');
+        if (!steps.isEmpty()) {
+            text.append("Workload, ").append(steps.size()).append(" of ");
+            text.append(steps.size() + scenario.skippedSteps().size()).append(" steps:\n");
+            steps.values().stream()
+                    .limit(STEPS_SHOWN)
+                    .forEach(step -> text.append("  ").append(step).append('\n'));
+            text.append(steps.size() > STEPS_SHOWN ? "  ...\n" : "");
+        }
+        if (trace.size() > 0) {
+            text.append("The last events, in virtual time:\n").append(trace.text(EVENTS_SHOWN));
+        }
+        return text.toString();
+    }
+
+    /** Returns what two runs must share to count as failing in the same way: the hazard, or the kind of exception. */
+    String signature() {
+        if (failure == null) {
+            return "";
+        }
+        Throwable cause = failure.getCause();
+        return cause != null
+                ? cause.getClass().getName()
+                : failure.hazard().map(Hazard::name).orElse("stall");
+    }
+}

@@ -1,0 +1,111 @@
+package dev.verbatim.sim.junit;
+
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.fuzz.Fuzzer;
+import dev.verbatim.sim.fuzz.Outcome;
+import dev.verbatim.sim.fuzz.Scenario;
+import dev.verbatim.verbs.HostOptions;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.ReflectionSupport;
+import org.opentest4j.TestAbortedException;
+
+/** Replaces JUnit's one call of a test method with a fuzzer's many. */
+final class SimulationExtension implements ParameterResolver, InvocationInterceptor {
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+        return parameter.getParameter().getType() == Simulation.class
+                && context.getTestMethod()
+                        .filter(parameter.getDeclaringExecutable()::equals)
+                        .isPresent();
+    }
+
+    // A place holder: each run puts its own simulation there.
+    @Override
+    public @Nullable Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        return null;
+    }
+
+    @Override
+    public void interceptTestMethod(
+            Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context)
+            throws IOException {
+        invocation.skip();
+        Method method = call.getExecutable();
+        SimulationTest test =
+                AnnotationSupport.findAnnotation(method, SimulationTest.class).orElseThrow();
+        String label = context.getRequiredTestClass().getSimpleName() + "." + method.getName();
+        Fuzzer fuzzer = Fuzzer.of(label, simulation -> {
+                    simulation.waive(test.waive());
+                    ReflectionSupport.invokeMethod(
+                            method, context.getRequiredTestInstance(), arguments(call, simulation));
+                })
+                .faults(test.faults().faults());
+        fuzzer = test.profiles().length == 0 ? fuzzer : fuzzer.profiles(test.profiles());
+
+        Optional<Scenario> replay = setting(context, "verbatim.replay", Scenario::fromToken)
+                .filter(scenario -> scenario.label().equals(label));
+        int seeds = setting(context, "verbatim.seeds", Integer::valueOf).orElse(test.seeds());
+        if (seeds < 1) {
+            throw new IllegalArgumentException("a simulation test needs at least 1 seed, not " + seeds);
+        }
+        Optional<Outcome> failed = replay.isPresent()
+                ? replay.map(fuzzer::replay).filter(Outcome::failed)
+                : fuzzer.search(test.firstSeed(), seeds);
+        if (failed.isPresent()) {
+            fail(failed.get(), setting(context, "verbatim.traces", Path::of));
+        }
+    }
+
+    private static Object[] arguments(ReflectiveInvocationContext<Method> call, Simulation simulation) {
+        Class<?>[] types = call.getExecutable().getParameterTypes();
+        return IntStream.range(0, types.length)
+                .mapToObj(i -> types[i] == Simulation.class
+                        ? simulation
+                        : call.getArguments().get(i))
+                .toArray();
+    }
+
+    private static <T> Optional<T> setting(ExtensionContext context, String name, Function<String, T> parser) {
+        HostOptions options = HostOptions.fromEnvironment();
+        return context.getConfigurationParameter(name)
+                .map(value -> options.setting(name, value))
+                .orElse(options)
+                .setting(name, parser);
+    }
+
+    private static void fail(Outcome outcome, Optional<Path> traces) throws IOException {
+        Throwable failure = outcome.failure().orElseThrow();
+        Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+        if (cause instanceof TestAbortedException aborted) {
+            throw aborted;
+        }
+        String saved = traces.isPresent()
+                ? "Traces: " + save(outcome, traces.get())
+                : "Add -Dverbatim.traces=FOLDER to save the whole trace.";
+        throw new AssertionError(
+                outcome.report() + "Replay with -Dverbatim.replay="
+                        + outcome.scenario().token() + "\n" + saved,
+                cause);
+    }
+
+    private static String save(Outcome outcome, Path folder) throws IOException {
+        String name = outcome.scenario().label();
+        Path text = Files.createDirectories(folder).resolve(name + ".txt");
+        Files.writeString(text, outcome.trace().text());
+        return text.toString();
+    }
+}

@@ -1,0 +1,43 @@
+package dev.verbatim.sim.trace;
+
+import dev.verbatim.verbs.Hazard;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Knows which hazards are checked, and passes on those that are found. */
+public final class Alarm {
+    /** Takes the hazards that are found. */
+    public interface Listener {
+        void onHazard(Hazard hazard, String host, String description);
+    }
+
+    private final boolean on;
+    private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
+    private Listener listener = (_, _, _) -> {};
+
+    public Alarm(boolean on) {
+        this.on = on;
+    }
+
+    public void listen(Listener newListener) {
+        listener = newListener;
+    }
+
+    public boolean isOn() {
+        return on;
+    }
+
+    public boolean checks(Hazard hazard) {
+        return on && !waived.contains(hazard);
+    }
+
+    public void waive(Hazard hazard) {
+        waived.add(hazard);
+    }
+
+    public void raise(Hazard hazard, String host, String description) {
+        if (checks(hazard)) {
+            listener.onHazard(hazard, host, description);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.verbatim.sim.trace;
+
+import dev.verbatim.sim.time.Timeline;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Keeps the last events of a run, and its rare paths. Recording changes nothing about the run. */
+public final class Journal {
+    private static final long MAX_PAYLOAD_BYTES = 64L << 20;
+
+    private final Timeline timeline;
+    private final int capacity;
+    private final ArrayDeque<TraceEvent> events = new ArrayDeque<>();
+    private final Set<RarePath> reached = EnumSet.noneOf(RarePath.class);
+    private final Map<String, Boolean> programPaths = new TreeMap<>();
+    private long payloadBytes;
+    private long dropped;
+
+    public Journal(Timeline timeline, int capacity) {
+        this.timeline = timeline;
+        this.capacity = capacity;
+    }
+
+    /** Callers ask first, so that a run without a trace builds no text. */
+    public boolean isOn() {
+        return capacity > 0;
+    }
+
+    public CallSite callSite() {
+        return isOn() ? CallSite.here() : CallSite.UNKNOWN;
+    }
+
+    public void note(String host, Note.Kind kind, String text) {
+        add(new Note(timeline.now(), host, kind, text));
+    }
+
+    public void add(TraceEvent event) {
+        events.add(event);
+        payloadBytes += event.weightBytes();
+        while (events.size() > capacity || payloadBytes > MAX_PAYLOAD_BYTES) {
+            payloadBytes -= events.remove().weightBytes();
+            dropped++;
+        }
+    }
+
+    public List<TraceEvent> events() {
+        return List.copyOf(events);
+    }
+
+    public long dropped() {
+        return dropped;
+    }
+
+    public void reached(RarePath path) {
+        reached.add(path);
+    }
+
+    public void mark(String path, boolean wasReached) {
+        programPaths.merge(path, wasReached, Boolean::logicalOr);
+    }
+
+    public Map<String, Boolean> paths() {
+        Map<String, Boolean> all = new TreeMap<>(programPaths);
+        for (RarePath path : RarePath.values()) {
+            all.put(path.label(), reached.contains(path));
+        }
+        return Collections.unmodifiableMap(all);
+    }
+}

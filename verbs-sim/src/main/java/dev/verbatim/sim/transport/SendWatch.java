@@ -1,0 +1,70 @@
+package dev.verbatim.sim.transport;
+
+import dev.verbatim.sim.memory.Borrower;
+import dev.verbatim.sim.memory.Loan;
+import dev.verbatim.sim.memory.Loans;
+import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.queue.SendWork;
+import dev.verbatim.sim.trace.CallSite;
+import dev.verbatim.sim.trace.Journal;
+import dev.verbatim.sim.trace.Note;
+import dev.verbatim.sim.trace.RarePath;
+import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.SendFlags;
+import dev.verbatim.verbs.provider.SendRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the requests of a send queue into the trace, and under the hazard checks. */
+final class SendWatch {
+    private SendWatch() {}
+
+    static void posted(SimQueuePair owner, int taken, boolean live) {
+        Journal journal = owner.scheduler.journal;
+        CallSite site = journal.callSite();
+        for (long index = owner.sendQueue.tail() - taken; index < owner.sendQueue.tail(); index++) {
+            SendWork work = owner.sendQueue.get(index);
+            SendRequest request = work.request;
+            if (journal.isOn()) {
+                journal.note(
+                        owner.hostName(),
+                        Note.Kind.POST,
+                        "post " + request.opcode + " " + request.id + " on QP " + owner.number + ", "
+                                + request.totalBytes() + " bytes, " + request.flags);
+            }
+            if (live && owner.scheduler.alarm.isOn() && !request.flags.has(SendFlags.INLINE)) {
+                work.loan = lend(
+                        owner, request, new Borrower(owner.hostName(), owner.number, request.opcode, request.id, site));
+            }
+        }
+    }
+
+    private static @Nullable Loan lend(SimQueuePair owner, SendRequest request, Borrower borrower) {
+        Loan loan = Loans.ofBuffers(owner.device.protection(), request, borrower);
+        if (request.opcode == Opcode.READ) {
+            int peerNumber = owner.attributes.peerNumber;
+            Protection peer = owner.device.fabric().protectionAt(owner.route(), peerNumber);
+            loan = peer == null ? loan : Loans.withReadTarget(loan, peer, peerNumber, request, borrower);
+        }
+        if (loan != null) {
+            loan.watchSources();
+        }
+        return loan;
+    }
+
+    static void refused(SimQueuePair owner, SendRequest request) {
+        owner.scheduler.journal.reached(RarePath.SEND_QUEUE_FULL);
+        if (owner.scheduler.alarm.isOn() && !owner.sendQueue.willFreeSlots()) {
+            Borrower refused = new Borrower(
+                    owner.hostName(), owner.number, request.opcode, request.id, owner.scheduler.journal.callSite());
+            owner.device
+                    .host()
+                    .ledger()
+                    .raise(
+                            Hazard.SEND_QUEUE_STUCK,
+                            refused
+                                    + ", found the send queue full of unsignalled requests. Only polling a completion frees slots, so"
+                                    + " it is full for good; post with SIGNALED at least once in each depth of the queue");
+        }
+    }
+}
