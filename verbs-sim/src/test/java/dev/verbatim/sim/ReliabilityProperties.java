@@ -1,13 +1,12 @@
 package dev.verbatim.sim;
 
-import dev.verbatim.sim.fault.Faults;
-
 import static dev.verbatim.verbs.SendFlags.FENCE;
 import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.Mtu;
@@ -41,7 +40,7 @@ class ReliabilityProperties {
                 .seed(seed)
                 .profile(DeviceProfile.builtIn().get(profile).mtu(Mtu.BYTES_256))
                 .packetLoss(lossPercent / 100.0)
-.faults(lossPercent % 2 == 0 ? Faults.none() : Faults.hostile())
+                .faults(lossPercent % 2 == 0 ? Faults.none() : Faults.hostile())
                 .build()) {
             PathSettings path = PathSettings.defaults().retryCount(7).readDepth(2);
             End a = new End(sim.addHost("a"), path);

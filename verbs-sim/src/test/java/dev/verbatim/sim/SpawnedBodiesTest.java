@@ -130,7 +130,7 @@ class SpawnedBodiesTest {
             sim.spawnDaemon("culprit", _ -> {
                 throw boom;
             });
-            assertThatThrownBy(sim::run).hasCause(boom).hasMessageContainingAll("culprit threw", "seed 77");
+            assertThatThrownBy(sim::run).hasCause(boom).hasMessageContainingAll("culprit threw", "Seed 77");
         }
     }
 
@@ -149,7 +149,9 @@ class SpawnedBodiesTest {
         try (Simulation sim =
                 Simulation.builder().timeLimit(Duration.ofSeconds(3)).build()) {
             Device device = sim.addHost("a").openDevice();
-            assertThatThrownBy(() -> device.awaitEvent(Long.MAX_VALUE)).hasMessageContaining("time limit of PT3S");
+            assertThatThrownBy(() -> device.awaitEvent(Long.MAX_VALUE))
+                    .hasMessageContaining("deadlock: the test's thread waited");
+            assertThat(sim.nanoTime()).isEqualTo(3_000_000_000L);
         }
     }
 

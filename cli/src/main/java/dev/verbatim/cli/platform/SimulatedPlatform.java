@@ -18,8 +18,12 @@ public record SimulatedPlatform(long seed, DeviceProfile profile) implements Pla
     @Override
     public <T> Outcome<T> run(int copies, Platform.Program<T> program) {
         Results<T> results = new Results<>(copies, program);
-        try (Simulation simulation =
-                Simulation.builder().seed(seed).timeLimit(TIME_LIMIT).build()) {
+        // Hazard checks are for tests: the conformance suite commits hazards on purpose.
+        try (Simulation simulation = Simulation.builder()
+                .seed(seed)
+                .hazardChecks(false)
+                .timeLimit(TIME_LIMIT)
+                .build()) {
             for (int each = 0; each < copies; each++) {
                 int index = each;
                 simulation.addHost("host" + index, profile, DEVICES);

@@ -36,11 +36,11 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "dev.verbatim.verbs.., ''",
-        "dev.verbatim.sim.., dev.verbatim.verbs..",
+        "dev.verbatim.sim.., dev.verbatim.verbs.. org.junit.. org.opentest4j.. net.jqwik..",
         "dev.verbatim.ibverbs.., dev.verbatim.verbs..",
         "dev.verbatim.vbuf.., dev.verbatim.verbs net.openhft.. jdk.jfr..",
         "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
-        "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.vbuf.. dev.verbatim.fastpath.. net.openhft.. com.sun.management.."
+        "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.sim.fault dev.verbatim.sim.fuzz dev.verbatim.vbuf.. dev.verbatim.fastpath.. net.openhft.. com.sun.management.."
     })
     void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {
         String[] allowed = (module + " java.. org.jspecify.. " + below).strip().split(" ", -1);
@@ -50,6 +50,17 @@ class ArchitectureTest {
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(allowed)
+                .check(MAIN);
+    }
+
+    @Test
+    void theSimulatorNeedsTestFrameworksOnlyInThePackagesMadeForThem() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.verbatim.sim.junit", "dev.verbatim.sim.jqwik")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.junit..", "org.opentest4j..", "net.jqwik..")
                 .check(MAIN);
     }
 

@@ -52,7 +52,8 @@ final class SendPoster {
         QueuePairState state = lastStep;
         if (state.compareTo(QueuePairState.RTS) < 0) {
             guard.exit();
-            throw new IllegalStateException("a queue pair that was last taken to " + state + " takes no sends; connect it first");
+            throw new IllegalStateException(
+                    "a queue pair that was last taken to " + state + " takes no sends; connect it first");
         }
     }
 
