@@ -16,6 +16,10 @@ import net.jqwik.api.state.Transformer;
 public final class Chains {
     private Chains() {}
 
+    public static <T> Arbitrary<T> drawn(Function<RandomGenerator, T> draw) {
+        return Arbitraries.randomValue(random -> draw.apply(new SplittableRandom(random.nextLong())));
+    }
+
     /**
      * Each link of a chain is a few actions drawn from a seed, so jqwik shrinks a failure by leaving links out.
      *
@@ -23,10 +27,9 @@ public final class Chains {
      */
     public static <D, A> Arbitrary<ActionChain<D>> of(
             Supplier<D> start, Function<RandomGenerator, List<A>> draw, BiConsumer<D, A> apply, int links) {
-        Action.Independent<D> action =
-                () -> Arbitraries.randomValue(random -> draw.apply(new SplittableRandom(random.nextLong())))
-                        .map(actions -> Transformer.mutate(
-                                actions.toString(), driver -> actions.forEach(each -> apply.accept(driver, each))));
+        Action.Independent<D> action = () -> drawn(draw)
+                .map(actions -> Transformer.mutate(
+                        actions.toString(), driver -> actions.forEach(each -> apply.accept(driver, each))));
         return ActionChain.startWith(start).withAction(action).withMaxTransformations(links);
     }
 }

@@ -13,6 +13,7 @@ import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -80,7 +81,7 @@ class WrongDeviceTest {
                 Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new Wrapper(real, defect)));
     }
 
-    private record Wrapper(Object real, Defect defect) implements java.lang.reflect.InvocationHandler {
+    private record Wrapper(Object real, Defect defect) implements InvocationHandler {
         @Override
         public Object invoke(Object proxy, Method method, Object[] given) throws Throwable {
             Object[] arguments = given == null ? new Object[0] : given;

@@ -1,0 +1,118 @@
+package dev.verbatim.model.channel;
+
+import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Side;
+import dev.verbatim.model.channel.ChannelAction.AccessKind;
+import dev.verbatim.model.channel.Size.Anchor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** Draws actions, in a mix that fills every queue and still keeps most channels alive. */
+public final class ChannelActions {
+    private final RandomGenerator random;
+    private final Dice dice;
+
+    private ChannelActions(RandomGenerator random) {
+        this.random = random;
+        this.dice = new Dice(random);
+    }
+
+    /** Draws a few actions that belong together. */
+    public static List<ChannelAction> draw(RandomGenerator random) {
+        return new ChannelActions(random).scene();
+    }
+
+    private List<ChannelAction> scene() {
+        End end = End.draw(random);
+        return switch (random.nextInt(32)) {
+            case 0, 1, 2, 3 -> List.of(trySend(end));
+            case 4, 5, 6 -> List.of(trySend(end), run());
+            case 7, 8, 9, 10, 11, 12 ->
+                List.of(trySend(end), run(), poll(end.side().other()));
+            case 13 -> List.of(new ChannelAction.Send(end, size(), dice.pick(MemoryKind.values())));
+            case 14, 15, 16 ->
+                List.of(new ChannelAction.Claim(
+                        end, smallSize(), dice.pick(0, 0, 3), dice.pick(100, 100, 50, 0, -1, -1)));
+            case 17 -> List.of(trySend(end.peer()), run(), new ChannelAction.Receive(end));
+            case 18, 19, 20 ->
+                List.of(
+                        new ChannelAction.Release(end, random.nextInt(16)),
+                        new ChannelAction.Release(end, random.nextInt(16)));
+            case 21 -> List.of(new ChannelAction.Pause(end, !dice.oneIn(3)));
+            case 22, 23 -> List.of(reach(end), reach(end), reach(end));
+            case 24, 25 -> List.of(run(), poll(end.side()));
+            case 26, 27 -> List.of(new ChannelAction.Audit(end));
+            case 28, 29 -> List.of(new ChannelAction.Drain(end));
+            case 30 -> List.of(run());
+            default -> ending(end);
+        };
+    }
+
+    private List<ChannelAction> ending(End end) {
+        List<ChannelAction> actions = new ArrayList<>();
+        for (int left = dice.pick(1, 1, 2); left > 0; left--) {
+            End at = dice.pick(end, end.peer());
+            actions.add(trySend(dice.pick(end, end.peer())));
+            actions.add(dice.pick(
+                    new ChannelAction.Shutdown(at),
+                    new ChannelAction.Close(at),
+                    new ChannelAction.Abort(at),
+                    new ChannelAction.Revoke(at)));
+            actions.add(dice.pick(reach(at.peer()), trySend(dice.pick(end, end.peer())), run()));
+        }
+        if (!dice.oneIn(4)) {
+            actions.add(new ChannelAction.Drain(end));
+        }
+        return List.copyOf(actions);
+    }
+
+    private ChannelAction trySend(End end) {
+        boolean burst = dice.oneIn(2);
+        return new ChannelAction.TrySend(
+                end,
+                burst ? smallSize() : size(),
+                dice.pick(MemoryKind.values()),
+                burst ? random.nextInt(2, 12) : dice.pick(1, 1, 3));
+    }
+
+    private ChannelAction reach(End end) {
+        AccessKind kind = dice.pick(AccessKind.values());
+        boolean atomic = kind == AccessKind.FETCH_ADD || kind == AccessKind.COMPARE_SWAP;
+        // Near the start, so that accesses overlap.
+        int offset = atomic ? Long.BYTES * random.nextInt(4) : random.nextInt(32);
+        int length = atomic ? Long.BYTES : random.nextInt(1, dice.pick(64, ChannelSetup.EXPOSED_BYTES - offset + 1));
+        return new ChannelAction.Reach(
+                end, kind, offset, length, dice.pick(MemoryKind.NATIVE, MemoryKind.SHORT_LIVED, MemoryKind.HEAP));
+    }
+
+    private ChannelAction poll(Side side) {
+        return new ChannelAction.Poll(side, dice.pick(1, 3, 64), dice.pick(0, -1, random.nextInt(256)), dice.oneIn(5));
+    }
+
+    private ChannelAction run() {
+        List<Side> both = List.of(Side.A, Side.B);
+        return new ChannelAction.Run(
+                dice.pick(both, both, both, List.of(Side.A), List.of(Side.B), List.<Side>of()), dice.pick(1, 2, 5, 12));
+    }
+
+    private Size smallSize() {
+        return switch (random.nextInt(8)) {
+            case 0 -> new Size(Anchor.ZERO, 0);
+            case 1 -> new Size(Anchor.SLOT, random.nextInt(-9, 2));
+            case 2 -> new Size(Anchor.PACKET, random.nextInt(-9, 2));
+            case 3, 4 -> new Size(Anchor.ZERO, random.nextInt(200));
+            default -> new Size(Anchor.ZERO, random.nextInt(25));
+        };
+    }
+
+    private Size size() {
+        return switch (random.nextInt(12)) {
+            case 0 -> new Size(Anchor.MESSAGE, random.nextInt(-1, 2));
+            case 1, 2 -> new Size(Anchor.PACKET, 1);
+            case 3, 4, 5, 6, 7 -> new Size(Anchor.PACKET, random.nextInt(6000));
+            default -> smallSize();
+        };
+    }
+}

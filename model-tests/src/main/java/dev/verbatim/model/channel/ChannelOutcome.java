@@ -1,0 +1,36 @@
+package dev.verbatim.model.channel;
+
+/** Something that a chain can bring about. A run that never reaches one has not tested it. */
+public enum ChannelOutcome {
+    BY_RING_WITH_FLAGS,
+    BY_RING_WITH_IMMEDIATES,
+    BY_SEND,
+    BY_GET,
+    BY_PUT,
+    BY_COPY,
+    COALESCED,
+    PARKED,
+    CREDIT_STALL,
+    CREDIT_PACKET,
+    SEVERAL_RAILS,
+    EMPTY_MESSAGE,
+    OVERSIZE_REFUSED,
+    BUSY,
+    BLOCKING_SEND,
+    SEND_TIMED_OUT,
+    CLAIM_COMMITTED,
+    CLAIM_ABORTED,
+    SENT_FROM_HANDLER,
+    RELEASED_OUT_OF_ORDER,
+    RETAINED_PAST_CLOSE,
+    AUDITED_WITH_HELD_SLOTS,
+    AUDITED_WITH_HELD_WINDOW,
+    PASSED_A_STUCK_CHANNEL,
+    ACCESS_COMPLETED,
+    ACCESS_REVOKED,
+    OPERATION_FAILED,
+    ENDED_IN_ORDER,
+    ENDED_WITH_A_PREFIX,
+    CLOSED_WITH_ALL_DELIVERED,
+    REOPENED
+}

@@ -1,0 +1,63 @@
+package dev.verbatim.model.channel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbatim.model.chain.Chains;
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.profile.DeviceProfile;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.random.RandomGenerator;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AfterProperty;
+
+class SimulatedRogueProperties {
+    private final Set<String> seen = new TreeSet<>();
+
+    // A smaller seed is not a simpler one.
+    @Property(tries = 100, shrinking = ShrinkingMode.OFF)
+    void arbitraryBytesCloseOnlyTheirOwnChannel(@ForAll("seeds") long seed, @ForAll("profiles") DeviceProfile profile) {
+        try (Simulation sim = Simulation.builder()
+                .seed(seed)
+                .profile(profile)
+                .hazardChecks(seed % 3 == 0)
+                .build()) {
+            try (Siege siege = new Siege(
+                    sim.addHost("victim"), sim.addHost("client"), sim.addHost("rogue"), seed % 2 == 0 ? 1 : 2, seed)) {
+                for (int rogue = 0; rogue < 20; rogue++) {
+                    siege.rideOutRogue();
+                }
+                siege.finish();
+                seen.addAll(siege.seen);
+            }
+            assertThat(sim.usage("victim").openObjects()).isZero();
+        }
+    }
+
+    @AfterProperty
+    void theRoguesGotFarEnoughToMatter() {
+        assertThat(seen)
+                .contains(
+                        "greeting refused",
+                        "message delivered",
+                        "large message delivered",
+                        "ring written",
+                        "PROTOCOL_VIOLATION",
+                        "WORK_FAILED");
+    }
+
+    @Provide
+    Arbitrary<Long> seeds() {
+        return Chains.drawn(RandomGenerator::nextLong);
+    }
+
+    @Provide
+    Arbitrary<DeviceProfile> profiles() {
+        return Arbitraries.of(DeviceProfile.builtIn());
+    }
+}
