@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param port the local port
  * @param lid the peer's LID; unused on Ethernet
  * @param serviceLevel 0 to 15
- * @param route required on Ethernet and between InfiniBand subnets; otherwise null
+ * @param route required between subnets and if either port needs it; otherwise null
  */
 public record AddressVector(
         int port, int lid, int serviceLevel, @Nullable GlobalRoute route) {
@@ -43,7 +43,7 @@ public record AddressVector(
     }
 
     /**
-     * Returns the way from a local port to a peer: by LID within an InfiniBand subnet, and otherwise by GID.
+     * Returns the way from a local port to a peer: by LID alone where InfiniBand allows it, and otherwise by GID.
      *
      * @throws IllegalArgumentException if the two are on different link layers, or only one uses IPv4
      * @throws VerbsException {@code NOT_FOUND} if no local GID matches the settings
@@ -58,7 +58,8 @@ public record AddressVector(
             throw new IllegalArgumentException("the local GID " + source.gid() + " cannot reach " + peer.gid()
                     + "; select GIDs of one IP version on both ends with PathSettings.gid");
         }
-        boolean byLid = local.linkLayer() == LinkLayer.INFINIBAND
+        boolean byLid = !local.needsGlobalRoute()
+                && !peer.needsGlobalRoute()
                 && source.gid().high() == peer.gid().high();
         GlobalRoute route =
                 byLid ? null : new GlobalRoute(peer.gid(), source.index(), path.hopLimit(), path.trafficClass(), 0);

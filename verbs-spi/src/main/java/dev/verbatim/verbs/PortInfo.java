@@ -11,6 +11,7 @@ import java.util.List;
  * @param linkLayer InfiniBand or Ethernet
  * @param activeMtu the largest MTU that the link carries now
  * @param lid the local identifier on InfiniBand; 0 on Ethernet
+ * @param needsGlobalRoute whether every path needs a global route header: on Ethernet, and on some virtual functions
  * @param maxMessageBytes the longest single request
  * @param gids the used slots of the GID table, by index
  * @param addresses the IP addresses at which the connection manager reaches this port, IPv4 first
@@ -21,6 +22,7 @@ public record PortInfo(
         LinkLayer linkLayer,
         Mtu activeMtu,
         int lid,
+        boolean needsGlobalRoute,
         long maxMessageBytes,
         List<GidEntry> gids,
         List<InetAddress> addresses) {

@@ -157,6 +157,7 @@ public final class FakeProvider implements Provider {
                 LinkLayer.ETHERNET,
                 Mtu.BYTES_2048,
                 0,
+                true,
                 1 << 30,
                 List.of(GID),
                 List.of(GID.gid().toInetAddress()));

@@ -19,6 +19,7 @@ class ValuesTest {
             LinkLayer.ETHERNET,
             Mtu.BYTES_1024,
             0,
+            true,
             1 << 30,
             List.of(
                     entry(0, "fe80::1", GidEntry.Type.ROCE_V2, "eth0"),
@@ -82,6 +83,26 @@ class ValuesTest {
                 .hasMessage("the service level must be from 0 to 15, not 16");
         assertThatThrownBy(() -> PathSettings.defaults().rnrDelay(Duration.ofSeconds(1)))
                 .hasMessageContaining("655 ms");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "false, false, fe80::2, false",
+        "true, false, fe80::2, true",
+        "false, true, fe80::2, true",
+        "false, false, fec0::2, true"
+    })
+    void infiniBandGoesByLidAloneUnlessASubnetOrEitherPortForbidsIt(
+            boolean localNeeds, boolean peerNeeds, String peerGid, boolean global) {
+        List<GidEntry> gids = List.of(entry(0, "fe80::1", GidEntry.Type.INFINIBAND, ""));
+        PortInfo local = new PortInfo(
+                1, PortInfo.State.ACTIVE, LinkLayer.INFINIBAND, Mtu.BYTES_4096, 1, localNeeds, 1, gids, List.of());
+        QueuePairAddress peer = new QueuePairAddress(
+                LinkLayer.INFINIBAND, 2, Gid.of(InetAddress.ofLiteral(peerGid)), 3, 4, Mtu.BYTES_4096, 1, peerNeeds);
+        AddressVector path =
+                AddressVector.between(local, QueuePairAddress.fromBytes(peer.toBytes()), PathSettings.defaults());
+        assertThat(path.lid()).isEqualTo(2);
+        assertThat(path.route() != null).isEqualTo(global);
     }
 
     @Test

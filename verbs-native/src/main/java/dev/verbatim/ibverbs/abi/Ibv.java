@@ -68,6 +68,7 @@ public final class Ibv {
     public static final int IBV_PORT_ACTIVE = 4;
     public static final int IBV_PORT_ACTIVE_DEFER = 5;
     public static final int IBV_LINK_LAYER_ETHERNET = 2;
+    public static final int IBV_QPF_GRH_REQUIRED = 1;
 
     public static final int IBV_MTU_256 = 1;
     public static final int IBV_MTU_512 = 2;

@@ -72,6 +72,7 @@ public final class Structs {
         public static final I32 MAX_MSG_SZ = STRUCT.i32("max_msg_sz", 20);
         public static final U16 LID = STRUCT.u16("lid", 34);
         public static final U8 LINK_LAYER = STRUCT.u8("link_layer", 46);
+        public static final U8 FLAGS = STRUCT.u8("flags", 47);
 
         private PortAttr() {}
     }

@@ -81,6 +81,7 @@ final class DeviceQueries {
                     ethernet ? LinkLayer.ETHERNET : LinkLayer.INFINIBAND,
                     Codes.mtu(PortAttr.ACTIVE_MTU.get(port)),
                     ethernet ? 0 : PortAttr.LID.get(port),
+                    ethernet || (PortAttr.FLAGS.get(port) & Ibv.IBV_QPF_GRH_REQUIRED) != 0,
                     Integer.toUnsignedLong(PortAttr.MAX_MSG_SZ.get(port)),
                     gids.entries(),
                     (ethernet ? gids.addresses().stream() : ipOverInfiniBandAddresses(number))

@@ -52,8 +52,12 @@ final class HeaderCheck {
             System.err.println(complaints);
             System.exit(1);
         }
-        if (compile(compiler, List.of("sizeof(struct ibv_sge) == 1")).isEmpty()) {
-            System.err.println(String.join(" ", compiler) + " accepted a false claim, so it has checked nothing");
+        Struct mistaken = Struct.sized("ibv_sge", 16);
+        mistaken.i32("lkey", 8);
+        List<String> falseClaims = new ArrayList<>();
+        addClaims(mistaken, falseClaims);
+        if (!compile(compiler, falseClaims).contains("offsetof(struct ibv_sge, lkey) == 8")) {
+            System.err.println(String.join(" ", compiler) + " accepted a wrong offset, so it has checked nothing");
             System.exit(1);
         }
         System.out.println(

@@ -96,7 +96,16 @@ public final class Port {
 
     public PortInfo info() {
         PortInfo.State state = active ? PortInfo.State.ACTIVE : PortInfo.State.DOWN;
-        return new PortInfo(name.port(), state, linkLayer, mtu, lid(), MAX_MESSAGE_BYTES, gids, List.of(address));
+        return new PortInfo(
+                name.port(),
+                state,
+                linkLayer,
+                mtu,
+                lid(),
+                linkLayer == LinkLayer.ETHERNET,
+                MAX_MESSAGE_BYTES,
+                gids,
+                List.of(address));
     }
 
     @Override

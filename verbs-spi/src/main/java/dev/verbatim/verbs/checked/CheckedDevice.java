@@ -11,7 +11,6 @@ import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.DeviceLimits;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Host;
-import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.VerbsException;
@@ -89,8 +88,9 @@ final class CheckedDevice implements Device, Watched {
         PortInfo port = port(path.port());
         AddressVector.GlobalRoute route = path.route();
         if (route == null) {
-            if (port.linkLayer() == LinkLayer.ETHERNET) {
-                throw new IllegalArgumentException("a path on RoCE needs a global route, with the peer's GID");
+            if (port.needsGlobalRoute()) {
+                throw new IllegalArgumentException(
+                        "a path from " + this + " needs a global route, with the peer's GID");
             }
         } else if (port.gids().stream().noneMatch(entry -> entry.index() == route.sourceGidIndex())) {
             throw new IllegalArgumentException("slot " + route.sourceGidIndex() + " of the GID table of " + this

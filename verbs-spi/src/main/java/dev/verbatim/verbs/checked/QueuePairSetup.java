@@ -79,7 +79,8 @@ final class QueuePairSetup {
                 queuePair.number(),
                 firstPsn,
                 port.activeMtu().min(path.maxMtu()),
-                readDepth());
+                readDepth(),
+                port.needsGlobalRoute());
     }
 
     void initialize() {
