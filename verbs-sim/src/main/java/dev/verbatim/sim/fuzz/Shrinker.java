@@ -1,6 +1,7 @@
 package dev.verbatim.sim.fuzz;
 
 import dev.verbatim.sim.fault.Faults;
+import dev.verbatim.sim.fault.Injection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.function.Function;
 /** Takes steps, faults and jitter out of a failing scenario for as long as it fails in the same way. */
 final class Shrinker {
     private static final int MAX_RUNS = 1500;
+    private static final int MAX_SINGLE_TRIES = 32;
 
     // Real time decides only how far the shrinking gets; the result replays all the same.
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -35,8 +37,19 @@ final class Shrinker {
             removeChunks(Outcome::injections, (kept, _) -> best.scenario().withFaults(Faults.exactly(kept)));
             removeChunks(Outcome::stepNumbers, (_, removed) -> best.scenario().skipping(removed));
             attempt(best.scenario().withoutJitter());
+            trySingleFaults();
         } while (size() < before);
         return best.scenario();
+    }
+
+    // One fault often only adds the opportunities that bring another to its mark, which an earlier number hits alone.
+    private void trySingleFaults() {
+        for (Injection injection : best.injections()) {
+            long last = Math.min(injection.opportunity(), MAX_SINGLE_TRIES);
+            for (long opportunity = 1; opportunity <= last && best.injections().size() > 1; opportunity++) {
+                attempt(best.scenario().withFaults(Faults.none().and(injection.fault(), opportunity)));
+            }
+        }
     }
 
     private int size() {

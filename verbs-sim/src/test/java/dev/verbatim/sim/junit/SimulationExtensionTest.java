@@ -1,0 +1,92 @@
+package dev.verbatim.sim.junit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.LinkLayer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.launcher.EngineFilter;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
+import org.junit.platform.launcher.listeners.TestExecutionSummary;
+
+class SimulationExtensionTest {
+    private static final List<Long> SEEDS_RUN = new ArrayList<>();
+
+    /** Run only from the tests below; the build leaves nested classes alone. */
+    static class Sample {
+        @SimulationTest(seeds = 5, firstSeed = 10, profiles = "infiniband", waive = Hazard.LEAK)
+        void passes(TestInfo other, Simulation sim) {
+            SEEDS_RUN.add(sim.seed());
+            assertThat(other.getDisplayName()).startsWith("passes");
+            assertThat(sim.addHost("a").openDevice().port().linkLayer()).isEqualTo(LinkLayer.INFINIBAND);
+        }
+
+        @SimulationTest
+        void failsInABodyThatItForgetsToRun(Simulation sim) {
+            SEEDS_RUN.add(sim.seed());
+            sim.spawn("a", _ -> assertThat(sim.seed()).as("the seed").isNotEqualTo(42));
+        }
+    }
+
+    private static List<Throwable> run(String method, Map<String, String> settings) {
+        SEEDS_RUN.clear();
+        SummaryGeneratingListener listener = new SummaryGeneratingListener();
+        LauncherFactory.create()
+                .execute(
+                        LauncherDiscoveryRequestBuilder.request()
+                                .selectors(DiscoverySelectors.selectMethod(
+                                        Sample.class,
+                                        Arrays.stream(Sample.class.getDeclaredMethods())
+                                                .filter(each -> each.getName().equals(method))
+                                                .findFirst()
+                                                .orElseThrow()))
+                                .filters(EngineFilter.includeEngines("junit-jupiter"))
+                                .configurationParameters(settings)
+                                .build(),
+                        listener);
+        assertThat(listener.getSummary().getTestsStartedCount()).isOne();
+        return listener.getSummary().getFailures().stream()
+                .map(TestExecutionSummary.Failure::getException)
+                .toList();
+    }
+
+    @Test
+    void theMethodRunsOnceForEachSeed() {
+        assertThat(run("passes", Map.of())).isEmpty();
+        assertThat(SEEDS_RUN).containsExactly(10L, 11L, 12L, 13L, 14L);
+        assertThat(run("passes", Map.of("verbatim.seeds", " 2 "))).isEmpty();
+        assertThat(SEEDS_RUN).containsExactly(10L, 11L);
+        assertThat(run("passes", Map.of("verbatim.seeds", "0")).getFirst()).hasMessageContaining("at least 1 seed");
+    }
+
+    @Test
+    void aFailurePrintsTheLineThatReplaysItAlone(@TempDir Path folder) {
+        Throwable failure = run("failsInABodyThatItForgetsToRun", Map.of()).getFirst();
+        assertThat(failure).hasMessageContainingAll("the seed", "Seed 42");
+        Matcher line = Pattern.compile("Replay with -Dverbatim.replay=(\\S+)").matcher(failure.getMessage());
+        assertThat(line.find()).isTrue();
+
+        Map<String, String> replay = Map.of("verbatim.replay", line.group(1), "verbatim.traces", folder.toString());
+        assertThat(run("failsInABodyThatItForgetsToRun", replay).getFirst())
+                .hasMessageStartingWith(failure.getMessage().substring(0, line.end()));
+        assertThat(SEEDS_RUN).containsExactly(42L);
+        assertThat(folder.resolve("Sample.failsInABodyThatItForgetsToRun.txt"))
+                .content()
+                .contains("a threw");
+        assertThat(run("passes", replay)).isEmpty();
+        assertThat(SEEDS_RUN).hasSize(5);
+    }
+}
