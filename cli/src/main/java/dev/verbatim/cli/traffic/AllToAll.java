@@ -17,6 +17,7 @@ import java.util.Optional;
  */
 public final class AllToAll {
     private static final long BATCH_BYTES = 16 << 20;
+    private static final int BATCH_MESSAGES = 32;
 
     private final Mesh mesh;
     private final Plan plan;
@@ -36,7 +37,7 @@ public final class AllToAll {
     public Findings run() {
         requireSamePlan();
         int rails = Math.toIntExact(mesh.channel(after(1)).counters().get(Counter.RAILS));
-        int batch = Math.clamp(BATCH_BYTES / Math.max(1, plan.size()), 1, mesh.size());
+        int batch = Math.clamp(BATCH_BYTES / Math.max(1, plan.size()), 1, BATCH_MESSAGES);
         Meter meter = new Meter(mesh.endpoint());
         for (int round = 0; round < plan.count(); round++) {
             for (int first = 1; first < mesh.size(); first += batch) {
