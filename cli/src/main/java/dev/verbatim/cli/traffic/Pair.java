@@ -93,10 +93,12 @@ public record Pair(Channel channel, Arena arena) {
         Host host = channel.endpoint().host();
         long deadline = host.deadlineAfter(timeout());
         while (!condition.getAsBoolean()) {
-            if (channel.endpoint().poll(handler, Duration.ofNanos(deadline - Math.min(deadline, host.nanoTime())))
-                    > 0) {
+            // A closed channel may have messages left, but none are worth waiting for.
+            boolean closed = channel.state() == Channel.State.CLOSED;
+            Duration wait = Duration.ofNanos(closed ? 0 : Math.max(0, deadline - host.nanoTime()));
+            if (channel.endpoint().poll(handler, wait) > 0) {
                 deadline = host.deadlineAfter(timeout());
-            } else if (channel.state() == Channel.State.CLOSED) {
+            } else if (closed) {
                 throw channel.failure()
                         .orElseGet(() -> new ChannelException(
                                 ChannelException.Kind.DISCONNECTED, "the peer left in the middle of the run", null));

@@ -1,5 +1,6 @@
 package dev.verbatim.cli.traffic;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.Mockito.mock;
@@ -8,8 +9,11 @@ import dev.verbatim.cli.platform.Ranks;
 import dev.verbatim.cli.platform.SimulatedPlatform;
 import dev.verbatim.cli.report.Failure;
 import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.job.LocalJob;
 import dev.verbatim.fastpath.job.Mesh;
+import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -18,6 +22,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PairTest {
     private static final Plan PINGPONG = new Plan(Plan.Kind.PINGPONG, 100, 20, 1);
@@ -61,6 +67,37 @@ class PairTest {
         assertThatThrownBy(() -> run(
                         pair -> pair.lead(PINGPONG), pair -> corrupting(pair).follow(_ -> PINGPONG)))
                 .hasMessageStartingWith("rank 0: verification failed: message 13 from rank 1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "PINGPONG, 100, 0",
+        "PINGPONG, 100, 1",
+        "STREAM, 100, 0",
+        "STREAM, 100, 1",
+        "STREAM, 50000, 0",
+        "STREAM, 50000, 1"
+    })
+    void aKilledPeerEndsTheRunAtOnce(Plan.Kind kind, long size, int victim) {
+        Plan endless = new Plan(kind, size, Integer.MAX_VALUE, 1);
+        LocalJob ranks = LocalJob.ofSize(2);
+        try (Simulation sim = Simulation.create(1)) {
+            for (int rank : new int[] {0, 1}) {
+                sim.spawn("rank" + rank, host -> {
+                    Mesh mesh = Mesh.connect(ranks.join(host, rank), EndpointConfig.defaults(), Duration.ofSeconds(5));
+                    Pair pair = new Pair(mesh.channel(1 - rank), host.openArena());
+                    if (rank != victim) {
+                        host.executor().execute(() -> {
+                            host.sleep(Duration.ofNanos(300_000));
+                            sim.kill("rank" + victim);
+                        });
+                    }
+                    return rank == 0 ? pair.lead(endless) : pair.follow(plan -> plan);
+                });
+            }
+            assertThatThrownBy(sim::run).hasCauseInstanceOf(ChannelException.class);
+            assertThat(Duration.ofNanos(sim.nanoTime())).isLessThan(Duration.ofSeconds(5));
+        }
     }
 
     @Test
