@@ -1,0 +1,4 @@
+module hello {
+    requires dev.verbatim.fastpath;
+    requires dev.verbatim.sim;
+}
