@@ -5,7 +5,7 @@ import net.openhft.chronicle.bytes.Bytes;
 
 /**
  * A received message, read in place. This view is valid only inside the handler that it was given to; afterwards its
- * methods throw {@code IllegalStateException}. It is reused, except with {@linkplain Host#checksHazards() hazard checks},
+ * methods throw {@code IllegalStateException}. It is reused, except with {@linkplain dev.verbatim.verbs.Host#checksHazards() hazard checks},
  * which therefore catch every stale use.
  *
  * <p>Numbers are little-endian. A range outside the message is an {@code IndexOutOfBoundsException}.

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Once it is released or its pool is closed, every method but {@code isAcquired} and {@code toString} throws {@code
  * IllegalStateException}. The pool hands the same object out again, and from then on an old reference cannot be told
- * from the new one, though an old {@link #id()} can. With {@linkplain Host#checksHazards() hazard checks} on, each
+ * from the new one, though an old {@link #id()} can. With {@linkplain dev.verbatim.verbs.Host#checksHazards() hazard checks} on, each
  * acquisition gets a fresh object, so that every stale use is caught.
  */
 @SuppressWarnings("EnumOrdinal") // The ordinal never leaves this class; see the field role.
