@@ -17,6 +17,7 @@
     <module>verbs-native</module>
     <module>vbuf</module>
     <module>fastpath-rdma</module>
+    <module>onesided</module>
     <module>model-tests</module>
     <module>cli</module>
   </modules>
@@ -56,6 +57,11 @@
       <dependency>
         <groupId>dev.verbatim</groupId>
         <artifactId>verbatim-fastpath-rdma</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.verbatim</groupId>
+        <artifactId>verbatim-onesided</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -36,6 +36,10 @@
     </dependency>
     <dependency>
       <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-onesided</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
       <artifactId>verbatim-model-tests</artifactId>
     </dependency>
     <dependency>

@@ -32,6 +32,10 @@
     </dependency>
     <dependency>
       <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-onesided</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
       <artifactId>verbatim-verbs-native</artifactId>
       <scope>runtime</scope>
     </dependency>

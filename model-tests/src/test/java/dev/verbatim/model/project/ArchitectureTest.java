@@ -21,7 +21,9 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.verbatim");
 
-    private static final String[] ABOVE_THE_SPI = {"dev.verbatim.vbuf..", "dev.verbatim.fastpath.."};
+    private static final String[] ABOVE_THE_SPI = {
+        "dev.verbatim.vbuf..", "dev.verbatim.fastpath..", "dev.verbatim.onesided.."
+    };
 
     private static final Pattern NOT_FROM_THE_HOST = Pattern.compile(String.join(
             "|",
@@ -40,7 +42,8 @@ class ArchitectureTest {
         "dev.verbatim.ibverbs.., dev.verbatim.verbs..",
         "dev.verbatim.vbuf.., dev.verbatim.verbs net.openhft.. jdk.jfr..",
         "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
-        "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.sim.fault dev.verbatim.sim.fuzz dev.verbatim.vbuf.. dev.verbatim.fastpath.. net.openhft.. com.sun.management.."
+        "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job jdk.jfr..",
+        "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.sim.fault dev.verbatim.sim.fuzz dev.verbatim.vbuf.. dev.verbatim.fastpath.. dev.verbatim.onesided net.openhft.. com.sun.management.."
     })
     void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {
         String[] allowed = (module + " java.. org.jspecify.. " + below).strip().split(" ", -1);

@@ -1,0 +1,40 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.verbatim</groupId>
+    <artifactId>verbatim-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>verbatim-onesided</artifactId>
+  <name>Verbatim onesided</name>
+  <description>Put, get, atomics and locks on the memory of other ranks.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-verbs-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-vbuf</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-fastpath-rdma</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-verbs-sim</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,29 @@
+package dev.verbatim.onesided;
+
+/** The figures that {@link OneSided#statistic} reports for one rank. More may be added. */
+public enum Statistic {
+    /** Pieces of this rank's operations that found a firehose ready. */
+    HITS,
+    /** Pieces that sent a move, or waited for one. */
+    MISSES,
+    /** Moves that this rank has sent. */
+    MOVES,
+    /** Moves that this rank has answered. */
+    MOVES_SERVED,
+    /** Pages that this rank has pinned for firehoses, counted once however many devices it has. */
+    PAGES_PINNED,
+    /** Pages of those that it has unpinned again. */
+    PAGES_UNPINNED,
+    /** The time that blocking calls have paused while an operation awaited a move, a buffer or room on a rail. */
+    WAITED_NANOS,
+    /** The firehoses that this rank holds or has asked for now. */
+    FIREHOSES_HELD,
+    /** The firehoses that are held on this rank's memory now. */
+    FIREHOSES_GRANTED,
+    /** The operations that have started and not ended. */
+    PENDING_OPERATIONS,
+    /** What counts against the {@linkplain OneSidedConfig#pinLimitBytes(long) pin limit} now. */
+    PINNED_BYTES,
+    /** The most that ever has. */
+    PEAK_PINNED_BYTES
+}

@@ -1,0 +1,8 @@
+/**
+ * One-sided memory: each rank of a job exposes a {@link dev.verbatim.onesided.Window}, and the others put, get and run
+ * atomics on it. Start at {@link dev.verbatim.onesided.OneSided}.
+ */
+@NullMarked
+package dev.verbatim.onesided;
+
+import org.jspecify.annotations.NullMarked;

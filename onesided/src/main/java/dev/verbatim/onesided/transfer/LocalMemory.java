@@ -1,0 +1,135 @@
+package dev.verbatim.onesided.transfer;
+
+import dev.verbatim.onesided.device.PinAccount;
+import dev.verbatim.onesided.device.Settings;
+import dev.verbatim.onesided.device.Teardown;
+import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.vbuf.Role;
+import dev.verbatim.vbuf.Vbuf;
+import dev.verbatim.vbuf.VbufPool;
+import dev.verbatim.vbuf.cache.CacheCounters;
+import dev.verbatim.vbuf.cache.Registration;
+import dev.verbatim.vbuf.cache.RegistrationCache;
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.ProtectionDomain;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The local end of transfers: memory that is registered already, registered on the fly, or copied through buffers. */
+public final class LocalMemory {
+    private static final long MAX_BUFFER_BYTES = 16 << 10;
+
+    /** So that copying one chunk overlaps with sending the others. */
+    private static final int MIN_BUFFERS = 4;
+
+    private static final Set<Access> TO_READ = Access.setOf();
+    private static final Set<Access> TO_WRITE = Access.setOf(Access.LOCAL_WRITE);
+
+    private final PinAccount account;
+    private final VbufPool bounce;
+    private final RegistrationCache cache;
+    private final boolean registersOnTheFly;
+    private final List<PinnedMemory> registered = new ArrayList<>();
+
+    public LocalMemory(
+            Host host, Settings settings, List<ProtectionDomain> domains, PinAccount account, Teardown teardown) {
+        this.account = account;
+        long bufferBytes = Math.min(MAX_BUFFER_BYTES, settings.bounceBytes() / MIN_BUFFERS);
+        int buffers = (int) (settings.bounceBytes() / bufferBytes);
+        account.require(PinnedMemory.chargeToAllocate(buffers * bufferBytes, domains.size()), "bounce buffers");
+        bounce = teardown.add(
+                VbufPool.builder(host, domains)
+                        .vbufBytes(bufferBytes)
+                        .maxVbufs(buffers)
+                        .initialVbufs(buffers)
+                        .allocator(settings.allocator())
+                        .budget(account.total())
+                        .build(),
+                VbufPool::close);
+        registersOnTheFly = settings.localPinBytes() > 0;
+        cache = teardown.add(
+                RegistrationCache.builder(host, domains)
+                        .budget(account.setAside(settings.localPinBytes(), "local pins"))
+                        .maxIdleBytes(settings.localPinBytes())
+                        .build(),
+                RegistrationCache::close);
+    }
+
+    /** Lets transfers post straight from and to memory that stays pinned. */
+    public void add(PinnedMemory memory) {
+        registered.add(memory);
+        account.notePeak();
+    }
+
+    public void remove(PinnedMemory memory) {
+        registered.remove(memory);
+    }
+
+    /** Drops what was registered on the fly within memory that is about to be freed. */
+    public void invalidate(MemorySegment memory) {
+        cache.invalidate(memory);
+    }
+
+    public void evictIdle() {
+        cache.evictIdle();
+    }
+
+    public int buffersInUse() {
+        return bounce.counters().inUse();
+    }
+
+    int registrationsInUse() {
+        CacheCounters counters = cache.counters();
+        return counters.regions() - counters.idleRegions();
+    }
+
+    @Nullable
+    Vbuf takeBuffer(Kind kind) {
+        return bounce.acquire(kind.fetches() ? Role.ONE_SIDED_GET : Role.ONE_SIDED_PUT);
+    }
+
+    /** Finds or makes a registration for an operation if it can. It never waits, as copying is always possible. */
+    void locate(Operation operation) {
+        operation.located = true;
+        // An atomic's result need not be aligned, which some devices would mind.
+        if (operation.kind.isAtomic() || !operation.local.isNative()) {
+            return;
+        }
+        for (int index = 0; index < registered.size(); index++) {
+            if (contains(registered.get(index).segment(), operation)) {
+                operation.pinned = registered.get(index);
+                return;
+            }
+        }
+        if (registersOnTheFly && operation.length > bounce.vbufBytes()) {
+            Registration registration = cache.acquire(
+                    operation.local,
+                    operation.localOffset,
+                    operation.length,
+                    operation.kind.fetches() ? TO_WRITE : TO_READ);
+            operation.registration = registration;
+            operation.pinned = registration == null ? null : registration.memory();
+            account.notePeak();
+        }
+    }
+
+    void release(Operation operation) {
+        operation.pinned = null;
+        if (operation.registration != null) {
+            operation.registration.release();
+            operation.registration = null;
+        }
+    }
+
+    private static boolean contains(MemorySegment memory, Operation operation) {
+        long offset = operation.local.address() + operation.localOffset - memory.address();
+        return memory.scope().equals(operation.local.scope())
+                && offset >= 0
+                && offset <= memory.byteSize() - operation.length
+                && !(operation.kind.fetches() && memory.isReadOnly());
+    }
+}

@@ -1,0 +1,76 @@
+package dev.verbatim.onesided.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.vbuf.cache.Registration;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** One call's work. Objects are reused. */
+final class Operation {
+    /** Names it until its end has been reported; 0 while the object is free. */
+    long handle;
+
+    Kind kind = Kind.PUT;
+    long offset;
+    long length;
+    MemorySegment local = MemorySegment.NULL;
+    long localOffset;
+    long operand;
+    long replacement;
+
+    /** How many bytes have been cut into pieces. */
+    long cutBytes;
+
+    /** Its unfinished pieces, and one more while it is being cut. */
+    int unfinished;
+
+    /** Whether the local memory has been looked for among what is registered. */
+    boolean located;
+
+    /** The registered memory that contains the local range, or null to copy. */
+    @Nullable
+    PinnedMemory pinned;
+
+    /** The cache's reference, if that is where {@link #pinned} came from. */
+    @Nullable
+    Registration registration;
+
+    @Nullable
+    RuntimeException failure;
+
+    private @Nullable Target target;
+
+    void begin(Kind newKind, Target newTarget, long remoteOffset, long bytes) {
+        kind = newKind;
+        target = newTarget;
+        offset = remoteOffset;
+        length = bytes;
+        cutBytes = 0;
+        unfinished = 1;
+        located = false;
+        failure = null;
+    }
+
+    Target target() {
+        return requireNonNull(target);
+    }
+
+    /** Returns the memory to copy to or from, if the device is not needed. */
+    @Nullable
+    MemorySegment mapped() {
+        return kind.isAtomic() ? null : target().mapped();
+    }
+
+    void fail(RuntimeException cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return kind + " of " + length + " bytes at offset " + offset + " of rank " + target().rank();
+    }
+}
