@@ -106,6 +106,8 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         String name = outcome.scenario().label();
         Path text = Files.createDirectories(folder).resolve(name + ".txt");
         Files.writeString(text, outcome.trace().text());
-        return text.toString();
+        outcome.trace().writeHtml(folder.resolve(name + ".html"), name);
+        outcome.trace().writePcap(folder.resolve(name + ".pcap"));
+        return text + ", and .html and .pcap beside it";
     }
 }
