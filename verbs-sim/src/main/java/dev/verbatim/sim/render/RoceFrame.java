@@ -41,9 +41,11 @@ final class RoceFrame {
 
     static byte[] encode(Transmission sent) {
         Packet packet = sent.packet();
-        int padBytes = -packet.payloadBytes & 3;
-        ByteBuffer frame = ByteBuffer.allocate(
-                EXTENSIONS + LONGEST_EXTENSIONS_BYTES + packet.payloadBytes + padBytes + ICRC_BYTES);
+        // An atomic's old value travels in a header.
+        int payloadBytes = packet.kind == Packet.Kind.ATOMIC_RESPONSE ? 0 : packet.payloadBytes;
+        int padBytes = -payloadBytes & 3;
+        ByteBuffer frame =
+                ByteBuffer.allocate(EXTENSIONS + LONGEST_EXTENSIONS_BYTES + payloadBytes + padBytes + ICRC_BYTES);
         putNetworkHeaders(frame, sent);
         frame.put((byte) opcode(packet))
                 .put((byte) ((packet.solicited ? 0x80 : 0) | padBytes << 4))
@@ -51,7 +53,7 @@ final class RoceFrame {
                 .putInt(packet.destinationNumber)
                 .putInt((packet.wantsAck ? 1 << 31 : 0) | packet.psn);
         putExtensions(frame, packet);
-        frame.put(packet.payload, 0, packet.payloadBytes).put(new byte[padBytes]);
+        frame.put(packet.payload, 0, payloadBytes).put(new byte[padBytes]);
 
         int length = frame.position() + ICRC_BYTES;
         frame.putShort(IP_LENGTH, (short) (length - IP)).putShort(UDP_LENGTH, (short) (length - UDP));

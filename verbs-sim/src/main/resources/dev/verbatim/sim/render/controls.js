@@ -25,8 +25,9 @@ function filter() {
   const offset = anchor ? anchor.y - viewTop() : 0;
   const kinds = ticked(kindBoxes);
   const chosen = ticked(hostBoxes);
-  const rows = events.filter(event => event === failure
-    || (kinds.has(kindOf(event)) && (!event.host || chosen.has(event.host) || chosen.has(event.to))));
+  const byKind = event => kinds.has(kindOf(event)) || (event.isLost && kinds.has("fault"));
+  const byHost = event => !event.host || chosen.has(event.host) || chosen.has(event.to);
+  const rows = events.filter(event => event === failure || (byKind(event) && byHost(event)));
   view.layout = layOut(rows);
   view.lanes = new Map([...chosen, ...(chosen.size < hosts.length ? [OTHERS] : [])].map((host, lane) => [host, lane]));
 
