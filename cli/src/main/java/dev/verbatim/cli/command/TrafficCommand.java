@@ -29,9 +29,13 @@ abstract class TrafficCommand extends ReportingCommand {
     /** Runs the ranks that belong to this process. */
     abstract Platform.Outcome<Findings> exchange(Ranks ranks, EndpointConfig config);
 
+    Platform platform() {
+        return where.platform();
+    }
+
     @Override
     final void run(Report report) {
-        Platform platform = where.platform();
+        Platform platform = platform();
         EndpointConfig config = endpoints.config(where.devices());
         report.key("provider", platform.isSimulated() ? SimulatedPlatform.NAME : RealPlatform.NAME);
         report.key("verified", false);

@@ -1,5 +1,7 @@
 package dev.verbatim.cli.option;
 
+import dev.verbatim.cli.platform.Platform;
+import dev.verbatim.cli.platform.SimulatedPlatform;
 import dev.verbatim.cli.report.Failure;
 import dev.verbatim.cli.report.Misuse;
 import dev.verbatim.sim.Trace;
@@ -42,6 +44,23 @@ public final class TraceOptions {
                         .equals(pcap.toAbsolutePath().normalize())) {
             throw new Misuse("--html and --pcap both name '" + html + "'; give each a file of its own");
         }
+    }
+
+    /**
+     * Returns the platform, changed so that it saves the trace of its run if that is asked for.
+     *
+     * @throws Misuse if it has no trace, or a file cannot be written
+     */
+    public Platform recording(Platform platform, String title) {
+        if (!isWanted()) {
+            return platform;
+        }
+        if (!(platform instanceof SimulatedPlatform simulated)) {
+            throw new Misuse((html != null ? "--html" : "--pcap")
+                    + " saves the trace of a simulation; leave it out, or use --provider sim");
+        }
+        checkWritable();
+        return new SimulatedPlatform(simulated.seed(), simulated.profile(), trace -> write(trace, title));
     }
 
     private static void checkWritable(String flag, @Nullable Path file) {

@@ -1,19 +1,31 @@
 package dev.verbatim.cli.platform;
 
+import dev.verbatim.cli.report.Failure;
 import dev.verbatim.cli.report.Report;
 import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.Trace;
+import dev.verbatim.sim.fuzz.Outcome;
 import dev.verbatim.sim.profile.DeviceProfile;
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A seeded simulation with one host for each program. */
-public record SimulatedPlatform(long seed, DeviceProfile profile) implements Platform {
+/** A seeded simulation with one host for each program, whose trace goes to the recorder if there is one. */
+public record SimulatedPlatform(
+        long seed, DeviceProfile profile, @Nullable Consumer<Trace> recorder) implements Platform {
     public static final String NAME = "sim";
 
     /** As many as {@code verbatim devices} lists. */
     private static final int DEVICES = 2;
     /** Every wait has its own deadline, so the run as a whole needs none. */
     private static final Duration TIME_LIMIT = Duration.ofDays(3650);
+
+    private static final int TRACE_EVENTS = 200_000;
+
+    public SimulatedPlatform(long seed, DeviceProfile profile) {
+        this(seed, profile, null);
+    }
 
     @Override
     public <T> Outcome<T> run(int copies, Platform.Program<T> program) {
@@ -23,14 +35,24 @@ public record SimulatedPlatform(long seed, DeviceProfile profile) implements Pla
                 .seed(seed)
                 .hazardChecks(false)
                 .timeLimit(TIME_LIMIT)
+                .traceEvents(recorder == null ? 0 : TRACE_EVENTS)
                 .build()) {
             for (int each = 0; each < copies; each++) {
                 int index = each;
                 simulation.addHost("host" + index, profile, DEVICES);
                 simulation.spawn("host" + index, host -> results.run(host, index));
             }
-            simulation.run();
-            return new Outcome<>(results.all(), OptionalLong.of(simulation.digest()));
+            try {
+                simulation.run();
+                return new Outcome<>(results.all(), OptionalLong.of(simulation.digest()));
+            } catch (Failure e) {
+                simulation.fail(e);
+                throw e;
+            } finally {
+                if (recorder != null) {
+                    recorder.accept(simulation.trace());
+                }
+            }
         }
     }
 
