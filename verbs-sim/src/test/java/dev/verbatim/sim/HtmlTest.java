@@ -75,6 +75,14 @@ class HtmlTest {
                 .replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
     }
 
+    // Maven's resource filtering and JavaScript's template strings share a syntax.
+    @ParameterizedTest
+    @ValueSource(strings = {"page.html", "page.css", "layout.js", "diagram.js", "controls.js"})
+    void theBuildLeavesThePageAsItWasWritten(String file) throws IOException {
+        Path source = Path.of("src/main/resources/dev/verbatim/sim/render", file);
+        assertThat(pageWith("plain")).contains(Files.readString(source));
+    }
+
     @Test
     void thePageLoadsNothingAndParsesNoMarkup() throws IOException {
         assertThat(pageWith("plain"))

@@ -84,6 +84,7 @@ const cycle = (list, backwards) => select(neighbour(list, backwards) ?? list.at(
 
 function toggleTheme() {
   document.documentElement.classList.toggle("dark");
+  palette.clear();
   draw();
 }
 

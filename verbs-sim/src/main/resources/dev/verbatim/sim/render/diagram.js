@@ -11,8 +11,7 @@ const OTHERS = "(other hosts)";
 const element = id => document.getElementById(id);
 const scroller = element("scroller");
 const view = { layout: layOut([]), lanes: new Map(), selected: undefined, matches: [], matched: new Set() };
-const palette = getComputedStyle(document.documentElement);
-const colour = name => palette.getPropertyValue(`--${name}`);
+const palette = new Map();
 const kindOf = event => (event.kind === "connection" ? "state" : event.kind);
 
 const viewHeight = () => scroller.clientHeight - HEADER;
@@ -21,6 +20,11 @@ const viewTop = () => scroller.scrollTop * scrollScale();
 const centreOn = y => (scroller.scrollTop = (y - viewHeight() / 2) / scrollScale());
 const laneWidth = () => Math.max(NARROWEST_LANE, (scroller.clientWidth - GUTTER) / (view.lanes.size + 1));
 const laneX = host => GUTTER + laneWidth() * ((view.lanes.get(host) ?? view.lanes.get(OTHERS)) + 1);
+
+function colour(tone) {
+  if (!palette.has(tone)) palette.set(tone, getComputedStyle(document.body).getPropertyValue(`--${tone}`));
+  return palette.get(tone);
+}
 
 function resize() {
   element("extent").style.height = `${Math.min(view.layout.height + HEADER, TALLEST_ELEMENT)}px`;
