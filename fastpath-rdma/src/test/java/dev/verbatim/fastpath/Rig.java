@@ -35,7 +35,7 @@ final class Rig implements AutoCloseable {
     record Pair(Node client, Channel out, Node server, Channel in) {}
 
     Rig(DeviceProfile profile) {
-        this(Simulation.builder().seed(1).build(), profile);
+        this(Simulation.builder().seed(1).traceEvents(0).build(), profile);
     }
 
     Rig(Simulation sim, DeviceProfile profile) {

@@ -27,6 +27,7 @@ class TrafficProperties {
         Simulation sim = Simulation.builder()
                 .seed(seed)
                 .packetLoss(random.nextInt(4) == 0 ? 0.01 : 0)
+                .traceEvents(0)
                 .build();
         try (Rig rig = new Rig(sim, PROFILES.get(random.nextInt(PROFILES.size())))) {
             Pair pair = rig.connect(randomConfig(random), randomConfig(random));

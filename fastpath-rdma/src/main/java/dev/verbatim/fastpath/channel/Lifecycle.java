@@ -421,7 +421,9 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         if (ending != null) {
             steps.add(ending::closeWindows);
         }
-        handshake.rails().forEach(rail -> steps.add(rail::destroy));
+        // Only destroying a queue pair is sure to get the device off the user's memory at once.
+        boolean urgent = ending == null || ending.usesUserMemory();
+        handshake.rails().forEach(rail -> steps.add(urgent ? rail::destroy : rail::retire));
         if (ending != null) {
             steps.add(() -> takeRemainingRingPackets(ending));
             steps.add(ending::end);

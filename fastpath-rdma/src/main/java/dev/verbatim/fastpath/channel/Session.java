@@ -124,6 +124,11 @@ final class Session {
         return outbox.backlogSize() == 0 && largeSends.isIdle() && !link.hasWaitingControls();
     }
 
+    /** Returns whether a request, of either side, may name memory of the user's. */
+    boolean usesUserMemory() {
+        return !largeSends.isIdle() || !largeReceives.isIdle() || !accesses.isIdle();
+    }
+
     /** Carries an orderly end on, and returns whether the connection may go. */
     boolean advanceClose() {
         return farewell.advance(isFlushed() && accesses.isIdle() && !claims.isOpen(), largeReceives.isIdle());

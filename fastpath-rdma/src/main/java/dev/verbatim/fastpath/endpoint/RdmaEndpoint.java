@@ -229,12 +229,14 @@ final class RdmaEndpoint implements Endpoint {
 
     private int deliver(int limit, EventHandler handler) {
         polling = true;
+        engine.loans().setDelivering(true);
         int delivered = 1;
         try {
             delivered = roster.deliver(limit, handler);
             return delivered;
         } finally {
             polling = false;
+            engine.loans().setDelivering(false);
             if (delivered > 0) {
                 engine.followUp();
             }

@@ -20,6 +20,9 @@ public final class Loans {
     private final List<RetainedView> open = new ArrayList<>();
     private final AtomicReference<@Nullable RetainedView> returned = new AtomicReference<>();
 
+    /** Need not be volatile: a thread finds itself here only between its own two writes. */
+    private @Nullable Thread deliveringThread;
+
     /**
      * @param fresh whether every view is a new object
      * @param alertOwner ends the owner's wait, from any thread
@@ -27,6 +30,11 @@ public final class Loans {
     public Loans(boolean fresh, Runnable alertOwner) {
         this.fresh = fresh;
         this.alertOwner = alertOwner;
+    }
+
+    /** Says whether the calling thread is running handlers. It reclaims right after them, so it needs no alert. */
+    public void setDelivering(boolean delivering) {
+        deliveringThread = delivering ? Thread.currentThread() : null;
     }
 
     /** Returns a view for one call of a handler. */
@@ -92,6 +100,8 @@ public final class Loans {
         do {
             view.nextReturned = returned.get();
         } while (!returned.compareAndSet(view.nextReturned, view));
-        alertOwner.run();
+        if (!Thread.currentThread().equals(deliveringThread)) {
+            alertOwner.run();
+        }
     }
 }

@@ -23,7 +23,9 @@ import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.VerbsException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class Adapter {
     private static final int POLL_LIMIT = 64;
     private static final int MAX_IDLE_WINDOWS = 64;
+
+    /** Bounds what a device that never flushes can tie up. */
+    private static final int MAX_LINGERING_RAILS = 64;
 
     private final Closer closer = new Closer();
     private final Devices devices;
@@ -45,6 +50,7 @@ public final class Adapter {
     private final RailTable rails = new RailTable();
     private final CompletionHandler router = this::route;
     private final Deque<MemoryWindow> idleWindows = new ArrayDeque<>();
+    private final List<Rail> lingering = new ArrayList<>();
     private int inlineBytes;
     private boolean inlineProven;
     private int lastSerial;
@@ -140,7 +146,13 @@ public final class Adapter {
 
     /** Routes a bounded number of completions, and returns how many. */
     public int poll() {
-        return completions.poll(POLL_LIMIT, router);
+        int handled = completions.poll(POLL_LIMIT, router);
+        for (int index = lingering.size() - 1; index >= 0; index--) {
+            if (handled < POLL_LIMIT && lingering.get(index).isFlushed()) {
+                lingering.remove(index).destroy();
+            }
+        }
+        return handled;
     }
 
     /** Routes the completions that are there, but gives up on a peer that keeps them coming. */
@@ -173,6 +185,8 @@ public final class Adapter {
     public void close() {
         idleWindows.forEach(window -> closer.add(window, MemoryWindow::close));
         idleWindows.clear();
+        lingering.forEach(rail -> closer.add(rail, Rail::destroy));
+        lingering.clear();
         closer.close();
     }
 
@@ -186,6 +200,13 @@ public final class Adapter {
 
     void ensureSharedReceives(int count) {
         requireNonNull(shared).ensure(count + BufferDemand.CONTROL_RESERVE);
+    }
+
+    void linger(Rail rail) {
+        lingering.add(rail);
+        if (lingering.size() > MAX_LINGERING_RAILS) {
+            lingering.removeFirst().destroy();
+        }
     }
 
     void suspectLostReceive() {
@@ -229,7 +250,7 @@ public final class Adapter {
         Rail rail = rails.find(completion.queuePairNumber());
         if (WorkId.serial(id) == WorkId.SHARED) {
             Receives receives = requireNonNull(shared).receives();
-            if (rail != null) {
+            if (rail != null && !rail.retired) {
                 receive(rail, receives, index, completion);
             }
             receives.post(index);
@@ -241,6 +262,8 @@ public final class Adapter {
                     if (completion.succeeded()) {
                         receives.post(index);
                     }
+                } else if (rail.retired) {
+                    rail.log.retireThrough(index, false);
                 } else {
                     rail.log.retireThrough(index, succeeded(rail, completion));
                     rail.owner.sendsRetired();

@@ -26,6 +26,9 @@ public final class Rail {
     @Nullable
     Rail nextInTable;
 
+    /** Whether its channel is gone, and must hear no more of it. */
+    boolean retired;
+
     private final Adapter adapter;
     private final int index;
     private final QueuePair queuePair;
@@ -162,6 +165,22 @@ public final class Rail {
             adapter.suspectLostReceive();
         }
         closer.close();
+    }
+
+    /**
+     * Gives up a stopped rail whose requests name none of the user's memory. On a shared queue it lives on until it has
+     * flushed, since a receive that it was filling would otherwise never complete.
+     */
+    public void retire() {
+        try {
+            retired = ownReceives == null && !isFlushed();
+        } finally {
+            if (retired) {
+                adapter.linger(this);
+            } else {
+                destroy();
+            }
+        }
     }
 
     /** Returns whether the failure is news. */
