@@ -33,6 +33,7 @@ public final class Loan {
 
     private final Loans loans;
     private boolean watching;
+    private boolean overwritten;
     private long checksum;
     private long deviceWrites;
     private byte @Nullable [] underPoison;
@@ -46,10 +47,15 @@ public final class Loan {
         this.length = length;
     }
 
-    /** Starts to watch the sources, or starts again: a fenced request may send what an earlier READ has fetched. */
+    /** Starts to watch the sources, or starts again: behind a fence, a request may send what a READ has fetched. */
     public void watchSources() {
         for (Loan loan = this; loan != null; loan = loan.next) {
-            if (loan.kind != Kind.DESTINATION && loan.region.checks(loan.changeHazard()) && loan.region.isUsable()) {
+            boolean onlyProgramWrote =
+                    loan.watching && loan.kind == Kind.SOURCE && loan.deviceWrites == loan.region.deviceWrites();
+            if (!onlyProgramWrote
+                    && loan.kind != Kind.DESTINATION
+                    && loan.region.checks(loan.changeHazard())
+                    && loan.region.isUsable()) {
                 loan.watching = true;
                 loan.checksum = loan.checksum();
                 loan.deviceWrites = loan.region.deviceWrites();
@@ -64,10 +70,25 @@ public final class Loan {
         region.writeUnseen(address, loans.scratch, underPoison.length);
     }
 
+    boolean overlaps(Loan other) {
+        return address < other.address + other.length && other.address < address + length;
+    }
+
+    /** Takes the poison off for a peer's WRITE, which is a mistake only if the device goes on to fill the buffer. */
+    void makeWayFor(long writeAddress) {
+        if (underPoison != null && writeAddress < address + underPoison.length) {
+            inspectOne(true);
+            overwritten = true;
+        }
+    }
+
     /** Checks the buffers and takes the poison off, as the device comes to use them. */
     public void inspect() {
         for (Loan loan = this; loan != null; loan = loan.next) {
             loan.inspectOne(true);
+            if (loan.overwritten) {
+                loan.reportChangedDestination();
+            }
         }
     }
 
@@ -92,14 +113,18 @@ public final class Loan {
             }
         } else if (original != null) {
             if (!restore(original) && report) {
-                region.raise(
-                        Hazard.DESTINATION_CHANGED,
-                        "the buffer of " + borrower + ", was changed in flight, before the"
-                                + " device filled it; it belongs to the device until the completion, even after a timeout");
+                reportChangedDestination();
             }
         } else if (watching && report && hasChanged()) {
             region.raise(changeHazard(), describeChange());
         }
+    }
+
+    private void reportChangedDestination() {
+        region.raise(
+                Hazard.DESTINATION_CHANGED,
+                "the buffer of " + borrower + ", was changed in flight, before the"
+                        + " device filled it; it belongs to the device until the completion, even after a timeout");
     }
 
     // Bytes that were overwritten keep their new value, as they would without the poison.

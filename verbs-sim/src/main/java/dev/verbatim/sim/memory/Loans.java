@@ -4,7 +4,9 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WorkRequest;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,9 @@ public final class Loans {
     // Destinations in here never overlap, so a newcomer need only be compared with the last one that starts before its
     // end.
     private final TreeMap<Long, Loan> destinations = new TreeMap<>();
+
+    // Destinations that may share bytes with an earlier one, and so are neither in that map nor poisoned.
+    private final Set<Loan> sharers = new LinkedHashSet<>();
 
     Loans() {}
 
@@ -65,17 +70,41 @@ public final class Loans {
         if (!loan.region.checks(Hazard.OVERLAPPING_DESTINATIONS)) {
             return;
         }
-        Map.Entry<Long, Loan> below = destinations.lowerEntry(loan.address + loan.length);
-        if (below == null || below.getKey() + below.getValue().length <= loan.address) {
+        Loan earlier = overlapping(loan);
+        if (earlier == null) {
             destinations.put(loan.address, loan);
             if (loan.region.checks(Hazard.DESTINATION_CHANGED)) {
                 loan.poison();
             }
-        } else if (!areOrdered(below.getValue().borrower, loan.borrower)) {
+        } else if (areOrdered(earlier.borrower, loan.borrower)) {
+            sharers.add(loan);
+        } else {
             loan.region.raise(
                     Hazard.OVERLAPPING_DESTINATIONS,
-                    "the buffer of " + loan.borrower + ", overlaps that of " + below.getValue().borrower
+                    "the buffer of " + loan.borrower + ", overlaps that of " + earlier.borrower
                             + ", which is still in flight");
+        }
+    }
+
+    private @Nullable Loan overlapping(Loan loan) {
+        Map.Entry<Long, Loan> below = destinations.lowerEntry(loan.address + loan.length);
+        if (below != null && below.getValue().overlaps(loan)) {
+            return below.getValue();
+        }
+        return sharers.isEmpty()
+                ? null
+                : sharers.stream().filter(loan::overlaps).findFirst().orElse(null);
+    }
+
+    /** Keeps the poison of waiting destinations from mixing with what a device is about to write. */
+    void beforeDeviceWrite(long address, int count) {
+        if (count == 0 || destinations.isEmpty()) {
+            return;
+        }
+        Map.Entry<Long, Loan> entry = destinations.lowerEntry(address + count);
+        while (entry != null && entry.getKey() + entry.getValue().length > address) {
+            entry.getValue().makeWayFor(address);
+            entry = destinations.lowerEntry(entry.getKey());
         }
     }
 
@@ -90,6 +119,7 @@ public final class Loans {
         loan.region.loans.remove(loan);
         if (loan.kind == Loan.Kind.DESTINATION) {
             destinations.remove(loan.address, loan);
+            sharers.remove(loan);
         }
     }
 }

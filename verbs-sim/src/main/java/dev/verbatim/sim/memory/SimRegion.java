@@ -46,6 +46,7 @@ public final class SimRegion extends Grant implements RegionDriver {
     }
 
     public void write(long to, byte[] bytes, int position, int count) {
+        host.loans().beforeDeviceWrite(to, count);
         dma.copy(true, to - address, bytes, position, count);
         span.deviceWrites++;
         host.activity().arrived();

@@ -55,6 +55,19 @@ public final class SendQueue implements Slots {
         }
     }
 
+    /** Starts again to watch the sources of a fenced request and of all that waited behind it. */
+    public void watchSourcesFrom(SendWork fenced) {
+        for (long index = works.tail() - 1; index >= works.head(); index--) {
+            SendWork work = works.get(index);
+            if (work.loan != null) {
+                work.loan.watchSources();
+            }
+            if (work.equals(fenced)) {
+                return;
+            }
+        }
+    }
+
     public void completeOldest() {
         works.get(works.head()).endLoan(true);
         SendRequest request = works.remove().request;
@@ -68,6 +81,7 @@ public final class SendQueue implements Slots {
     public void failOldest(CompletionStatus status, String explanation) {
         works.get(works.head()).endLoan(false);
         report(works.remove().request, status).detail = explanation;
+        signalledUpTo = Math.max(signalledUpTo, works.head());
     }
 
     public void flush(String cause) {

@@ -58,8 +58,8 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         SendRequest request = work.request;
         work.firstPsn = firstPsn;
         work.endPsn = firstPsn;
-        if (work.loan != null && request.flags.has(SendFlags.FENCE)) {
-            work.loan.watchSources();
+        if (request.flags.has(SendFlags.FENCE) && scheduler.alarm.isOn()) {
+            queue.watchSourcesFrom(work);
         }
         if (request.opcode == Opcode.BIND_WINDOW || request.opcode == Opcode.INVALIDATE) {
             boolean done = request.opcode == Opcode.BIND_WINDOW
