@@ -8,7 +8,7 @@ import java.util.Optional;
  * that wait.
  *
  * <p>When it ends, its queue pair goes to ERR, which flushes the work still posted; a queue pair whose request was never
- * accepted stays as it was, and can try again. A peer whose process dies is seen
+ * accepted stays as it was, and can try again. The connection of a single-owner queue pair has the same owner. A peer whose process dies is seen
  * to disconnect; one that hangs, or whose machine dies, is not.
  */
 public interface Connection extends Selectable, AutoCloseable {

@@ -99,6 +99,8 @@ final class CheckedConnection implements Connection, Watched {
     @Override
     public State poll() {
         host.runtime.schedulingPoint();
+        // Before an event is taken, since handling it moves the queue pair.
+        queuePair.guard.ensureMayTearDown();
         guard.enter();
         try {
             // Stop at each change, so that a caller sees ESTABLISHED even if the peer has already left.
@@ -205,6 +207,10 @@ final class CheckedConnection implements Connection, Watched {
 
     @Override
     public boolean awaitDisconnected(long waitDeadlineNanos) {
+        if (state == State.CONNECTING && deadlineNanos < waitDeadlineNanos) {
+            // No event announces that the set-up has timed out.
+            readiness.await(deadlineNanos, () -> poll() == State.CONNECTING ? null : this);
+        }
         return readiness.await(waitDeadlineNanos, () -> poll().compareTo(State.ESTABLISHED) > 0 ? this : null) != null;
     }
 
@@ -234,6 +240,7 @@ final class CheckedConnection implements Connection, Watched {
 
     @Override
     public void disconnect() {
+        queuePair.guard.ensureMayTearDown();
         guard.run(this::hangUp);
     }
 
@@ -248,6 +255,7 @@ final class CheckedConnection implements Connection, Watched {
     @Override
     public void close() {
         guard.close(() -> {
+            queuePair.guard.ensureMayTearDown();
             hangUp();
             readiness.closeSource();
         });

@@ -37,7 +37,7 @@ final class CheckedQueuePair implements QueuePair {
     private final int number;
     private final QueuePairCapacity capacity;
     private final boolean usesSharedQueue;
-    private final Guard guard;
+    final Guard guard;
     private final SendPoster sends;
     private final ReceivePoster receives;
 
@@ -130,7 +130,7 @@ final class CheckedQueuePair implements QueuePair {
 
     /** Moves a connected queue pair to ERR, and has its flushes name the cause. */
     void failIfConnected(String cause) {
-        guard.run(() -> {
+        guard.tearDown(() -> {
             try {
                 if (driver.state().compareTo(QueuePairState.RTR) >= 0) {
                     step(Transition.to(QueuePairState.ERR), cause);

@@ -58,16 +58,32 @@ final class Guard {
         }
     }
 
-    void close(Runnable release) {
-        if (owner != null && !owner.isAlive()) {
-            lifetime.close(release);
+    /** Runs a step of closing, which any thread may take once a single owner has ended. */
+    void tearDown(Runnable step) {
+        if (hasLostOwner()) {
+            step.run();
             return;
         }
         enterEvenIfClosed();
         try {
-            lifetime.close(release);
+            step.run();
         } finally {
             exit();
         }
+    }
+
+    void close(Runnable release) {
+        tearDown(() -> lifetime.close(release));
+    }
+
+    /** Throws unless the calling thread may {@linkplain #tearDown tear down}. */
+    void ensureMayTearDown() {
+        if (owner != null && !hasLostOwner()) {
+            enterEvenIfClosed();
+        }
+    }
+
+    private boolean hasLostOwner() {
+        return owner != null && !owner.isAlive();
     }
 }

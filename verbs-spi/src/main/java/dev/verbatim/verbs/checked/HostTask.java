@@ -1,5 +1,7 @@
 package dev.verbatim.verbs.checked;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.HostRuntime;
@@ -8,6 +10,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,7 @@ final class HostTask<T extends @Nullable Object> implements Task<T> {
     private final Condition ended;
     private final Runnable interrupter;
     private volatile @Nullable Supplier<T> outcome;
+    private volatile @Nullable Thread thread;
 
     HostTask(HostRuntime runtime, String name, Callable<T> body) {
         this.name = name;
@@ -27,6 +31,7 @@ final class HostTask<T extends @Nullable Object> implements Task<T> {
     }
 
     private void run(Callable<T> body) {
+        thread = Thread.currentThread();
         try {
             T result = body.call();
             outcome = () -> result;
@@ -86,7 +91,16 @@ final class HostTask<T extends @Nullable Object> implements Task<T> {
         } finally {
             lock.unlock();
         }
+        awaitThreadEnd();
         return get();
+    }
+
+    // The thread has only its last few steps to go, and until then its single-owner queues cannot be closed.
+    private void awaitThreadEnd() {
+        Thread finishing = requireNonNull(thread);
+        while (finishing.isAlive() && !finishing.equals(Thread.currentThread())) {
+            LockSupport.parkNanos(1);
+        }
     }
 
     @Override
