@@ -26,6 +26,7 @@ final class Bodies {
         String name = host.name();
         Task<T> task = host.spawn(name, () -> {
             try {
+                scheduler.ensureCurrentThreadAlive();
                 return body.run(host);
             } catch (Throwable thrown) {
                 if (!scheduler.isCurrentThreadKilled()) {

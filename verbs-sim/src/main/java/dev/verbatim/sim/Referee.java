@@ -40,6 +40,15 @@ final class Referee implements HandOffScheduler.Supervisor {
                 (hazard, host, description) -> fail(host, hazard + " on " + host + ": " + description, hazard, null));
     }
 
+    /** Runs a scheduled action. What it throws must not land in the body that happens to be firing events. */
+    void runAction(Runnable action) {
+        try {
+            scheduler.runWithoutWaiting(action);
+        } catch (RuntimeException | Error e) {
+            fail("", "a scheduled action threw " + e, null, e);
+        }
+    }
+
     /** While daemons are being stopped they may end with any exception; a failed assertion still counts. */
     void setStopping(boolean value) {
         stopping = value;

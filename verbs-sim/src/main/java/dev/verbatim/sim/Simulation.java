@@ -209,9 +209,14 @@ public final class Simulation implements AutoCloseable {
         bodies.runUntil(condition);
     }
 
-    /** Runs an action, such as a fault, after a stretch of virtual time. The action must not wait, post or poll. */
+    /**
+     * Runs an action, such as a fault, after a stretch of virtual time, on any of the simulation's threads. If it throws
+     * or tries to wait, the simulation fails.
+     */
     public void after(Duration delay, Runnable action) {
-        scheduler.timeline.schedule(Event.of(action), scheduler.timeline.after(TimeUnit.NANOSECONDS.convert(delay)));
+        scheduler.timeline.schedule(
+                Event.of(() -> referee.runAction(action)),
+                scheduler.timeline.after(TimeUnit.NANOSECONDS.convert(delay)));
     }
 
     /** Drops all traffic between two hosts, in both directions, until {@link #heal}. */

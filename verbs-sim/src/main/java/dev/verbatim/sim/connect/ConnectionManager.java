@@ -42,6 +42,9 @@ public final class ConnectionManager {
     }
 
     public ListenerDriver listen(InetSocketAddress wanted) {
+        if (dead) {
+            throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, "the process has been killed");
+        }
         InetAddress address = wanted.getAddress();
         if (!address.isAnyLocalAddress() && ownPortAt(address).isEmpty()) {
             throw new VerbsException(

@@ -19,6 +19,7 @@ final class Courier extends Event {
     private final Scheduler scheduler;
     private final Runnable onGivingUp;
     private final ArrayDeque<Runnable> deliveries = new ArrayDeque<>(1);
+    private final int powerCuts;
     private int retries;
 
     Courier(Scheduler scheduler, Port here, Port there, Runnable onGivingUp) {
@@ -26,6 +27,7 @@ final class Courier extends Event {
         this.here = here;
         this.there = there;
         this.onGivingUp = onGivingUp;
+        this.powerCuts = here.node.powerCuts();
     }
 
     void send(String what, Runnable delivery) {
@@ -44,7 +46,9 @@ final class Courier extends Event {
 
     @Override
     protected void fire() {
-        if (here.reaches(there)) {
+        if (here.node.powerCuts() != powerCuts) {
+            deliveries.clear();
+        } else if (here.reaches(there)) {
             retries = 0;
             scheduler.digest.add(scheduler.timeline.now() ^ ((long) there.id << 48));
             deliveries.remove().run();

@@ -10,6 +10,7 @@ public final class Node {
     final Set<Node> cutOffFrom = new HashSet<>();
 
     private boolean powered = true;
+    private int powerCuts;
 
     public Node(String name) {
         this.name = name;
@@ -17,6 +18,12 @@ public final class Node {
 
     public void setPowered(boolean on) {
         powered = on;
+        powerCuts += on ? 0 : 1;
+    }
+
+    /** Returns how often the machine has lost its power, and with it whatever it had yet to send. */
+    public int powerCuts() {
+        return powerCuts;
     }
 
     public void setConnected(Node other, boolean connected) {

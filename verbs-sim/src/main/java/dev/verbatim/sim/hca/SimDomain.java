@@ -41,8 +41,8 @@ final class SimDomain implements DomainDriver {
         this.scheduler = hca.host.scheduler();
         this.ledger = hca.host.ledger();
         this.protection = new Protection(hca.keys);
-        this.surroundings =
-                new Surroundings(scheduler, hca.fabric, hca.ports, hca.profile.placement(), protection, device.events);
+        this.surroundings = new Surroundings(
+                scheduler, hca.fabric, hca.ports, hca.profile.placement(), protection, device.events, hca::ensureAlive);
         this.entry = ledger.open("protection domain");
     }
 

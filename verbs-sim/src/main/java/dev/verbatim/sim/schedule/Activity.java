@@ -12,6 +12,9 @@ public final class Activity {
 
     final String host;
 
+    /** Whether the host's process has ended, so that threads which it still starts are killed too. */
+    boolean killed;
+
     private final Scheduler scheduler;
     private final @Nullable Activity parent;
     private final List<Strand> idlers = new ArrayList<>();

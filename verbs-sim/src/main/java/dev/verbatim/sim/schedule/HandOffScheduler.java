@@ -3,11 +3,13 @@ package dev.verbatim.sim.schedule;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.time.Timeline;
 import dev.verbatim.sim.trace.CallSite;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +29,15 @@ public final class HandOffScheduler extends Scheduler {
 
     private final Runner outside = new Runner("the test's thread", null, this::due);
     private final Set<Runner> runners = new LinkedHashSet<>();
-    private final Watchdog watchdog = new Watchdog();
+    private final Watchdog watchdog = new Watchdog(Duration.ofSeconds(1));
     private final long timeLimitNanos;
     private final Supervisor supervisor;
     private Runner holder = outside;
     private @Nullable Runner next;
     private int started;
+    private boolean killingAll;
+    private boolean inAction;
+    private @Nullable Thread ending;
 
     /** Learns of failures, and throws them at the thread that drives the simulation. */
     public interface Supervisor {
@@ -81,6 +86,9 @@ public final class HandOffScheduler extends Scheduler {
     /** Lets time pass for a thread that polls without ever waiting, in pauses that grow as long as it keeps on. */
     @Override
     public void schedulingPoint(String host) {
+        if (inAction) {
+            return;
+        }
         if (faults.isArmed() && !holder.killed) {
             standStill(faults.strike(Fault.THREAD_PAUSE, host));
         }
@@ -89,6 +97,22 @@ public final class HandOffScheduler extends Scheduler {
             int spins = Math.min(self.spins + 1, MAX_SPIN_DOUBLINGS);
             block(timeline.after(FIRST_SPIN_PAUSE_NANOS << spins), "nothing: it polls without idling");
             self.spins = spins;
+        }
+    }
+
+    /** Runs a program's code inside an event, where no other thread can be given a turn. */
+    public void runWithoutWaiting(Runnable action) {
+        inAction = true;
+        try {
+            action.run();
+        } finally {
+            inAction = false;
+        }
+    }
+
+    private void ensureMayWait() {
+        if (inAction) {
+            throw new IllegalStateException("a scheduled action cannot wait or drive the simulation; spawn a body");
         }
     }
 
@@ -101,6 +125,7 @@ public final class HandOffScheduler extends Scheduler {
 
     @Override
     void block(long deadlineNanos, String waitingFor) {
+        ensureMayWait();
         Runner self = current();
         if (self != outside) {
             pause(self, deadlineNanos, waitingFor);
@@ -139,6 +164,7 @@ public final class HandOffScheduler extends Scheduler {
     }
 
     private Runner outsideCaller() {
+        ensureMayWait();
         if (current() != outside) {
             throw new IllegalStateException("a simulated thread cannot drive its simulation; use its Host to wait");
         }
@@ -192,6 +218,7 @@ public final class HandOffScheduler extends Scheduler {
             } else {
                 self.baton.acquireUninterruptibly();
             }
+            awaitEndingThread();
             Runnable errand = self.errand;
             if (errand == null) {
                 return;
@@ -199,6 +226,14 @@ public final class HandOffScheduler extends Scheduler {
             self.errand = null;
             errand.run();
         }
+    }
+
+    // Single-owner queues ask whether their thread is alive, and the answer must not depend on real time.
+    private void awaitEndingThread() {
+        while (ending != null && ending.isAlive()) {
+            LockSupport.parkNanos(1);
+        }
+        ending = null;
     }
 
     @Override
@@ -213,6 +248,7 @@ public final class HandOffScheduler extends Scheduler {
     public Runnable startThread(Activity home, String name, Runnable body) {
         Runner runner = new Runner(name, home, this::due);
         runner.thread = Thread.ofVirtual().name(name).unstarted(() -> runToEnd(runner, home, body));
+        runner.killed = killingAll || home.killed;
         runner.waiting = true;
         runners.add(runner);
         digest.add(++started);
@@ -233,6 +269,7 @@ public final class HandOffScheduler extends Scheduler {
         runners.remove(self);
         timeline.cancel(self.resume);
         if (runners.isEmpty()) {
+            killingAll = false;
             wakeOutside();
         }
         Runner successor = outside;
@@ -241,6 +278,7 @@ public final class HandOffScheduler extends Scheduler {
         } catch (RuntimeException | Error e) {
             supervisor.onUncaught(home.host, e);
         }
+        ending = self.thread;
         passBatonTo(successor);
     }
 
@@ -263,6 +301,11 @@ public final class HandOffScheduler extends Scheduler {
 
     /** Makes the threads of a host, or with null of all hosts, throw {@link ThreadKilled} from every wait. */
     public void kill(@Nullable Activity home) {
+        if (home == null) {
+            killingAll = hasThreads();
+        } else {
+            home.killed = true;
+        }
         for (Runner runner : runners) {
             if (home == null || runner.home == home) {
                 runner.killed = true;
@@ -273,6 +316,11 @@ public final class HandOffScheduler extends Scheduler {
 
     public boolean hasThreads() {
         return !runners.isEmpty();
+    }
+
+    /** Throws {@link ThreadKilled} if the calling thread has been killed. */
+    public void ensureCurrentThreadAlive() {
+        ensureAlive(holder);
     }
 
     public boolean isCurrentThreadKilled() {

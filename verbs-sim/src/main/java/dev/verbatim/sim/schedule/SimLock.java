@@ -17,6 +17,10 @@ final class SimLock implements Lock {
     private @Nullable Strand owner;
     private int holds;
 
+    // The holds that a wait could not take back, because it threw the simulation's failure.
+    private int lostHolds;
+    private @Nullable Strand loser;
+
     SimLock(Scheduler scheduler) {
         this.scheduler = scheduler;
     }
@@ -56,6 +60,8 @@ final class SimLock implements Lock {
             if (tryLock()) {
                 return true;
             }
+            // The failed try was a scheduling point.
+            throwIfInterrupted();
             if (scheduler.timeline.now() >= deadlineNanos) {
                 return false;
             }
@@ -85,6 +91,10 @@ final class SimLock implements Lock {
     public void unlock() {
         // A killed thread unwinds through the unlock of a lock that its wait could not take back.
         if (owner != scheduler.current() && scheduler.current() instanceof Runner runner && runner.killed) {
+            return;
+        }
+        if (owner != scheduler.current() && loser == scheduler.current() && lostHolds > 0) {
+            lostHolds--;
             return;
         }
         release(1);
@@ -129,10 +139,16 @@ final class SimLock implements Lock {
         private boolean awaitBy(long deadlineNanos) {
             int held = holds;
             release(held);
-            boolean signalled = waitIn(waiters, deadlineNanos, "a condition");
-            lock();
-            holds = held;
-            return signalled;
+            try {
+                boolean signalled = waitIn(waiters, deadlineNanos, "a condition");
+                lock();
+                holds = held;
+                return signalled;
+            } catch (RuntimeException e) {
+                loser = scheduler.current();
+                lostHolds = held;
+                throw e;
+            }
         }
 
         @Override

@@ -118,6 +118,7 @@ public final class SimQueuePair implements QueuePairDriver {
     private void checkPossible(Transition step) {
         QueuePairState target = step.target();
         if (target != QueuePairState.ERR && target != QueuePairState.RESET) {
+            device.ensureAlive().run();
             device.host().ledger().setUp("the step to " + target);
         }
         if (state == QueuePairState.ERR && target != QueuePairState.ERR && target != QueuePairState.RESET) {

@@ -17,7 +17,8 @@ public record Surroundings(
         List<Port> ports,
         Placement placement,
         Protection protection,
-        Mailbox<DeviceEvent> events) {
+        Mailbox<DeviceEvent> events,
+        Runnable ensureAlive) {
     public HostMemory host() {
         return protection.host;
     }
