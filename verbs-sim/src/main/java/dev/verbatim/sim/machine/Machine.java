@@ -91,7 +91,12 @@ public final class Machine implements HostRuntime {
 
     @Override
     public void wakeIdlers() {
-        scheduler.run(memory.activity()::arrived);
+        scheduler.enter();
+        try {
+            memory.activity().arrived();
+        } finally {
+            scheduler.exit();
+        }
     }
 
     @Override
