@@ -104,7 +104,8 @@ public interface Channel extends MessageSender, RemoteAccess, AutoCloseable {
      * Waits, for at most {@link Setting#TIMEOUT}, until all that was sent is in the peer's memory, and disconnects.
      * Unread messages are dropped and no more events are reported. Closing twice is harmless.
      *
-     * @throws ChannelException if something that was sent could not leave; the channel is closed all the same
+     * @throws ChannelException if something that was sent may not have arrived, unless an event or an earlier call has
+     *     reported the failure; the channel is closed all the same
      */
     @Override
     void close();

@@ -25,7 +25,13 @@ import org.jspecify.annotations.Nullable;
  * {@snippet :
  * try (Endpoint endpoint = Endpoint.open(host, EndpointConfig.defaults())) {
  *     endpoint.listen(host.resolve("*:7471"));
- *     EventHandler echo = message -> message.channel().send(message.tag(), message.segment());
+ *     EventHandler echo = message -> {
+ *         try {
+ *             message.channel().send(message.tag(), message.segment());
+ *         } catch (ChannelException peerHasGone) {
+ *             message.channel().abort(); // Uncaught, it would end the loop for every other peer too.
+ *         }
+ *     };
  *     while (running) {
  *         endpoint.poll(echo, Duration.ofSeconds(1));
  *     }
@@ -69,7 +75,8 @@ public interface Endpoint extends AutoCloseable {
 
     /**
      * Takes over a request from a {@link Listener} of the user's own, and answers it as if it had come through {@link
-     * #listen}. A closed endpoint rejects it. Any thread may call this.
+     * #listen}. A closed endpoint rejects it, and so does one that has {@link Setting#MAX_CHANNELS} requests yet to answer.
+     * Any thread may call this.
      */
     void adopt(ConnectionRequest request);
 
@@ -173,14 +180,18 @@ public interface Endpoint extends AutoCloseable {
      */
     void shutdown(Duration timeout);
 
-    /** Aborts every channel and frees everything, at once. */
+    /**
+     * Aborts every channel and frees everything, at once.
+     *
+     * @throws IllegalStateException if called from a handler
+     */
     void abort();
 
     /**
      * Closes all channels together, as {@link Channel#close()} does, and frees everything. Messages that are still
      * retained become invalid. Closing twice is harmless.
      *
-     * @throws ChannelException after freeing everything, if something that was sent could not leave
+     * @throws ChannelException after freeing everything, if something that was sent may not have arrived
      * @throws IllegalStateException if called from a handler
      */
     @Override

@@ -32,6 +32,7 @@ final class ChannelEvents {
     private boolean paused;
     private boolean delivering;
     private boolean silenced;
+    private boolean endKnown;
     private boolean wantsPacket;
     private boolean wantsLargeSend;
     private boolean wantsAccess;
@@ -80,6 +81,19 @@ final class ChannelEvents {
     /** Notes that the user has the channel, so that no event need introduce it. */
     void markAnnounced() {
         announced = true;
+    }
+
+    /** Notes that the user has been told that the channel is ending. */
+    void markEndKnown() {
+        endKnown = true;
+    }
+
+    boolean isEndKnown() {
+        return endKnown;
+    }
+
+    boolean isSilenced() {
+        return silenced;
     }
 
     /** Drops what was not delivered, and reports nothing from now on. */

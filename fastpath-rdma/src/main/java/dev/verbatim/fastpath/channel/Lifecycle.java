@@ -126,6 +126,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     /** Returns what to throw at a caller who finds the channel ending or ended. */
     ChannelException unusable() {
+        events.markEndKnown();
         if (failure != null) {
             return new ChannelException(failure.kind(), failure.getMessage(), failure.getCause());
         }

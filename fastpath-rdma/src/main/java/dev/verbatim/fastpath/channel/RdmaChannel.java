@@ -62,6 +62,9 @@ public final class RdmaChannel extends AccessCalls implements Channel {
 
     @Override
     public Optional<ChannelException> failure() {
+        if (lifecycle.isClosed()) {
+            lifecycle.events().markEndKnown();
+        }
         return Optional.ofNullable(lifecycle.failure());
     }
 
@@ -178,14 +181,18 @@ public final class RdmaChannel extends AccessCalls implements Channel {
         }
     }
 
-    /** Begins what {@link #close()} does, and returns whether there is anything to wait for. */
+    /** Begins what {@link #close()} does, and returns whether there is anything to wait for or to report. */
     public boolean startLeaving() {
         if (!lifecycle.isClosed()) {
             engine.checkUsable();
         }
         lifecycle.startClosing(defaultTimeout, true);
-        lifecycle.events().silence();
-        return !lifecycle.isClosed();
+        ChannelEvents events = lifecycle.events();
+        ChannelException failure = lifecycle.failure();
+        boolean failedUnseen =
+                failure != null && failure.kind() != Kind.ABORTED && !events.isSilenced() && !events.isEndKnown();
+        events.silence();
+        return !lifecycle.isClosed() || failedUnseen;
     }
 
     /** Finishes what {@link #close()} does. */
@@ -193,7 +200,11 @@ public final class RdmaChannel extends AccessCalls implements Channel {
         awaitClosed();
         ChannelException failure = lifecycle.failure();
         Session session = lifecycle.session();
-        if (failure != null && session != null && (session.lostWork() || failure.kind() == Kind.TIMED_OUT)) {
+        if (failure == null || session == null) {
+            return;
+        }
+        boolean doubtIsNews = session.hasMessageInDoubt() && !lifecycle.events().isEndKnown();
+        if (session.lostWork() || failure.kind() == Kind.TIMED_OUT || doubtIsNews) {
             throw lifecycle.unusable();
         }
     }

@@ -18,6 +18,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's channels: those that live, those with events to deliver, and those that wait to be accepted. */
@@ -47,6 +48,12 @@ public final class Roster {
 
     public List<RdmaChannel> live() {
         return List.copyOf(live);
+    }
+
+    /** Returns the channels that are closed but have not yet reported it, and then those that live. */
+    public List<RdmaChannel> unfinished() {
+        return Stream.concat(ended.stream().map(ChannelEvents::channel), live.stream())
+                .toList();
     }
 
     public void landing(Landing chooser) {

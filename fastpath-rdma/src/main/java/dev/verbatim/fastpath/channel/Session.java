@@ -170,13 +170,19 @@ final class Session {
         return droppedMessages > 0 || unfinishedAccesses > 0;
     }
 
+    /** Returns, after {@link #end}, whether a message left that may not have arrived. */
+    boolean hasMessageInDoubt() {
+        return link.rails().stream().anyMatch(Rail::hasMessageInDoubt);
+    }
+
     boolean endedInOrder() {
         return !lostWork() && farewell.wasOrderly(landedAll);
     }
 
     /** Says what was lost, as the end of a sentence. */
     String describeLoss() {
-        return (droppedMessages > 0 ? "; " + droppedMessages + " messages had not left" : "")
+        return (hasMessageInDoubt() ? "; the last messages that left may not have arrived" : "")
+                + (droppedMessages > 0 ? "; " + droppedMessages + " messages had not left" : "")
                 + (unfinishedAccesses > 0 ? "; " + unfinishedAccesses + " accesses were unfinished" : "");
     }
 

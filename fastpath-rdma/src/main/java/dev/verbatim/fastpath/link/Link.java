@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Posts one channel's packets by send/receive. Control packets cost no credit, and wait only for the device. */
 public final class Link {
     /** Each control packet answers a request or a step of a transfer, so an honest peer never causes this many. */
-    private static final int MAX_WAITING_CONTROLS = 1 << 14;
+    static final int MAX_WAITING_CONTROLS = 1 << 14;
 
     private final Resources resources;
     private final List<Rail> rails;
@@ -111,6 +111,9 @@ public final class Link {
         }
         credits.stamp(packet, 0, type, sequence);
         resources.writer().post(rail, bytes);
+        if (type == PacketType.MESSAGES || type == PacketType.FRAGMENT) {
+            rail.markMessages();
+        }
     }
 
     /** Posts a packet with the given body, or returns false as {@link #open} returns null. */
@@ -131,7 +134,11 @@ public final class Link {
 
     /** Queues a control packet to follow what has been posted on a rail. */
     public void control(Rail rail, Control control) {
-        ProtocolViolation.require(controls.size() < MAX_WAITING_CONTROLS, "requests without taking the answers");
+        if (controls.size() == MAX_WAITING_CONTROLS) {
+            // Timers queue these too, and what they threw would end the poll of every channel.
+            owner.failed(new ProtocolViolation("requests without taking the answers"));
+            return;
+        }
         controls.add(new Waiting(rail, control));
         owner.schedule();
     }

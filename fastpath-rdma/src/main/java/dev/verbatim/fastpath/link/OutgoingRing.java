@@ -109,6 +109,7 @@ public final class OutgoingRing implements WorkListener {
                 awaited,
                 this,
                 slot);
+        rail.markMessages();
         wakeNext = false;
     }
 

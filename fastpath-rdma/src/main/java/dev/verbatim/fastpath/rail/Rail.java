@@ -98,6 +98,16 @@ public final class Rail {
         check(queuePair.postSend(id(null, 0, buffer), buffer.region(hca()), buffer.offset(), length, log.flags(true)));
     }
 
+    /** Notes that the request just posted carries the user's messages. */
+    public void markMessages() {
+        log.markMessages();
+    }
+
+    /** Returns whether the peer's device failed to acknowledge some message. */
+    public boolean hasMessageInDoubt() {
+        return log.hasMessageInDoubt();
+    }
+
     public void sendInline(MemorySegment packet, int length) {
         post(adapter.batch().send(id(null, 0, null)).inline(packet, 0, length), false);
     }

@@ -15,6 +15,9 @@ final class SendLog {
     private int posted;
     private int retired;
     private int unsignalled;
+    private int messagesEnd;
+    private boolean failed;
+    private boolean messageInDoubt;
 
     SendLog(int depth, Buffers pool) {
         this.pool = pool;
@@ -54,7 +57,24 @@ final class SendLog {
         return posted++;
     }
 
+    /** Notes that the newest request carries the user's messages. */
+    void markMessages() {
+        messagesEnd = posted;
+    }
+
+    /** Returns whether a request with messages failed, or was given up before the peer's device had acknowledged it. */
+    boolean hasMessageInDoubt() {
+        return messageInDoubt;
+    }
+
     void retireThrough(int count, boolean succeeded) {
+        if (!succeeded) {
+            // Even an unsignalled request reports its failure, so those before the first to do so were acknowledged.
+            failFrom(count);
+        } else if (messagesEnd - count <= 0) {
+            // This keeps the two within reach of each other as they wrap.
+            messagesEnd = count;
+        }
         while (count - retired >= 0) {
             int at = retired++ & (buffers.length - 1);
             WorkListener listener = listeners[at];
@@ -74,6 +94,12 @@ final class SendLog {
     }
 
     void abandon() {
+        failFrom(retired);
         retireThrough(posted - 1, false);
+    }
+
+    private void failFrom(int count) {
+        messageInDoubt |= !failed && messagesEnd - count > 0;
+        failed = true;
     }
 }
