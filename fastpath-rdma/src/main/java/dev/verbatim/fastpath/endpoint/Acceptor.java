@@ -1,10 +1,12 @@
 package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.channel.Roster;
 import dev.verbatim.fastpath.device.Closer;
 import dev.verbatim.fastpath.metrics.Tally;
 import dev.verbatim.fastpath.progress.Engine;
+import dev.verbatim.fastpath.progress.Mailbox;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
@@ -14,6 +16,7 @@ import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Answers requests to connect, from the endpoint's own listeners or from the user's. */
 final class Acceptor {
@@ -24,12 +27,15 @@ final class Acceptor {
     private final Roster roster;
     private final Tally tally;
     private final Closer listeners = new Closer();
+    private final int maxAdopted;
+    private final AtomicInteger adopted = new AtomicInteger();
     private boolean stopped;
 
     Acceptor(Engine engine, Roster roster) {
         this.host = engine.resources().host();
         this.selector = engine.selector();
         this.roster = roster;
+        this.maxAdopted = engine.resources().config().get(Setting.MAX_CHANNELS);
         this.tally = engine.resources().tally();
     }
 
@@ -47,8 +53,22 @@ final class Acceptor {
         return listeners.add(listener, Listener::close).address();
     }
 
+    /** Has the owner answer a request, unless it is too far behind. Any thread may call this. */
+    void adopt(ConnectionRequest request, Mailbox mailbox) {
+        if (adopted.incrementAndGet() > maxAdopted) {
+            adopted.decrementAndGet();
+            reject(request, "the endpoint has " + maxAdopted + " requests yet to answer; check that it is polling");
+        } else if (!mailbox.post(() -> {
+            adopted.decrementAndGet();
+            answer(request);
+        })) {
+            adopted.decrementAndGet();
+            reject(request, "the endpoint is closed");
+        }
+    }
+
     /** Accepts a request, or tells the peer why not. Neither is the caller's failure. */
-    void answer(ConnectionRequest request) {
+    private void answer(ConnectionRequest request) {
         if (stopped) {
             refuse(request, "the endpoint is shutting down");
             return;
@@ -79,6 +99,10 @@ final class Acceptor {
 
     private void refuse(ConnectionRequest request, String reason) {
         tally.count(Counter.REQUESTS_REJECTED);
+        reject(request, reason);
+    }
+
+    private static void reject(ConnectionRequest request, String reason) {
         try {
             request.reject(
                     Arrays.copyOf(reason.getBytes(StandardCharsets.US_ASCII), ConnectionRequest.MAX_REJECT_BYTES));

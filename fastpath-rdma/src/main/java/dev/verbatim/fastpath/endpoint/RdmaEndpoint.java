@@ -78,10 +78,7 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public void adopt(ConnectionRequest request) {
-        requireNonNull(request, "request");
-        if (!mailbox.post(() -> acceptor.answer(request))) {
-            request.close();
-        }
+        acceptor.adopt(requireNonNull(request, "request"), mailbox);
     }
 
     @Override
@@ -127,12 +124,14 @@ final class RdmaEndpoint implements Endpoint {
         if (limit < 0) {
             throw new IllegalArgumentException("the limit of events must not be negative, but is " + limit);
         }
+        requireNonNull(handler, "handler");
         checkNotPolling("poll");
         return engine.progress() + deliver(limit, handler);
     }
 
     @Override
     public int poll(EventHandler handler, Duration timeout) {
+        requireNonNull(handler, "handler");
         checkNotPolling("poll");
         engine.progress();
         int delivered = deliver(EVENTS_PER_WAIT, handler);
@@ -206,7 +205,7 @@ final class RdmaEndpoint implements Endpoint {
         }
         try {
             acceptor.stop();
-            List<RdmaChannel> leaving = new ArrayList<>(roster.live());
+            List<RdmaChannel> leaving = new ArrayList<>(roster.unfinished());
             leaving.removeIf(channel -> !channel.startLeaving());
             Closer.runAll(leaving.stream()
                     .<Runnable>map(channel -> channel::awaitLeft)

@@ -14,6 +14,7 @@ import dev.verbatim.fastpath.device.Devices;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -22,16 +23,23 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
 
 /** Shared devices, and the memory that the user has exposed or pinned on them. All state is under the devices' lock. */
 final class RdmaGroup implements EndpointGroup {
     private final Devices devices;
     private final Set<Exposed> exposed = new LinkedHashSet<>();
+
+    /** Keeps the group open during a registration, which is too slow for the devices' lock. It is taken first. */
+    private final Lock registering;
+
     private int endpoints;
     private boolean closed;
 
     RdmaGroup(Host host, EndpointConfig config) {
         devices = new Devices(requireNonNull(host, "host"), requireNonNull(config, "config"));
+        registering = host.newLock();
     }
 
     @Override
@@ -68,15 +76,15 @@ final class RdmaGroup implements EndpointGroup {
         if (!remote.equals(Access.setOf(Access.REMOTE_READ))) {
             all.add(Access.LOCAL_WRITE);
         }
-        devices.locked(this::checkOpen);
-        Exposed result = new Exposed(devices.register(memory, all), remote);
-        devices.locked(() -> exposed.add(result));
-        return result;
+        return whileOpen(() -> {
+            Exposed result = new Exposed(devices.register(memory, all), remote);
+            devices.locked(() -> exposed.add(result));
+            return result;
+        });
     }
 
     @Override
     public Pin pin(MemorySegment memory) {
-        devices.locked(this::checkOpen);
         Set<Access> rights = EnumSet.noneOf(Access.class);
         if (!memory.isReadOnly()) {
             rights.add(Access.LOCAL_WRITE);
@@ -84,7 +92,7 @@ final class RdmaGroup implements EndpointGroup {
                 rights.add(Access.BIND_WINDOW);
             }
         }
-        if (!devices.cache().pin(memory, rights)) {
+        if (!whileOpen(() -> devices.cache().pin(memory, rights))) {
             throw new VerbsException(
                     memory.isNative() ? VerbsException.Reason.PIN_LIMIT : VerbsException.Reason.BAD_MEMORY,
                     "cannot pin " + memory.byteSize() + " bytes: the memory must be native and not empty, and fit "
@@ -100,6 +108,15 @@ final class RdmaGroup implements EndpointGroup {
 
     @Override
     public void close() {
+        registering.lock();
+        try {
+            closeDevices();
+        } finally {
+            registering.unlock();
+        }
+    }
+
+    private void closeDevices() {
         devices.locked(() -> {
             if (endpoints > 0) {
                 throw new IllegalStateException("close the group's " + endpoints + " endpoints first");
@@ -119,6 +136,16 @@ final class RdmaGroup implements EndpointGroup {
             endpoints++;
         });
         return closer.add(devices, _ -> devices.locked(() -> endpoints--));
+    }
+
+    private <T> T whileOpen(Supplier<T> registration) {
+        registering.lock();
+        try {
+            devices.locked(this::checkOpen);
+            return registration.get();
+        } finally {
+            registering.unlock();
+        }
     }
 
     private void checkOpen() {
@@ -146,6 +173,15 @@ final class RdmaGroup implements EndpointGroup {
         @Override
         public RemoteMemory handle() {
             return handle;
+        }
+
+        @Override
+        public void waive(Hazard hazard) {
+            devices.locked(() -> {
+                for (int hca = 0; exposed.contains(this) && hca < devices.all().size(); hca++) {
+                    pinned.region(hca).waive(hazard);
+                }
+            });
         }
 
         @Override

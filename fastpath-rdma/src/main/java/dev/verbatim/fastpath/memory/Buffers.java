@@ -9,6 +9,7 @@ import dev.verbatim.fastpath.device.Devices;
 import dev.verbatim.vbuf.Role;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.vbuf.VbufPool;
+import dev.verbatim.vbuf.VbufPoolBuilder;
 import dev.verbatim.verbs.VerbsException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -29,14 +30,14 @@ public final class Buffers {
                 : Math.min(config.get(Setting.POOL_MAX), VbufPool.MAX_VBUFS);
         int least = (int) BufferDemand.least(
                 config.get(Setting.SHARED_RECEIVES), devices.all().size(), config.rails(), config.get(Setting.WINDOW));
-        pool = VbufPool.builder(devices.host(), devices.domains())
+        VbufPoolBuilder builder = VbufPool.builder(devices.host(), devices.domains())
                 .vbufBytes(config.get(Setting.BUFFER_BYTES))
                 .initialVbufs(Math.clamp(config.get(Setting.POOL_INITIAL), least, cap))
                 .growthVbufs(config.get(Setting.POOL_GROWTH))
                 .maxVbufs(cap)
                 .allocator(config.allocator())
-                .budget(devices.budget())
-                .build();
+                .budget(devices.budget());
+        pool = build(builder);
         while (reserve.size() < BufferDemand.SEND_RESERVE) {
             reserve.push(requireNonNull(pool.acquire(Role.SEND)));
         }
@@ -102,5 +103,18 @@ public final class Buffers {
             reserve.pop().release();
         }
         pool.close();
+    }
+
+    /** The group's other endpoints may have filled the budget with registrations that they no longer use. */
+    private VbufPool build(VbufPoolBuilder builder) {
+        try {
+            return builder.build();
+        } catch (VerbsException refusal) {
+            if (refusal.reason() != VerbsException.Reason.PIN_LIMIT
+                    || devices.cache().evictIdle() == 0) {
+                throw refusal;
+            }
+            return builder.build();
+        }
     }
 }

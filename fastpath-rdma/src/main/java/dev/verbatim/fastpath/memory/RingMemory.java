@@ -17,15 +17,12 @@ public final class RingMemory {
         this.devices = devices;
     }
 
-    /** Returns zeroed memory that is registered on every HCA, or null if there is no room for it. */
+    /** Returns zeroed memory on every HCA, at the expense of idle registrations if need be; null if there is no room. */
     public @Nullable PinnedMemory tryAllocate(long bytes, Set<Access> rights) {
-        PinnedMemory memory = PinnedMemory.tryAllocate(
-                devices.host(),
-                devices.domains(),
-                bytes,
-                rights,
-                devices.config().allocator(),
-                devices.budget());
+        PinnedMemory memory = pin(bytes, rights);
+        if (memory == null && devices.cache().evictIdle() > 0) {
+            memory = pin(bytes, rights);
+        }
         if (memory != null) {
             allocated.add(memory);
         }
@@ -42,5 +39,15 @@ public final class RingMemory {
         allocated.forEach(memory -> closer.add(memory, PinnedMemory::close));
         allocated.clear();
         closer.close();
+    }
+
+    private @Nullable PinnedMemory pin(long bytes, Set<Access> rights) {
+        return PinnedMemory.tryAllocate(
+                devices.host(),
+                devices.domains(),
+                bytes,
+                rights,
+                devices.config().allocator(),
+                devices.budget());
     }
 }
