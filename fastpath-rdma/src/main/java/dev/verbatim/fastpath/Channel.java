@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * never change may be read from others.
  *
  * <p>There are three ways to end it. {@link #shutdown} lets both directions finish. {@link #close()} gets out what was
- * sent and takes nothing more. {@link #abort()} drops everything.
+ * sent and takes nothing more. {@link #abort()} drops everything. However it ends, the endpoint keeps it until {@link
+ * EventHandler#onClosed} or {@link #close()}, so a program that never polls must close it.
  */
 public interface Channel extends MessageSender, RemoteAccess, AutoCloseable {
     /** The stages of a channel, in order. */
