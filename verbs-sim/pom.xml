@@ -39,9 +39,18 @@
 
   <build>
     <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/release.txt</exclude>
+        </excludes>
+      </resource>
       <!-- Replay tokens carry the version. -->
       <resource>
         <directory>src/main/resources</directory>
+        <includes>
+          <include>**/release.txt</include>
+        </includes>
         <filtering>true</filtering>
       </resource>
     </resources>

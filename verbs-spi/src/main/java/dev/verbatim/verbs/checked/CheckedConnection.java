@@ -22,6 +22,7 @@ final class CheckedConnection implements Connection, Watched {
 
     private final OpenHost host;
     private final CheckedQueuePair queuePair;
+    private final int queuePairResets;
     private final InetSocketAddress remote;
     private final byte[] ownData;
     private final Duration timeout;
@@ -44,6 +45,7 @@ final class CheckedConnection implements Connection, Watched {
         queuePair.setup.requireConnectable();
         this.host = queuePair.domain.device.host;
         this.queuePair = queuePair;
+        this.queuePairResets = queuePair.resets();
         this.remote = remote;
         this.ownData = ownData;
         this.timeout = timeout;
@@ -172,7 +174,7 @@ final class CheckedConnection implements Connection, Watched {
     private void fail(VerbsException cause) {
         failure = cause;
         moveTo(State.FAILED);
-        queuePair.failIfConnected(cause.getMessage());
+        queuePair.failIfConnected(queuePairResets, cause.getMessage());
         // Closing is what tells the peer, which should not have to wait for our close().
         readiness.closeSource();
     }
@@ -180,7 +182,7 @@ final class CheckedConnection implements Connection, Watched {
     private void end(String cause) {
         if (state != State.DISCONNECTED) {
             moveTo(State.DISCONNECTED);
-            queuePair.failIfConnected(cause);
+            queuePair.failIfConnected(queuePairResets, cause);
             driver.disconnect();
         }
     }

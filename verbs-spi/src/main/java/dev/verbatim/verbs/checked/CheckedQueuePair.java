@@ -40,6 +40,7 @@ final class CheckedQueuePair implements QueuePair {
     final Guard guard;
     private final SendPoster sends;
     private final ReceivePoster receives;
+    private int resets;
 
     CheckedQueuePair(CheckedDomain domain, QueuePairSpec spec) {
         this.domain = domain;
@@ -128,11 +129,16 @@ final class CheckedQueuePair implements QueuePair {
         guard.run(() -> step(transition, "the program moved it to ERR"));
     }
 
-    /** Moves a connected queue pair to ERR, and has its flushes name the cause. */
-    void failIfConnected(String cause) {
+    /** Returns how often it has been reset, which tells one connection's use of it from the next. */
+    int resets() {
+        return guard.call(() -> resets);
+    }
+
+    /** Moves a connected queue pair to ERR unless it has been reset since, and has its flushes name the cause. */
+    void failIfConnected(int resetsAtConnect, String cause) {
         guard.tearDown(() -> {
             try {
-                if (driver.state().compareTo(QueuePairState.RTR) >= 0) {
+                if (resets == resetsAtConnect && driver.state().compareTo(QueuePairState.RTR) >= 0) {
                     step(Transition.to(QueuePairState.ERR), cause);
                 }
             } catch (VerbsException deviceFailed) {
@@ -153,6 +159,7 @@ final class CheckedQueuePair implements QueuePair {
             receives.refuse(to == QueuePairState.RESET ? IN_RESET : null);
         }
         if (to == QueuePairState.RESET) {
+            resets++;
             setup.renewPsn();
         }
         if (to == QueuePairState.RESET || (from == QueuePairState.SQE && to == QueuePairState.RTS)) {

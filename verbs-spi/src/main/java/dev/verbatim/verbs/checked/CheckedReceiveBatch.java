@@ -4,7 +4,7 @@ import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.ReceiveBatch;
 import dev.verbatim.verbs.provider.WorkRequest;
 
-/** A batch for receive queues. */
+/** A batch for receive queues. Its monitor keeps a stray thread from changing requests while a driver sizes and copies them. */
 final class CheckedReceiveBatch implements ReceiveBatch {
     final CheckedDomain domain;
     final Drafts<Draft, WorkRequest> drafts;
@@ -21,30 +21,30 @@ final class CheckedReceiveBatch implements ReceiveBatch {
     }
 
     @Override
-    public ReceiveBatch receive(long id) {
+    public synchronized ReceiveBatch receive(long id) {
         drafts.start().begin(id);
         return commit();
     }
 
     @Override
-    public ReceiveBatch buffer(MemoryRegion region, long offset, long length) {
+    public synchronized ReceiveBatch buffer(MemoryRegion region, long offset, long length) {
         drafts.reopen().addBuffer(region, offset, length);
         return commit();
     }
 
     @Override
-    public ReceiveBatch rawBuffer(long address, long length, int localKey) {
+    public synchronized ReceiveBatch rawBuffer(long address, long length, int localKey) {
         drafts.reopen().addRawBuffer(address, length, localKey);
         return commit();
     }
 
     @Override
-    public int size() {
+    public synchronized int size() {
         return drafts.size();
     }
 
     @Override
-    public ReceiveBatch clear() {
+    public synchronized ReceiveBatch clear() {
         drafts.removeFirst(drafts.size());
         return this;
     }

@@ -12,7 +12,7 @@ import dev.verbatim.verbs.provider.SendRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
 
-/** A batch for send queues. */
+/** A batch for send queues. Its monitor keeps a stray thread from changing requests while a driver sizes and copies them. */
 final class CheckedSendBatch implements SendBatch {
     final CheckedDomain domain;
     final Drafts<SendDraft, SendRequest> drafts;
@@ -32,109 +32,110 @@ final class CheckedSendBatch implements SendBatch {
     }
 
     @Override
-    public SendBatch send(long id) {
+    public synchronized SendBatch send(long id) {
         start(Opcode.SEND, id);
         return commit();
     }
 
     @Override
-    public SendBatch write(long id, RemoteRegion remote, long remoteOffset) {
+    public synchronized SendBatch write(long id, RemoteRegion remote, long remoteOffset) {
         start(Opcode.WRITE, id).target(remote, remoteOffset);
         return commit();
     }
 
     @Override
-    public SendBatch rawWrite(long id, long remoteAddress, int remoteKey) {
+    public synchronized SendBatch rawWrite(long id, long remoteAddress, int remoteKey) {
         start(Opcode.WRITE, id).target(remoteAddress, remoteKey);
         return commit();
     }
 
     @Override
-    public SendBatch read(long id, RemoteRegion remote, long remoteOffset) {
+    public synchronized SendBatch read(long id, RemoteRegion remote, long remoteOffset) {
         start(Opcode.READ, id).target(remote, remoteOffset);
         return commit();
     }
 
     @Override
-    public SendBatch rawRead(long id, long remoteAddress, int remoteKey) {
+    public synchronized SendBatch rawRead(long id, long remoteAddress, int remoteKey) {
         start(Opcode.READ, id).target(remoteAddress, remoteKey);
         return commit();
     }
 
     @Override
-    public SendBatch fetchAdd(long id, RemoteRegion remote, long remoteOffset, long addend) {
+    public synchronized SendBatch fetchAdd(long id, RemoteRegion remote, long remoteOffset, long addend) {
         start(Opcode.FETCH_ADD, id).operands(addend, 0).target(remote, remoteOffset);
         return commit();
     }
 
     @Override
-    public SendBatch compareSwap(long id, RemoteRegion remote, long remoteOffset, long expected, long replacement) {
+    public synchronized SendBatch compareSwap(
+            long id, RemoteRegion remote, long remoteOffset, long expected, long replacement) {
         start(Opcode.COMPARE_SWAP, id).operands(expected, replacement).target(remote, remoteOffset);
         return commit();
     }
 
     @Override
-    public SendBatch bind(
+    public synchronized SendBatch bind(
             long id, MemoryWindow window, MemoryRegion region, long offset, long length, Set<Access> rights) {
         start(Opcode.BIND_WINDOW, id).bind(window, region, offset, length, rights);
         return commit();
     }
 
     @Override
-    public SendBatch invalidate(long id, int remoteKey) {
+    public synchronized SendBatch invalidate(long id, int remoteKey) {
         start(Opcode.INVALIDATE, id).target(0, remoteKey);
         return commit();
     }
 
     @Override
-    public SendBatch buffer(MemoryRegion region, long offset, long length) {
+    public synchronized SendBatch buffer(MemoryRegion region, long offset, long length) {
         drafts.reopen().addBuffer(region, offset, length);
         return commit();
     }
 
     @Override
-    public SendBatch rawBuffer(long address, long length, int localKey) {
+    public synchronized SendBatch rawBuffer(long address, long length, int localKey) {
         drafts.reopen().addRawBuffer(address, length, localKey);
         return commit();
     }
 
     @Override
-    public SendBatch inline(MemorySegment source, long offset, long length) {
+    public synchronized SendBatch inline(MemorySegment source, long offset, long length) {
         drafts.reopen().addInline(source, offset, length);
         return commit();
     }
 
     @Override
-    public SendBatch immediate(int value) {
+    public synchronized SendBatch immediate(int value) {
         drafts.reopen().immediate(value);
         return commit();
     }
 
     @Override
-    public SendBatch invalidating(int remoteKey) {
+    public synchronized SendBatch invalidating(int remoteKey) {
         drafts.reopen().invalidating(remoteKey);
         return commit();
     }
 
     @Override
-    public SendBatch to(AddressHandle destination, int queuePairNumber, int queueKey) {
+    public synchronized SendBatch to(AddressHandle destination, int queuePairNumber, int queueKey) {
         drafts.reopen().to(destination, queuePairNumber, queueKey);
         return commit();
     }
 
     @Override
-    public SendBatch flags(SendFlags flags) {
+    public synchronized SendBatch flags(SendFlags flags) {
         drafts.reopen().flags(flags);
         return commit();
     }
 
     @Override
-    public int size() {
+    public synchronized int size() {
         return drafts.size();
     }
 
     @Override
-    public SendBatch clear() {
+    public synchronized SendBatch clear() {
         drafts.removeFirst(drafts.size());
         return this;
     }

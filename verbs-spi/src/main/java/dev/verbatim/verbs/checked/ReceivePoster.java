@@ -71,18 +71,23 @@ final class ReceivePoster implements ReceiveQueue {
     public int post(ReceiveBatch given) {
         CheckedReceiveBatch batch = Checks.ours(CheckedReceiveBatch.class, given, "batch");
         Checks.sameOwner(batch.domain, domain, "the batch", Draft.DOMAIN);
-        Drafts<Draft, WorkRequest> drafts = batch.drafts;
         enter();
         try {
-            int count = drafts.size();
-            for (int i = 0; i < count; i++) {
-                drafts.get(i).checkBuffers(scatterEntries);
+            synchronized (batch) {
+                return post(batch.drafts);
             }
-            int posted = count == 0 ? 0 : driver.postReceives(drafts.requests, drafts.first(), count);
-            drafts.removeFirst(posted);
-            return posted;
         } finally {
             guard.exit();
         }
+    }
+
+    private int post(Drafts<Draft, WorkRequest> drafts) {
+        int count = drafts.size();
+        for (int i = 0; i < count; i++) {
+            drafts.get(i).checkBuffers(scatterEntries);
+        }
+        int posted = count == 0 ? 0 : driver.postReceives(drafts.requests, drafts.first(), count);
+        drafts.removeFirst(posted);
+        return posted;
     }
 }

@@ -84,10 +84,19 @@ final class SendPoster {
     int post(SendBatch given) {
         CheckedSendBatch batch = Checks.ours(CheckedSendBatch.class, given, "batch");
         Checks.sameOwner(batch.domain, domain, "the batch", Draft.DOMAIN);
-        Drafts<SendDraft, SendRequest> drafts = batch.drafts;
+        enter();
+        try {
+            synchronized (batch) {
+                return post(batch.drafts);
+            }
+        } finally {
+            guard.exit();
+        }
+    }
+
+    private int post(Drafts<SendDraft, SendRequest> drafts) {
         int held = 0;
         int posted = 0;
-        enter();
         try {
             for (; held < drafts.size(); held++) {
                 drafts.get(held).seal(transport, capacity);
@@ -100,7 +109,6 @@ final class SendPoster {
                 drafts.get(i).release(i < posted);
             }
             drafts.removeFirst(posted);
-            guard.exit();
         }
     }
 }

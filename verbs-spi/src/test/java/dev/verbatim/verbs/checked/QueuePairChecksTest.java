@@ -11,6 +11,7 @@ import static org.mockito.Mockito.verify;
 
 import dev.verbatim.verbs.Completion;
 import dev.verbatim.verbs.CompletionQueue;
+import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.FakeProvider;
 import dev.verbatim.verbs.HostOptions;
@@ -35,6 +36,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -143,6 +145,35 @@ class QueuePairChecksTest {
         List<Long> seen = new ArrayList<>();
         assertThat(cq.poll(8, completion -> seen.add(completion.id()))).isEqualTo(3);
         assertThat(seen).containsExactly(2L, 3L, 4L);
+    }
+
+    @Test
+    void anotherThreadCannotChangeABatchWhileTheDriverReadsIt() throws InterruptedException {
+        connectTaking(1);
+        SendBatch batch = pd.newSendBatch(1).send(1);
+        Thread meddler = Thread.ofPlatform().unstarted(() -> batch.rawBuffer(0, 8, 0));
+        doAnswer(call -> {
+                    meddler.start();
+                    while (meddler.isAlive() && meddler.getState() != Thread.State.BLOCKED) {
+                        Thread.onSpinWait();
+                    }
+                    assertThat(call.<SendRequest[]>getArgument(0)[0].bufferCount())
+                            .isZero();
+                    return 0;
+                })
+                .when(driver)
+                .postSends(any(), anyInt(), anyInt());
+        assertThat(qp.post(batch)).isZero();
+        meddler.join();
+    }
+
+    @Test
+    void closingAnOldConnectionLeavesItsReconnectedQueuePairAlone() {
+        Connection old = qp.connect(device.host().resolve("192.0.2.1:1"), new byte[0], Duration.ofSeconds(5));
+        qp.modify(Transition.to(QueuePairState.RESET));
+        qp.connect(qp.address());
+        old.close();
+        assertThat(qp.state()).isEqualTo(QueuePairState.RTS);
     }
 
     @Test
