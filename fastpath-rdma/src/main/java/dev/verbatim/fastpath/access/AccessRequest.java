@@ -15,7 +15,6 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
-import dev.verbatim.verbs.SendFlags;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Set;
@@ -105,7 +104,9 @@ public final class AccessRequest extends Operation implements WorkListener {
 
     /** Posts what the rail allows, and returns whether every piece has been posted. */
     boolean post(Rail rail) {
-        while (posted < length && rail.hasRoom()) {
+        // Anything but a read could take effect before an earlier read has read. A fence would prevent that too,
+        // but Soft-RoCE cannot retransmit a fenced request that has a read behind it.
+        while (posted < length && rail.hasRoom() && (kind == AccessKind.READ || queue.fetchesInFlight == 0)) {
             if (registration != null) {
                 long bytes = Math.min(pieceBytes, length - posted);
                 long offset = registration.offsetOf(requireNonNull(memory), posted);
@@ -152,10 +153,7 @@ public final class AccessRequest extends Operation implements WorkListener {
             case FETCH_ADD -> rail.batch().fetchAdd(id, target, remoteOffset, operand);
             case COMPARE_SWAP -> rail.batch().compareSwap(id, target, remoteOffset, operand, replacement);
         };
-        if (kind != AccessKind.READ && queue.fetchesInFlight > 0) {
-            // Otherwise it could take effect before an earlier read has read.
-            request.flags(SendFlags.FENCE);
-        }
+
         rail.post(request.buffer(region, offset, bytes));
         posted += bytes;
         if (kind != AccessKind.WRITE) {

@@ -93,6 +93,9 @@ final class Session {
 
     /** Posts all that has become possible. Control packets go first, and credits last, as they may ride on the rest. */
     void advance(boolean open) {
+        for (int index = 0; index < link.rails().size(); index++) {
+            link.rails().get(index).postDeferred();
+        }
         link.postControls();
         if (open) {
             incomingRing.offerIfDue();

@@ -36,6 +36,7 @@ public final class Rail {
     private final Closer closer;
     private boolean stopped;
     private boolean flushRequested;
+    private @Nullable Runnable deferred;
 
     Rail(
             Adapter adapter,
@@ -81,7 +82,7 @@ public final class Rail {
     }
 
     public boolean hasRoom() {
-        return !stopped && log.hasRoom();
+        return !stopped && deferred == null && log.hasRoom();
     }
 
     /** Makes room for packets that cost no window credit. A shared queue grows by itself, so it only must not be tiny. */
@@ -150,7 +151,25 @@ public final class Rail {
         if (log.endsUnsignalled() && hasRoom()) {
             postMarker();
         }
-        return log.isEmpty();
+        return log.isEmpty() && deferred == null;
+    }
+
+    /** Makes a post once all earlier requests have completed. Until then the rail has no room, so the wait ends. */
+    public void postWhenIdle(Runnable post) {
+        if (settle()) {
+            post.run();
+        } else {
+            deferred = post;
+        }
+    }
+
+    /** Makes the post of {@link #postWhenIdle}, if its time has come. */
+    public void postDeferred() {
+        Runnable post = deferred;
+        if (post != null && !stopped && log.isEmpty()) {
+            deferred = null;
+            post.run();
+        }
     }
 
     /** Moves the queue pair to ERR, after which it neither sends nor receives. */

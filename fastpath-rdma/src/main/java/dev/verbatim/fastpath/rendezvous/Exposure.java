@@ -83,14 +83,15 @@ final class Exposure implements WorkListener {
         while (binds < windows.size() && rails.get(binds).hasRoom()) {
             Rail rail = rails.get(binds);
             MemoryWindow window = windows.get(binds++);
-            rail.post(rail.batch()
+            // Soft-RoCE repeats a bind when it retransmits an earlier request, and the second bind fails the rail.
+            rail.postWhenIdle(() -> rail.post(rail.batch()
                     .bind(
                             rail.id(this, 0, null),
                             window,
                             registration.region(rail.hca()),
                             registration.offsetOf(memory, 0),
                             memory.byteSize(),
-                            rights));
+                            rights)));
         }
         return completions >= windows.size();
     }
