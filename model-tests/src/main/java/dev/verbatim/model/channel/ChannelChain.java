@@ -244,8 +244,12 @@ public final class ChannelChain implements AutoCloseable {
 
     private void expectSound(ChannelUser user) {
         if (!user.channel.isOpen()) {
+            // Each end knows only its own cause, and only once it has closed.
+            pump.progressUntil(
+                    () -> Stream.of(user, user.peer()).allMatch(end -> end.channel.state() == Channel.State.CLOSED),
+                    () -> "an open channel" + describe(user));
             throw new AssertionError(
-                    user.model.end + " is " + user.channel.state() + ", which the model allows only for a cause",
+                    "a channel ended, which the model allows only for a cause" + describe(user),
                     user.channel.failure().orElse(null));
         }
         Conservation.inFlight(user, user.peer());

@@ -338,6 +338,7 @@ final class ChannelUser {
                 + model.incoming.peek()
                 + " on, operations " + pending.keySet() + (model.owedWritable ? " and onWritable" : "")
                 + ", and retains " + retained.size() + ": "
+                + channel.failure().map(failure -> failure.getMessage() + "; ").orElse("")
                 + channel.counters().snapshot() + " in "
                 + owner.endpoint.counters().snapshot();
     }

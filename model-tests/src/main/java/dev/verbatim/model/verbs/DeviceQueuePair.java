@@ -55,6 +55,9 @@ final class DeviceQueuePair implements Witness, AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final int DATAGRAM_KEY = 0x0123_4567;
     private static final int READ_DEPTH = 2;
+    // 4 ms and 4 s. A short timeout also expires by accident, and Soft-RoCE cannot retransmit every request.
+    private static final int SHORT_TIMEOUT_CODE = 10;
+    private static final int LONG_TIMEOUT_CODE = 20;
     private static final int PSN_MASK = 0xFF_FFFF;
     // The first connection wraps around within its first few messages.
     private static final int FIRST_PSN = PSN_MASK - 5;
@@ -87,7 +90,7 @@ final class DeviceQueuePair implements Witness, AutoCloseable {
     }
 
     /** Tries a step, with the attributes that {@code ibv_modify_qp(3)} requires when it is a step forward. */
-    void move(ModelQueuePair model, QueuePairState target, DeviceQueuePair peer, int peerSequence) {
+    void move(ModelQueuePair model, QueuePairState target, DeviceQueuePair peer, int peerSequence, boolean impatient) {
         Transition step = Transition.to(target);
         Transport transport = spec.transport();
         if (target == QueuePairState.INIT) {
@@ -105,7 +108,7 @@ final class DeviceQueuePair implements Witness, AutoCloseable {
             step = step.with(SEND_PSN, (FIRST_PSN + model.firstSequence) & PSN_MASK);
             if (transport == Transport.RC) {
                 step = step.with(READS_INITIATED, READ_DEPTH)
-                        .with(ACK_TIMEOUT_CODE, 12)
+                        .with(ACK_TIMEOUT_CODE, impatient ? SHORT_TIMEOUT_CODE : LONG_TIMEOUT_CODE)
                         .with(RETRY_COUNT, 6)
                         .with(RNR_RETRY_COUNT, 1);
             }

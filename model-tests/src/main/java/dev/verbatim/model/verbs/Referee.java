@@ -1,10 +1,13 @@
 package dev.verbatim.model.verbs;
 
+import dev.verbatim.verbs.VerbsException;
 import java.util.EnumSet;
 import java.util.Set;
 
 /** Knows which departures a device is excused, and keeps the record of what a chain has reached. */
 final class Referee {
+    static final String ACCEPTED = "accepted";
+
     final Set<VerbsOutcome> reached = EnumSet.noneOf(VerbsOutcome.class);
     final Set<Departure> departed = EnumSet.noneOf(Departure.class);
 
@@ -25,5 +28,22 @@ final class Referee {
             departed.add(departure);
         }
         return known;
+    }
+
+    String refusal(VerbsOutcome outcome, Class<?> exception) {
+        reach(outcome);
+        return exception.getSimpleName();
+    }
+
+    /** Returns {@link #ACCEPTED}, the reason of a VerbsException, or the simple name of another refusal. */
+    static String outcomeOf(Runnable call) {
+        try {
+            call.run();
+            return ACCEPTED;
+        } catch (VerbsException e) {
+            return e.reason().name();
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            return e.getClass().getSimpleName();
+        }
     }
 }

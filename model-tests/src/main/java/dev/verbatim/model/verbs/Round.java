@@ -43,6 +43,9 @@ final class Round {
         if (adapted && !supports(opcode)) {
             opcode = from.transport == Transport.UD ? Opcode.SEND : Opcode.WRITE;
         }
+        if (opcode.fetches() && from.transport == Transport.RC && repeatsBehindAFence(earlier)) {
+            opcode = Opcode.WRITE;
+        }
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
         for (Trait trait : wish.traits()) {
             if (applies(trait, opcode, wish, earlier)) {
@@ -55,8 +58,8 @@ final class Round {
         }
         List<Buffer> buffers = wish.buffers();
         Request request = new Request(opcode, buffers, target, traits, wish.operand());
-        if (from.side.hasBadSource(request)) {
-            // Cut to one packet, so that none of it is sent.
+        if (from.side.hasBadSource(request) || mayBeDroppedHalfway(request, earlier)) {
+            // Cut to one packet, so that it fails as a whole.
             int most = DeviceQueuePair.PATH_MTU.bytes() / buffers.size();
             buffers = buffers.stream().map(buffer -> buffer.last(most)).toList();
             target = target.last(Buffer.totalBytes(buffers));
@@ -69,6 +72,24 @@ final class Round {
             traits.add(Trait.SIGNALED);
         }
         return new Request(opcode, buffers, target, traits, wish.operand());
+    }
+
+    /** Soft-RoCE never retransmits a fenced request while a later READ or atomic is out, so none is put there. */
+    private boolean repeatsBehindAFence(List<Work> earlier) {
+        return earlier.stream()
+                .map(Work::request)
+                .filter(Request::usesReceive)
+                .skip(to.receives.size())
+                .anyMatch(request -> request.is(Trait.FENCE));
+    }
+
+    /** After such a drop Soft-RoCE also drops what follows, which UC may do but no model can follow. */
+    private boolean mayBeDroppedHalfway(Request request, List<Work> earlier) {
+        return from.transport == Transport.UC
+                && request.opcode() == Opcode.WRITE
+                && request.usesReceive()
+                && !request.buffers().isEmpty()
+                && earlier.stream().filter(work -> work.request().usesReceive()).count() >= to.receives.size();
     }
 
     boolean supports(Opcode opcode) {

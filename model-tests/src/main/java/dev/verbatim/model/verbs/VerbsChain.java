@@ -1,5 +1,7 @@
 package dev.verbatim.model.verbs;
 
+import static dev.verbatim.model.verbs.Referee.ACCEPTED;
+import static dev.verbatim.model.verbs.Referee.outcomeOf;
 import static dev.verbatim.verbs.QueuePairState.ERR;
 import static dev.verbatim.verbs.QueuePairState.INIT;
 import static dev.verbatim.verbs.QueuePairState.RESET;
@@ -42,11 +44,12 @@ import org.jspecify.annotations.Nullable;
  * {@link Capability}. Chains misuse memory on purpose, so turn a simulation's hazard checks off.
  */
 public final class VerbsChain implements AutoCloseable {
-    private static final String ACCEPTED = "accepted";
     private static final Set<Access> ALL_REMOTE =
             Access.setOf(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC);
     // For packets that no completion vouches for. In two naps, in case the machine stalls through one.
     private static final Duration NAP = Duration.ofMillis(1);
+
+    private static final List<QueuePairState> WAY_UP = List.of(RESET, INIT, RTR, RTS);
 
     private record Machine(ModelSide model, DeviceSide real) {}
 
@@ -174,10 +177,10 @@ public final class VerbsChain implements AutoCloseable {
             Stream.of(one, other).filter(model -> model.state != RTS).forEach(model -> move(model.end, RTS));
             return;
         }
-        for (QueuePairState state : List.of(RESET, INIT, RTR, RTS)) {
+        for (QueuePairState state : WAY_UP) {
             for (End end : List.of(a, a.peer())) {
                 if (pair(end).model().state != state) {
-                    step(end, state);
+                    step(end, state, lossy);
                 }
             }
         }
@@ -185,20 +188,22 @@ public final class VerbsChain implements AutoCloseable {
 
     private void move(End end, QueuePairState target) {
         if (!pair(end).model().destroyed) {
-            step(end, target);
+            step(end, target, lossy);
             compare(pair(end));
         }
     }
 
-    private void step(End end, QueuePairState target) {
+    private void step(End end, QueuePairState target, boolean impatient) {
         ModelQueuePair model = pair(end).model();
         Pair peer = pair(end.peer());
         if (target == RESET) {
             releaseWindow(end);
         }
-        String outcome = outcomeOf(() -> pair(end).real().move(model, target, peer.real(), peer.model().firstSequence));
-        Object legal =
-                model.canMoveTo(target) ? ACCEPTED : refusal(VerbsOutcome.STEP_REFUSED, IllegalStateException.class);
+        String outcome = outcomeOf(
+                () -> pair(end).real().move(model, target, peer.real(), peer.model().firstSequence, impatient));
+        Object legal = model.canMoveTo(target)
+                ? ACCEPTED
+                : referee.refusal(VerbsOutcome.STEP_REFUSED, IllegalStateException.class);
         Expectations.expect(end + "'s step from " + model.state + " to " + target, outcome, legal);
         if (outcome.equals(ACCEPTED)) {
             model.moveTo(target, peer.model());
@@ -213,7 +218,9 @@ public final class VerbsChain implements AutoCloseable {
             machine.model().regions[action.slot()] = new ModelSide.Region(action.rights(), action.foreign());
         } else {
             Expectations.expect(
-                    action, outcome, refusal(VerbsOutcome.REGISTRATION_REFUSED, IllegalArgumentException.class));
+                    action,
+                    outcome,
+                    referee.refusal(VerbsOutcome.REGISTRATION_REFUSED, IllegalArgumentException.class));
         }
     }
 
@@ -252,6 +259,7 @@ public final class VerbsChain implements AutoCloseable {
             }
             referee.reach(VerbsOutcome.BIND_FAILED);
             pair.model().failSending();
+            machine.real().replaceWindow();
         }
         compare(pair);
     }
@@ -296,7 +304,7 @@ public final class VerbsChain implements AutoCloseable {
             Expectations.expect(
                     action,
                     outcomeOf(() -> pair.real().postReceives(receives)),
-                    refusal(VerbsOutcome.POST_REFUSED, IllegalStateException.class));
+                    referee.refusal(VerbsOutcome.POST_REFUSED, IllegalStateException.class));
             return;
         }
         int taken = Math.min(receives.size(), pair.real().receiveDepth() - model.receives.size());
@@ -325,9 +333,12 @@ public final class VerbsChain implements AutoCloseable {
                             apply(new VerbsAction.PostSends(action.end(), List.of(request), false, action.adapted())));
             return;
         }
-        Round current = round != null
-                ? round
-                : new Round(model, pair(action.end().peer()).model(), referee);
+        ModelQueuePair peer = pair(action.end().peer()).model();
+        if (round == null && !lossy && isWorking(model) && !peer.hears(model)) {
+            // So that the retries run out soon. The peer is as deaf afterwards as it was.
+            WAY_UP.forEach(state -> step(model.end, state, true));
+        }
+        Round current = round != null ? round : new Round(model, peer, referee);
         round = current;
         List<Work> works =
                 current.shape(action, nextId, pair.real().queuePair.capacity().sendDepth());
@@ -358,7 +369,7 @@ public final class VerbsChain implements AutoCloseable {
             Expectations.expect(
                     "posting " + works,
                     outcomeOf(() -> pair.real().postSends(works, peer)),
-                    refusal(VerbsOutcome.POST_REFUSED, type));
+                    referee.refusal(VerbsOutcome.POST_REFUSED, type));
             return false;
         }
         int taken = pair.real().postSends(works, peer);
@@ -409,22 +420,6 @@ public final class VerbsChain implements AutoCloseable {
     private void compareMemory() {
         for (Side side : Side.values()) {
             machine(side).model().memory.reconcile(side, machine(side).real().contents());
-        }
-    }
-
-    private String refusal(VerbsOutcome outcome, Class<?> exception) {
-        referee.reach(outcome);
-        return exception.getSimpleName();
-    }
-
-    private static String outcomeOf(Runnable call) {
-        try {
-            call.run();
-            return ACCEPTED;
-        } catch (VerbsException e) {
-            return e.reason().name();
-        } catch (IllegalArgumentException | IllegalStateException e) {
-            return e.getClass().getSimpleName();
         }
     }
 

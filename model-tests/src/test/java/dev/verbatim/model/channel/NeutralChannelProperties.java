@@ -1,12 +1,10 @@
 package dev.verbatim.model.channel;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.verbatim.model.chain.Chains;
+import dev.verbatim.model.chain.Coverage;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Verbs;
 import java.util.EnumSet;
-import java.util.Set;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -18,29 +16,30 @@ import net.jqwik.api.state.ActionChain;
 
 @Tag("neutral")
 class NeutralChannelProperties {
-    private final Set<ChannelOutcome> reached = EnumSet.noneOf(ChannelOutcome.class);
+    private final Coverage<ChannelOutcome> coverage = new Coverage<>();
     private ChannelChain driver;
 
     // Shrinking would take too long in an emulated machine; the simulator's chains shrink.
     @Property(tries = 30, shrinking = ShrinkingMode.OFF)
     void channelsDoWhatTheModelAllows(
             @ForAll("chains") ActionChain<ChannelChain> chain, @ForAll("setups") ChannelSetup setup) {
-        try (Host host = Verbs.open();
-                ChannelChain opened = new ChannelChain(host, host, setup)) {
-            driver = opened;
-            chain.run().finish();
-            reached.addAll(opened.reached());
-        }
+        coverage.add(() -> {
+            try (Host host = Verbs.open();
+                    ChannelChain opened = new ChannelChain(host, host, setup)) {
+                driver = opened;
+                chain.run().finish();
+                return opened.reached();
+            }
+        });
     }
 
     @AfterProperty
     void commonOutcomesWereReached() {
         // Flags need a device that promises ordered placement, and the others a race that real time seldom repeats.
-        assertThat(reached)
-                .containsAll(EnumSet.complementOf(EnumSet.of(
-                        ChannelOutcome.BY_RING_WITH_FLAGS,
-                        ChannelOutcome.SEND_TIMED_OUT,
-                        ChannelOutcome.PASSED_A_STUCK_CHANNEL)));
+        coverage.expect(EnumSet.complementOf(EnumSet.of(
+                ChannelOutcome.BY_RING_WITH_FLAGS,
+                ChannelOutcome.SEND_TIMED_OUT,
+                ChannelOutcome.PASSED_A_STUCK_CHANNEL)));
     }
 
     @Provide

@@ -74,7 +74,8 @@ final class RoguePeer implements AutoCloseable {
             if (completion.id() >= RECEIVES) {
                 unfinishedSends--;
             } else if (completion.succeeded()) {
-                if (completion.opcode() == Opcode.RECEIVE) {
+                // An empty packet only asks its own device for a completion.
+                if (completion.opcode() == Opcode.RECEIVE && completion.byteCount() > 0) {
                     learn(buffers.segment().asSlice(completion.id() * BUFFER_BYTES, completion.byteCount()));
                 }
                 postReceive((int) completion.id());

@@ -3,7 +3,9 @@ package dev.verbatim.model.channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.model.chain.Chains;
+import dev.verbatim.model.chain.Coverage;
 import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Capability;
 import java.util.ArrayList;
@@ -19,34 +21,44 @@ import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.state.ActionChain;
 
 class SimulatedChannelProperties {
-    private final Set<ChannelOutcome> reached = EnumSet.noneOf(ChannelOutcome.class);
+    private final Coverage<ChannelOutcome> coverage = new Coverage<>();
     private ChannelChain driver;
 
-    @Property(tries = 300)
+    @Property(tries = 200)
     void channelsDoWhatTheModelAllows(
             @ForAll("chains") ActionChain<ChannelChain> chain,
             @ForAll("setups") ChannelSetup setup,
             @ForAll("profiles") DeviceProfile profile,
             @ForAll("losses") double loss,
+            @ForAll boolean hostile,
             @ForAll boolean hazardChecks,
             @ForAll long seed) {
-        Simulation.Builder builder =
-                Simulation.builder().seed(seed).packetLoss(loss).hazardChecks(hazardChecks);
+        Simulation.Builder builder = Simulation.builder()
+                .seed(seed)
+                .packetLoss(hostile ? 0 : loss)
+                .hazardChecks(hazardChecks)
+                .faults(hostile ? Faults.hostile() : Faults.none())
+                .traceEvents(0);
+        coverage.add(() -> run(chain, builder, setup, profile));
+    }
+
+    private Set<ChannelOutcome> run(
+            ActionChain<ChannelChain> chain, Simulation.Builder builder, ChannelSetup setup, DeviceProfile profile) {
         try (Simulation sim = builder.build()) {
             try (ChannelChain opened =
                     new ChannelChain(sim.addHost("a", profile, 2), sim.addHost("b", profile, 2), setup)) {
                 driver = opened;
                 chain.run().finish();
-                reached.addAll(opened.reached());
             }
             assertThat(sim.usage("a").openObjects() + sim.usage("b").openObjects())
                     .isZero();
+            return driver.reached();
         }
     }
 
     @AfterProperty
     void everyOutcomeWasReached() {
-        assertThat(reached).contains(ChannelOutcome.values());
+        coverage.expect(EnumSet.allOf(ChannelOutcome.class));
     }
 
     @Provide

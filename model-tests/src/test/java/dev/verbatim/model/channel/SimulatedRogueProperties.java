@@ -3,8 +3,10 @@ package dev.verbatim.model.channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.model.chain.Chains;
+import dev.verbatim.model.chain.Coverage;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.random.RandomGenerator;
@@ -17,15 +19,21 @@ import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AfterProperty;
 
 class SimulatedRogueProperties {
-    private final Set<String> seen = new TreeSet<>();
+    private final Coverage<String> coverage = new Coverage<>();
 
     // A smaller seed is not a simpler one.
     @Property(tries = 100, shrinking = ShrinkingMode.OFF)
     void arbitraryBytesCloseOnlyTheirOwnChannel(@ForAll("seeds") long seed, @ForAll("profiles") DeviceProfile profile) {
+        coverage.add(() -> besiege(seed, profile));
+    }
+
+    private static Set<String> besiege(long seed, DeviceProfile profile) {
+        Set<String> seen = new TreeSet<>();
         try (Simulation sim = Simulation.builder()
                 .seed(seed)
                 .profile(profile)
                 .hazardChecks(seed % 3 == 0)
+                .traceEvents(0)
                 .build()) {
             try (Siege siege = new Siege(
                     sim.addHost("victim"), sim.addHost("client"), sim.addHost("rogue"), seed % 2 == 0 ? 1 : 2, seed)) {
@@ -37,18 +45,18 @@ class SimulatedRogueProperties {
             }
             assertThat(sim.usage("victim").openObjects()).isZero();
         }
+        return seen;
     }
 
     @AfterProperty
     void theRoguesGotFarEnoughToMatter() {
-        assertThat(seen)
-                .contains(
-                        "greeting refused",
-                        "message delivered",
-                        "large message delivered",
-                        "ring written",
-                        "PROTOCOL_VIOLATION",
-                        "WORK_FAILED");
+        coverage.expect(List.of(
+                "greeting refused",
+                "message delivered",
+                "large message delivered",
+                "ring written",
+                "PROTOCOL_VIOLATION",
+                "WORK_FAILED"));
     }
 
     @Provide

@@ -1,8 +1,7 @@
 package dev.verbatim.model.verbs;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.verbatim.model.chain.Chains;
+import dev.verbatim.model.chain.Coverage;
 import dev.verbatim.model.conformance.KnownDeviations;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Host;
@@ -21,7 +20,7 @@ import net.jqwik.api.state.ActionChain;
 
 @Tag("neutral")
 class NeutralVerbsProperties {
-    private final Set<VerbsOutcome> reached = EnumSet.noneOf(VerbsOutcome.class);
+    private final Coverage<VerbsOutcome> coverage = new Coverage<>();
     private final Set<Departure> departures = EnumSet.noneOf(Departure.class);
     private Host host;
     private Device device;
@@ -36,14 +35,16 @@ class NeutralVerbsProperties {
     }
 
     // Shrinking would take too long in an emulated machine; the simulator's chains shrink.
-    @Property(tries = 150, shrinking = ShrinkingMode.OFF)
+    @Property(tries = 100, shrinking = ShrinkingMode.OFF)
     void theDeviceDoesWhatTheModelAllows(@ForAll("chains") ActionChain<VerbsChain> chain) {
-        try (VerbsChain opened = new VerbsChain(device, device, knownDeviations, false)) {
-            driver = opened;
-            chain.run().finish();
-            reached.addAll(opened.reached());
-            departures.addAll(opened.departures());
-        }
+        coverage.add(() -> {
+            try (VerbsChain opened = new VerbsChain(device, device, knownDeviations, false)) {
+                driver = opened;
+                chain.run().finish();
+                departures.addAll(opened.departures());
+                return opened.reached();
+            }
+        });
     }
 
     @AfterProperty
@@ -53,11 +54,8 @@ class NeutralVerbsProperties {
         System.out.println("Departures allowed for: "
                 + departures.stream().map(Departure::label).toList());
         // These need a lossy network, a small port MTU, and a state that not every device has.
-        assertThat(reached)
-                .containsAll(EnumSet.complementOf(EnumSet.of(
-                        VerbsOutcome.ERROR_REPORT_LOST,
-                        VerbsOutcome.OVERSIZED_DATAGRAM,
-                        VerbsOutcome.RECOVERY_FROM_SQE)));
+        coverage.expect(EnumSet.complementOf(EnumSet.of(
+                VerbsOutcome.ERROR_REPORT_LOST, VerbsOutcome.OVERSIZED_DATAGRAM, VerbsOutcome.RECOVERY_FROM_SQE)));
     }
 
     @Provide

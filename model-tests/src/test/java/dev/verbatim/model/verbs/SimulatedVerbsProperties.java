@@ -3,6 +3,7 @@ package dev.verbatim.model.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.model.chain.Chains;
+import dev.verbatim.model.chain.Coverage;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Device;
@@ -17,7 +18,7 @@ import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.state.ActionChain;
 
 class SimulatedVerbsProperties {
-    private final Set<VerbsOutcome> reached = EnumSet.noneOf(VerbsOutcome.class);
+    private final Coverage<VerbsOutcome> coverage = new Coverage<>();
     private VerbsChain driver;
 
     @Property(tries = 1000)
@@ -30,23 +31,28 @@ class SimulatedVerbsProperties {
                 .seed(seed)
                 .profile(profile)
                 .packetLoss(loss)
-                .hazardChecks(false);
+                .hazardChecks(false)
+                .traceEvents(0);
+        coverage.add(() -> run(chain, builder, loss > 0));
+    }
+
+    private Set<VerbsOutcome> run(ActionChain<VerbsChain> chain, Simulation.Builder builder, boolean lossy) {
         try (Simulation sim = builder.build()) {
             try (Device a = sim.addHost("a").openDevice();
                     Device b = sim.addHost("b").openDevice();
-                    VerbsChain opened = new VerbsChain(a, b, Set.of(), loss > 0)) {
+                    VerbsChain opened = new VerbsChain(a, b, Set.of(), lossy)) {
                 driver = opened;
                 chain.run().finish();
-                reached.addAll(opened.reached());
             }
             assertThat(sim.usage("a").openObjects() + sim.usage("b").openObjects())
                     .isZero();
+            return driver.reached();
         }
     }
 
     @AfterProperty
     void everyOutcomeWasReached() {
-        assertThat(reached).contains(VerbsOutcome.values());
+        coverage.expect(EnumSet.allOf(VerbsOutcome.class));
     }
 
     @Provide
