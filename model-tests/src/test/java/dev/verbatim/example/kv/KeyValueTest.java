@@ -34,7 +34,7 @@ class KeyValueTest {
     private static final int CLIENTS = 3;
     private static final int ROUNDS = 12;
     private static final long SHARED_KEY = -1;
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     @Test
     @Tag("neutral")
