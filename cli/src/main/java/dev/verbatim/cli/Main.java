@@ -3,6 +3,7 @@ package dev.verbatim.cli;
 import dev.verbatim.cli.command.AllToAllCommand;
 import dev.verbatim.cli.command.ConformanceCommand;
 import dev.verbatim.cli.command.DevicesCommand;
+import dev.verbatim.cli.command.OneSidedCommand;
 import dev.verbatim.cli.command.PingPongCommand;
 import dev.verbatim.cli.command.StreamCommand;
 import dev.verbatim.cli.report.Failure;
@@ -32,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             PingPongCommand.class,
             StreamCommand.class,
             AllToAllCommand.class,
+            OneSidedCommand.class,
             DevicesCommand.class,
             ConformanceCommand.class
         })

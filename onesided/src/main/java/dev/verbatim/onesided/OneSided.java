@@ -210,6 +210,8 @@ public final class OneSided implements AutoCloseable {
             case WAITED_NANOS -> self.progress.waitedNanos();
             case FIREHOSES_HELD -> self.firehoses.sum(FirehoseTable::held);
             case FIREHOSES_GRANTED -> self.firehoses.server().granted();
+            case POSTED_BYTES -> self.transfers.postedBytes();
+            case BOUNCED_BYTES -> self.transfers.bouncedBytes();
             case PENDING_OPERATIONS -> self.transfers.running();
             case PINNED_BYTES -> self.isClosed() ? 0 : self.account.pinnedBytes();
             case PEAK_PINNED_BYTES -> self.account.peakBytes();

@@ -20,6 +20,10 @@ public enum Statistic {
     FIREHOSES_HELD,
     /** The firehoses that are held on this rank's memory now. */
     FIREHOSES_GRANTED,
+    /** The bytes of this rank's operations that went through a device, rather than in a move or by a plain copy. */
+    POSTED_BYTES,
+    /** Those of them that were copied through a bounce buffer. */
+    BOUNCED_BYTES,
     /** The operations that have started and not ended. */
     PENDING_OPERATIONS,
     /** What counts against the {@linkplain OneSidedConfig#pinLimitBytes(long) pin limit} now. */

@@ -257,6 +257,8 @@ final class Route {
         rail.inFlight.add(piece);
         inFlight++;
         shop.inFlight++;
+        shop.postedBytes += piece.length;
+        shop.bouncedBytes += piece.buffer == null ? 0 : piece.length;
     }
 
     private Piece takeInFlight(Rail rail) {

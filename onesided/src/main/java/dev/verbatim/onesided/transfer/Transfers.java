@@ -132,6 +132,14 @@ public final class Transfers {
         return shop.operations.running();
     }
 
+    public long postedBytes() {
+        return shop.postedBytes;
+    }
+
+    public long bouncedBytes() {
+        return shop.bouncedBytes;
+    }
+
     /** Returns whether a completion is to come. */
     public boolean hasInFlight() {
         return shop.inFlight > 0;

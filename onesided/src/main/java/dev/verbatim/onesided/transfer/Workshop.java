@@ -21,6 +21,9 @@ final class Workshop {
     /** Requests on all rails together. */
     int inFlight;
 
+    long postedBytes;
+    long bouncedBytes;
+
     private final Deque<Piece> spare = new ArrayDeque<>();
 
     Workshop(Host host, Settings settings, Adapters adapters, LocalMemory local, Peers peers) {

@@ -1,0 +1,5 @@
+/** The program that {@code verbatim onesided} runs on each rank. */
+@NullMarked
+package dev.verbatim.cli.window;
+
+import org.jspecify.annotations.NullMarked;
