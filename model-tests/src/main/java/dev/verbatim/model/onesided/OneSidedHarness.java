@@ -59,6 +59,13 @@ public final class OneSidedHarness implements AutoCloseable {
         crew.onAll(Member::checkBudgets);
     }
 
+    /** Returns the sum of a figure over all ranks. */
+    public long statistic(Statistic which) {
+        AtomicLong sum = new AtomicLong();
+        crew.onAll(member -> sum.addAndGet(member.world.statistic(which)));
+        return sum.get();
+    }
+
     /** Completes and checks everything, and has the ranks close in order. */
     public void finish() {
         barrier();

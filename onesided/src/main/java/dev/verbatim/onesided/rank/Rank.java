@@ -1,5 +1,7 @@
 package dev.verbatim.onesided.rank;
 
+import dev.verbatim.onesided.collective.MismatchException;
+
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.job.Job;
 import dev.verbatim.fastpath.job.Mesh;
@@ -76,7 +78,12 @@ public final class Rank {
         waits = new Waits(host, settings.timeout(), peers, transfers, progress);
         collectives = new Collectives(host, settings.timeout(), peers, postbox, progress);
         locks = new Locks(host, peers, postbox, transfers, progress, waits);
-        machines = Introductions.connectRails(host.name(), settings, transfers, collectives);
+        try {
+            machines = Introductions.connectRails(host.name(), settings, transfers, collectives);
+        } catch (MismatchException mismatch) {
+            takeLeave(); // So that the others learn the cause too, and not just that this rank is gone.
+            throw mismatch;
+        }
     }
 
     /** Opens and connects everything, or leaves nothing open. */

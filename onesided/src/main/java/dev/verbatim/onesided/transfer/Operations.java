@@ -1,5 +1,8 @@
 package dev.verbatim.onesided.transfer;
 
+import java.util.Collections;
+import java.util.Comparator;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.verbs.VerbsException;
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Operations {
     private static final int PLACE_BITS = 16;
+    private static final Comparator<Operation> BY_AGE = Comparator.comparingLong(operation -> operation.handle);
 
     private final Operation[] table;
     private final int[] freePlaces;
@@ -50,7 +54,8 @@ final class Operations {
         if (operation.failure == null) {
             free(operation);
         } else {
-            failed.add(operation);
+            // In program order, which they do not always end in.
+            failed.add(-Collections.binarySearch(failed, operation, BY_AGE) - 1, operation);
         }
     }
 

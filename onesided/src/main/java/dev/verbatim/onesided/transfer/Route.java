@@ -86,7 +86,7 @@ final class Route {
         for (Rail rail : rails) {
             rail.queuePair.close();
             while (!rail.inFlight.isEmpty()) {
-                unposted.addFirst(takeInFlight(rail));
+                unposted.add(takeInFlight(rail));
             }
         }
         while (!unposted.isEmpty()) {
