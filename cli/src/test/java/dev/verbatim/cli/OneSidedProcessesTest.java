@@ -1,16 +1,16 @@
 package dev.verbatim.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
+
+import com.google.gson.JsonObject;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-
-import com.google.gson.JsonObject;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("rxe")

@@ -2,17 +2,18 @@ package dev.verbatim.onesided;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import java.lang.foreign.Arena;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import dev.verbatim.sim.profile.DeviceProfile;
-import dev.verbatim.sim.HostUsage;
-import java.util.stream.IntStream;
+
 import dev.verbatim.fastpath.job.Job;
 import dev.verbatim.fastpath.job.LocalJob;
-import java.lang.foreign.MemorySegment;
+import dev.verbatim.sim.HostUsage;
 import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.VerbsException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** A simulation that runs one program on each rank, and checks that they leave nothing open. */
 final class Cluster implements AutoCloseable {
@@ -69,12 +70,13 @@ final class Cluster implements AutoCloseable {
     void runJobs(int size, Consumer<Job> program) {
         LocalJob ranks = LocalJob.ofSize(size);
         IntStream.range(0, Math.ceilDiv(size, ranksPerHost)).forEach(host -> sim.addHost("node" + host, profile, 2));
-        IntStream.range(0, size).forEach(rank -> sim.spawn("node" + rank / ranksPerHost, host -> {
-            try (Job job = ranks.join(host, rank)) {
-                program.accept(job);
-            }
-            return true;
-        }));
+        IntStream.range(0, size)
+                .forEach(rank -> sim.spawn("node" + rank / ranksPerHost, host -> {
+                    try (Job job = ranks.join(host, rank)) {
+                        program.accept(job);
+                    }
+                    return true;
+                }));
         sim.run();
     }
 

@@ -1,13 +1,13 @@
 package dev.verbatim.onesided;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.time.Duration;
+
 import java.nio.file.Files;
-import java.util.regex.Matcher;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-
 import org.junit.jupiter.api.io.TempDir;
 
 class GuideTest {
@@ -21,7 +21,8 @@ class GuideTest {
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Files.writeString(folder.resolve("Tickets.java"), example.group(1)).toString())
+                        Files.writeString(folder.resolve("Tickets.java"), example.group(1))
+                                .toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .redirectOutput(folder.resolve("output").toFile())
                 .start();

@@ -1,21 +1,5 @@
 package dev.verbatim.onesided;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.lang.foreign.Arena;
-import java.util.function.BiConsumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.verbatim.sim.profile.DeviceProfile;
-import java.time.Duration;
-import dev.verbatim.fastpath.EndpointConfig;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.lang.foreign.MemorySegment;
-import dev.verbatim.fastpath.job.Mesh;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import dev.verbatim.verbs.VerbsException;
-
 import static dev.verbatim.onesided.Cluster.DEFAULTS;
 import static dev.verbatim.onesided.Cluster.PAGE;
 import static dev.verbatim.onesided.Cluster.assertFails;
@@ -25,8 +9,23 @@ import static dev.verbatim.verbs.VerbsException.Reason.INTERRUPTED;
 import static dev.verbatim.verbs.VerbsException.Reason.INVALID;
 import static dev.verbatim.verbs.VerbsException.Reason.NOT_SUPPORTED;
 import static dev.verbatim.verbs.VerbsException.Reason.TIMED_OUT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.job.Mesh;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.verbs.VerbsException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class LossTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
@@ -49,7 +48,8 @@ class LossTest {
             } else {
                 world.host().sleep(Duration.ofMillis(1));
                 program.accept(world, window);
-                assertThat(world.host().nanoTime()).isLessThan(TIMEOUT.plusSeconds(1).toNanos());
+                assertThat(world.host().nanoTime())
+                        .isLessThan(TIMEOUT.plusSeconds(1).toNanos());
                 world.audit();
             }
             world.abort();
@@ -113,7 +113,9 @@ class LossTest {
     void aCollectiveCallThatTimesOutLeavesTheRankOutOfStep() {
         againstAStalledRank(Pinning.WHOLE, (world, window) -> {
             assertFails(world::barrier, TIMED_OUT, "rank 1 did not call barrier()");
-            assertThatThrownBy(world::barrier).isInstanceOf(IllegalStateException.class).hasMessageContaining("out of step");
+            assertThatThrownBy(world::barrier)
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("out of step");
             window.put(1, 0, bytes(8, 1));
         });
     }
@@ -151,7 +153,8 @@ class LossTest {
                 window = world.expose(arena.allocate(PAGE, 8), Pinning.ON_DEMAND);
             }
             world.barrier();
-            assertFails(() -> window.put(1 - world.rank(), 0, bytes(8, 1)), VerbsException.Reason.BAD_MEMORY, "unusable");
+            assertFails(
+                    () -> window.put(1 - world.rank(), 0, bytes(8, 1)), VerbsException.Reason.BAD_MEMORY, "unusable");
         });
     }
 
@@ -167,8 +170,14 @@ class LossTest {
 
     @Test
     void ranksWithDifferentRailsDoNotOpen() {
-        cluster.runJobs(2, job -> assertFails(
-                () -> OneSided.open(job, CONFIG.rails(1 + job.rank())), INVALID, "do not match", "1 rails", "2 rails"));
+        cluster.runJobs(
+                2,
+                job -> assertFails(
+                        () -> OneSided.open(job, CONFIG.rails(1 + job.rank())),
+                        INVALID,
+                        "do not match",
+                        "1 rails",
+                        "2 rails"));
         cluster.sim.checkForLeaks();
     }
 
@@ -182,7 +191,8 @@ class LossTest {
             }
             try (Mesh mesh = Mesh.connect(job, EndpointConfig.defaults(), TIMEOUT)) {
                 mesh.channel(0).send(tag, new byte[1]);
-                assertThat(mesh.endpoint().progressUntil(() -> !mesh.channel(0).isOpen(), TIMEOUT)).isTrue();
+                assertThat(mesh.endpoint().progressUntil(() -> !mesh.channel(0).isOpen(), TIMEOUT))
+                        .isTrue();
             }
         });
     }

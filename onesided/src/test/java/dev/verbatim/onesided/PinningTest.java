@@ -1,21 +1,5 @@
 package dev.verbatim.onesided;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.function.BiConsumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.verbatim.verbs.DevicePort;
-import dev.verbatim.sim.profile.DeviceProfile;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
-import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static dev.verbatim.onesided.Cluster.DEFAULTS;
 import static dev.verbatim.onesided.Cluster.PAGE;
 import static dev.verbatim.onesided.Cluster.assertFails;
@@ -27,17 +11,33 @@ import static dev.verbatim.onesided.Statistic.PAGES_UNPINNED;
 import static dev.verbatim.onesided.Statistic.PINNED_BYTES;
 import static dev.verbatim.onesided.Statistic.POSTED_BYTES;
 import static dev.verbatim.verbs.VerbsException.Reason.PIN_LIMIT;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.verbs.DevicePort;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PinningTest {
     private static final int MIB = 1 << 20;
 
     /** Rank 0 may hold two regions of one page on rank 1, which has room for one victim or more beside them. */
-    private static final OneSidedConfig TWO_FIREHOSES = DEFAULTS.regionBytes(PAGE).firehoseBytes(10 * PAGE);
+    private static final OneSidedConfig TWO_FIREHOSES =
+            DEFAULTS.regionBytes(PAGE).firehoseBytes(10 * PAGE);
 
     @AutoClose
     private final Cluster cluster = new Cluster();
@@ -55,7 +55,10 @@ class PinningTest {
     @ValueSource(strings = {"sim0", "sim0,sim1"})
     void noRankPinsMoreThanItsLimitByTheDevicesOwnCount(String devices) {
         OneSidedConfig config = DEFAULTS.pinLimitBytes(8 * MIB)
-                .devices(Pattern.compile(",").splitAsStream(devices).map(DevicePort::parse).toList());
+                .devices(Pattern.compile(",")
+                        .splitAsStream(devices)
+                        .map(DevicePort::parse)
+                        .toList());
         cluster.profile(DeviceProfile.infiniBand()).run(2, config, (world, arena) -> {
             Window window = world.allocate(256 * MIB, Pinning.ON_DEMAND);
             MemorySegment source = arena.allocate(4 * MIB);
@@ -80,12 +83,14 @@ class PinningTest {
                 world.host().sleep(Duration.ofSeconds(1));
                 return;
             }
-            long registrations = cluster.usage(0).registrations() + cluster.usage(1).registrations();
+            long registrations =
+                    cluster.usage(0).registrations() + cluster.usage(1).registrations();
             long start = world.host().nanoTime();
             window.put(1, 10, bytes(2 * PAGE, 2));
             assertThat(window.fetchAdd(1, 16, 1)).isEqualTo(0x0202_0202_0202_0202L);
             assertThat(world.host().nanoTime() - start).isLessThan(1_000_000);
-            assertThat(cluster.usage(0).registrations() + cluster.usage(1).registrations()).isEqualTo(registrations);
+            assertThat(cluster.usage(0).registrations() + cluster.usage(1).registrations())
+                    .isEqualTo(registrations);
         });
     }
 
@@ -136,7 +141,9 @@ class PinningTest {
             world.await(granted);
             assertFails(() -> world.await(refused), PIN_LIMIT, "a put of 131072 bytes", "rank 1 cannot pin bytes 0 to");
             world.awaitAll();
-            assertThat(window.fetchAdd(1, 0, 0)).as("what the refused move carried").isZero();
+            assertThat(window.fetchAdd(1, 0, 0))
+                    .as("what the refused move carried")
+                    .isZero();
         });
     }
 
@@ -165,14 +172,23 @@ class PinningTest {
                 window.startPut(1 - world.rank(), 0, bytes(MIB, 1));
                 assertFails(() -> world.allocate(MIB, Pinning.WHOLE), PIN_LIMIT, "wholly pinned window");
             }
-            assertThat(world.statistic(PAGES_UNPINNED)).isEqualTo(world.statistic(PAGES_PINNED)).isPositive();
+            assertThat(world.statistic(PAGES_UNPINNED))
+                    .isEqualTo(world.statistic(PAGES_PINNED))
+                    .isPositive();
             assertThat(world.allocate(2 * MIB, Pinning.WHOLE).byteSize(0)).isEqualTo(2L * MIB);
         });
     }
 
     @ParameterizedTest
-    @CsvSource({"pinned, 0, 0, 0", "window, 0, 0, 0", "arena, 1048576, 0, 1", "arena, 0, 200000, 0", "arena, 8192, 200000, 0"})
-    void localMemoryIsCopiedOnlyIfItNeitherIsNorCanBeRegistered(String kind, long budget, long bounced, long registered) {
+    @CsvSource({
+        "pinned, 0, 0, 0",
+        "window, 0, 0, 0",
+        "arena, 1048576, 0, 1",
+        "arena, 0, 200000, 0",
+        "arena, 8192, 200000, 0"
+    })
+    void localMemoryIsCopiedOnlyIfItNeitherIsNorCanBeRegistered(
+            String kind, long budget, long bounced, long registered) {
         cluster.run(2, DEFAULTS.localPinBytes(budget), (world, arena) -> {
             Window window = world.allocate(MIB, Pinning.WHOLE);
             MemorySegment source = kind.equals("window") ? window.local().asSlice(MIB / 2) : arena.allocate(100_000);
@@ -197,7 +213,8 @@ class PinningTest {
         }
         assertThat(RecordingFile.readAllEvents(folder.resolve("pins.jfr")))
                 .filteredOn(event -> event.hasField("pinned"))
-                .map(event -> event.getBoolean("pinned") + " " + event.getLong("offset") + " " + event.getLong("length"))
+                .map(event ->
+                        event.getBoolean("pinned") + " " + event.getLong("offset") + " " + event.getLong("length"))
                 .containsExactlyInAnyOrder("true 4096 4096", "false 4096 4096");
     }
 }

@@ -1,29 +1,28 @@
 package dev.verbatim.onesided;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
-import dev.verbatim.verbs.Hazard;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import java.lang.foreign.ValueLayout;
-import dev.verbatim.verbs.VerbsException;
-
 import static dev.verbatim.onesided.Cluster.DEFAULTS;
 import static dev.verbatim.onesided.Cluster.PAGE;
 import static dev.verbatim.onesided.Cluster.assertFails;
 import static dev.verbatim.onesided.Cluster.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.VerbsException;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class SharedHeapTest {
     @AutoClose
@@ -42,24 +41,29 @@ class SharedHeapTest {
             }
             world.barrier();
             assertThat(folder).isEmptyDirectory();
-            assertThat(heap.local().asSlice(0, 4).toArray(ValueLayout.JAVA_BYTE)).containsExactly(1, 2, 3, 4);
+            assertThat(heap.local().asSlice(0, 4).toArray(ValueLayout.JAVA_BYTE))
+                    .containsExactly(1, 2, 3, 4);
         });
     }
 
     @Test
     void whereSharingCannotWorkOnFailsAndAutoGoesWithout() {
         cluster.run(2, DEFAULTS.sharedDirectory(folder.resolve("missing")), (world, _) -> {
-            assertFails(() -> world.createHeap(PAGE, Sharing.ON), VerbsException.Reason.NOT_SUPPORTED, "missing", "AUTO");
-            assertThat(world.createHeap(PAGE, Sharing.AUTO).isSharedWith(1 - world.rank())).isFalse();
+            assertFails(
+                    () -> world.createHeap(PAGE, Sharing.ON), VerbsException.Reason.NOT_SUPPORTED, "missing", "AUTO");
+            assertThat(world.createHeap(PAGE, Sharing.AUTO).isSharedWith(1 - world.rank()))
+                    .isFalse();
         });
     }
 
     @Test
     void aFileThatAPeerCannotSeeIsRemovedAllTheSame() throws IOException {
-        List<Path> folders = List.of(Files.createDirectory(folder.resolve("a")), Files.createDirectory(folder.resolve("b")));
+        List<Path> folders =
+                List.of(Files.createDirectory(folder.resolve("a")), Files.createDirectory(folder.resolve("b")));
         cluster.runJobs(2, job -> {
             try (OneSided world = OneSided.open(job, DEFAULTS.sharedDirectory(folders.get(job.rank())))) {
-                assertFails(() -> world.createHeap(PAGE, Sharing.ON), VerbsException.Reason.NOT_SUPPORTED, "heap of rank");
+                assertFails(
+                        () -> world.createHeap(PAGE, Sharing.ON), VerbsException.Reason.NOT_SUPPORTED, "heap of rank");
             }
         });
         assertThat(folders).allSatisfy(each -> assertThat(each).isEmptyDirectory());

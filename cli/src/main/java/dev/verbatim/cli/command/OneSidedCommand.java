@@ -1,42 +1,40 @@
 package dev.verbatim.cli.command;
 
-import dev.verbatim.cli.window.AccessPlan;
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import java.time.Duration;
-import dev.verbatim.fastpath.EndpointConfig;
-import dev.verbatim.cli.report.Failure;
-import java.util.stream.IntStream;
-import dev.verbatim.fastpath.job.Job;
-import java.util.List;
-import dev.verbatim.cli.report.Misuse;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.verbatim.onesided.OneSided;
-import dev.verbatim.onesided.OneSidedConfig;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
-import dev.verbatim.verbs.PathSettings;
-import dev.verbatim.onesided.Pinning;
+import dev.verbatim.cli.option.Values;
 import dev.verbatim.cli.platform.Platform;
-import dev.verbatim.cli.window.RandomAccesses;
 import dev.verbatim.cli.platform.Ranks;
 import dev.verbatim.cli.platform.RealPlatform;
-import dev.verbatim.cli.report.Report;
-import java.util.Set;
-import dev.verbatim.onesided.Sharing;
 import dev.verbatim.cli.platform.SimulatedPlatform;
-import java.nio.charset.StandardCharsets;
+import dev.verbatim.cli.report.Failure;
+import dev.verbatim.cli.report.Misuse;
+import dev.verbatim.cli.report.Report;
+import dev.verbatim.cli.report.Units;
+import dev.verbatim.cli.window.AccessPlan;
+import dev.verbatim.cli.window.RandomAccesses;
+import dev.verbatim.cli.window.Totals;
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.job.Job;
+import dev.verbatim.onesided.OneSided;
+import dev.verbatim.onesided.OneSidedConfig;
+import dev.verbatim.onesided.Pinning;
+import dev.verbatim.onesided.Sharing;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.onesided.SymmetricHeap;
-import dev.verbatim.cli.window.Totals;
-import dev.verbatim.cli.report.Units;
-import dev.verbatim.cli.option.Values;
-
 import dev.verbatim.onesided.Window;
+import dev.verbatim.verbs.PathSettings;
+import java.lang.foreign.Arena;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** {@code verbatim onesided}. */
@@ -150,8 +148,10 @@ public final class OneSidedCommand extends ReportingCommand {
     }
 
     private OneSidedConfig config() {
-        PathSettings path = Misuse.inEnvironment(EndpointConfig::fromEnvironment).path();
-        OneSidedConfig timed = Misuse.blaming("--timeout", () -> OneSidedConfig.defaults().path(path).timeout(timeout));
+        PathSettings path =
+                Misuse.inEnvironment(EndpointConfig::fromEnvironment).path();
+        OneSidedConfig timed = Misuse.blaming(
+                "--timeout", () -> OneSidedConfig.defaults().path(path).timeout(timeout));
         OneSidedConfig placed = Misuse.blaming("--device", () -> timed.devices(where.devices()));
         OneSidedConfig railed = Misuse.blaming("--rails", () -> placed.rails(Objects.requireNonNullElse(rails, 0)));
         Long limit = pinLimitBytes;
@@ -162,8 +162,12 @@ public final class OneSidedCommand extends ReportingCommand {
         if (pinLimitBytes != null) {
             return OptionalLong.of(pinLimitBytes);
         }
-        long forPeers = DEFAULT_LIMIT_BYTES_PER_PEER * ranks * Math.max(1, where.devices().size());
-        return kind() == Kind.FIREHOSE ? OptionalLong.of(Math.max(DEFAULT_LIMIT_BYTES, forPeers)) : OptionalLong.empty();
+        long forPeers = DEFAULT_LIMIT_BYTES_PER_PEER
+                * ranks
+                * Math.max(1, where.devices().size());
+        return kind() == Kind.FIREHOSE
+                ? OptionalLong.of(Math.max(DEFAULT_LIMIT_BYTES, forPeers))
+                : OptionalLong.empty();
     }
 
     private Totals runRank(Job job, OneSidedConfig config) {
@@ -177,7 +181,8 @@ public final class OneSidedCommand extends ReportingCommand {
             try {
                 Window window = newWindow(world);
                 long shared = IntStream.range(0, job.size())
-                        .filter(peer -> peer != job.rank() && window instanceof SymmetricHeap heap && heap.isSharedWith(peer))
+                        .filter(peer ->
+                                peer != job.rank() && window instanceof SymmetricHeap heap && heap.isSharedWith(peer))
                         .count();
                 long counter = new RandomAccesses(world, window, plan, arena).run();
                 world.close();
@@ -206,7 +211,7 @@ public final class OneSidedCommand extends ReportingCommand {
         Totals totals = outcome.results().getFirst();
         int ranks = totals.plan().ranks();
         OptionalLong limit = limitFor(ranks);
-        long peak = totals.get(Statistic.PEAK_PINNED_BYTES);
+        long peak = outcome.peakPinnedBytes().orElse(totals.get(Statistic.PEAK_PINNED_BYTES));
         report.both("ranks", ranks)
                 .key("kind", Units.words(kind()))
                 .key("window", windowBytes)
@@ -215,7 +220,9 @@ public final class OneSidedCommand extends ReportingCommand {
                 .both("seed", where.seed())
                 .key("verified", true)
                 .key("counter", totals.counter())
-                .row("verified", (long) count * ranks + " puts and gets, and " + totals.counter() + " increments under the lock")
+                .row(
+                        "verified",
+                        (long) count * ranks + " puts and gets, and " + totals.counter() + " increments under the lock")
                 .both("hits", totals.get(Statistic.HITS))
                 .both("misses", totals.get(Statistic.MISSES))
                 .both("moves", totals.get(Statistic.MOVES))
@@ -223,8 +230,12 @@ public final class OneSidedCommand extends ReportingCommand {
                 .row("posted", Units.bytes((double) totals.get(Statistic.POSTED_BYTES)) + " through the devices")
                 .key("sharedPeers", totals.sharedPeers())
                 .key("peakPinnedBytes", peak)
-                .row("peak pinned", Units.bytes((double) peak) + " on one rank"
-                        + (limit.isPresent() ? ", of a limit of " + Units.bytes((double) limit.getAsLong()) : ""));
+                .row(
+                        "peak pinned",
+                        Units.bytes((double) peak) + " on one rank"
+                                + (limit.isPresent()
+                                        ? ", of a limit of " + Units.bytes((double) limit.getAsLong())
+                                        : ""));
         limit.ifPresent(bytes -> report.key("pinLimit", bytes));
         if (kind() == Kind.HEAP) {
             report.row("shared", totals.sharedPeers() + " of " + (long) ranks * (ranks - 1) + " ways between ranks");

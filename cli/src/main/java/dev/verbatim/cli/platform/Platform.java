@@ -18,8 +18,9 @@ public sealed interface Platform permits SimulatedPlatform, RealPlatform {
      * What the programs returned, by index.
      *
      * @param trace the digest of the simulation, if there was one
+     * @param peakPinnedBytes the most that any simulated host had pinned, by its devices' own count
      */
-    record Outcome<T>(List<T> results, OptionalLong trace) {}
+    record Outcome<T>(List<T> results, OptionalLong trace, OptionalLong peakPinnedBytes) {}
 
     /**
      * Runs copies of a program side by side, until all have ended.

@@ -27,7 +27,7 @@ public record RealPlatform(HostOptions options) implements Platform {
         results.run(host, 0);
         threads.forEach(thread -> thread.join(TIME_LIMIT));
         try (host) {
-            return new Outcome<>(results.all(), OptionalLong.empty());
+            return new Outcome<>(results.all(), OptionalLong.empty(), OptionalLong.empty());
         }
     }
 

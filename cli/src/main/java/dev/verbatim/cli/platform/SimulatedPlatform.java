@@ -9,6 +9,7 @@ import dev.verbatim.sim.profile.DeviceProfile;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A seeded simulation with one host for each program, whose trace goes to the recorder if there is one. */
@@ -44,7 +45,10 @@ public record SimulatedPlatform(
             }
             try {
                 simulation.run();
-                return new Outcome<>(results.all(), OptionalLong.of(simulation.digest()));
+                OptionalLong peak = IntStream.range(0, copies)
+                        .mapToLong(index -> simulation.usage("host" + index).peakPinnedBytes())
+                        .max();
+                return new Outcome<>(results.all(), OptionalLong.of(simulation.digest()), peak);
             } catch (Failure e) {
                 simulation.fail(e);
                 throw e;

@@ -47,7 +47,8 @@ public record AccessPlan(int ranks, long windowBytes, int count, long seed) {
         return () -> {
             Transfer near = recent.isEmpty() || random.nextBoolean() ? null : recent.get(random.nextInt(recent.size()));
             int target = near == null ? random.nextInt(ranks) : near.target();
-            long offset = near == null ? first + random.nextLong(stretch) : near.offset() + random.nextInt(near.length());
+            long offset =
+                    near == null ? first + random.nextLong(stretch) : near.offset() + random.nextInt(near.length());
             int length = (int) Math.min(1 + random.nextInt(MAX_LENGTH >> random.nextInt(18)), first + stretch - offset);
             recent.add(new Transfer(random.nextBoolean(), target, offset, length, random.nextLong()));
             if (recent.size() > PLACES_REMEMBERED) {

@@ -1,16 +1,16 @@
 package dev.verbatim.cli.window;
 
+import dev.verbatim.cli.report.Failure;
+import dev.verbatim.onesided.OneSided;
+import dev.verbatim.onesided.Window;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import dev.verbatim.cli.report.Failure;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
-import dev.verbatim.onesided.OneSided;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import java.lang.foreign.ValueLayout;
-import dev.verbatim.onesided.Window;
+import java.util.stream.Stream;
 
 /** One rank's part: its transfers, several at a time, its increments under the lock, and the checks of both. */
 public final class RandomAccesses {
@@ -91,7 +91,8 @@ public final class RandomAccesses {
         if (transfer.isPut()) {
             byte[] payload = transfer.payload();
             model.write(transfer.offset(), payload);
-            handle = window.startPut(transfer.target(), transfer.offset(), local.copyFrom(MemorySegment.ofArray(payload)));
+            handle = window.startPut(
+                    transfer.target(), transfer.offset(), local.copyFrom(MemorySegment.ofArray(payload)));
         } else {
             handle = window.startGet(transfer.target(), transfer.offset(), local.fill((byte) -1));
         }
@@ -101,7 +102,11 @@ public final class RandomAccesses {
     private void finishOldest() {
         Started oldest = started.remove();
         world.await(oldest.handle);
-        compare("a transfer with rank " + oldest.transfer.target(), oldest.transfer.offset(), oldest.expected, oldest.local);
+        compare(
+                "a transfer with rank " + oldest.transfer.target(),
+                oldest.transfer.offset(),
+                oldest.expected,
+                oldest.local);
     }
 
     /** A get and a put, so that only the lock keeps increments from being lost. */
@@ -128,7 +133,11 @@ public final class RandomAccesses {
         }
         for (long offset = AccessPlan.DATA_START; offset < plan.windowBytes(); offset += AccessPlan.MAX_LENGTH) {
             int length = (int) Math.min(AccessPlan.MAX_LENGTH, plan.windowBytes() - offset);
-            compare("its own window", offset, model.read(offset, length), window.local().asSlice(offset, length));
+            compare(
+                    "its own window",
+                    offset,
+                    model.read(offset, length),
+                    window.local().asSlice(offset, length));
         }
     }
 

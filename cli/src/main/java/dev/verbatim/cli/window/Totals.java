@@ -1,13 +1,14 @@
 package dev.verbatim.cli.window;
 
 import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.job.Job;
+import dev.verbatim.onesided.OneSided;
+import dev.verbatim.onesided.Statistic;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.EnumMap;
-import dev.verbatim.fastpath.job.Job;
 import java.util.Map;
-import dev.verbatim.onesided.OneSided;
-import dev.verbatim.onesided.Statistic;
 
 /**
  * The figures of a whole job.
@@ -30,7 +31,8 @@ public record Totals(int rank, AccessPlan plan, long counter, long sharedPeers, 
             ByteBuffer theirs = ByteBuffer.wrap(bytes);
             sharedPeers += theirs.getLong();
             for (Statistic statistic : Statistic.values()) {
-                figures.merge(statistic, theirs.getLong(), statistic == Statistic.PEAK_PINNED_BYTES ? Math::max : Long::sum);
+                figures.merge(
+                        statistic, theirs.getLong(), statistic == Statistic.PEAK_PINNED_BYTES ? Math::max : Long::sum);
             }
         }
         return new Totals(job.rank(), plan, counter, sharedPeers, figures);

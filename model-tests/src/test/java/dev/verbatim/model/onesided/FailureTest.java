@@ -1,15 +1,5 @@
 package dev.verbatim.model.onesided;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.time.Duration;
-import java.lang.foreign.MemorySegment;
-import dev.verbatim.onesided.Pinning;
-import dev.verbatim.onesided.Sharing;
-import dev.verbatim.onesided.SymmetricHeap;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-
 import static dev.verbatim.model.onesided.Ranks.PAGE;
 import static dev.verbatim.model.onesided.Ranks.SMALL;
 import static dev.verbatim.model.onesided.Ranks.assertFails;
@@ -17,8 +7,17 @@ import static dev.verbatim.model.onesided.Ranks.pattern;
 import static dev.verbatim.verbs.VerbsException.Reason.DISCONNECTED;
 import static dev.verbatim.verbs.VerbsException.Reason.INVALID;
 import static dev.verbatim.verbs.VerbsException.Reason.TIMED_OUT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbatim.onesided.Pinning;
+import dev.verbatim.onesided.Sharing;
+import dev.verbatim.onesided.SymmetricHeap;
 import dev.verbatim.onesided.Window;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 @Tag("neutral")
 class FailureTest {
@@ -31,7 +30,8 @@ class FailureTest {
             Window constant = world.expose(arena.allocate(8, 8).copyFrom(WORD).asReadOnly(), Pinning.WHOLE);
             assertThatThrownBy(() -> window.put(0, PAGE - 7, WORD))
                     .isInstanceOf(IndexOutOfBoundsException.class)
-                    .hasMessage("a put of 8 bytes at offset 4089 does not fit the 4096 bytes that rank 0 has in the window");
+                    .hasMessage(
+                            "a put of 8 bytes at offset 4089 does not fit the 4096 bytes that rank 0 has in the window");
             assertThatThrownBy(() -> window.put(1, Long.MAX_VALUE, WORD)).isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> window.fetchAdd(1, -8, 1)).isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> window.put(1, 0, WORD, 1, 8)).isInstanceOf(IndexOutOfBoundsException.class);
@@ -57,9 +57,10 @@ class FailureTest {
     void mismatchedCollectiveCallsFailOnAllRanksWhichCanThenGoOn() {
         Ranks.run(2, SMALL, (world, _) -> {
             SymmetricHeap heap = world.createHeap(PAGE, Sharing.OFF);
+            Pinning mine = world.rank() == 0 ? Pinning.WHOLE : Pinning.ON_DEMAND;
             assertFails(() -> heap.allocate(8L << world.rank()), INVALID, "allocate(8, 8)", "allocate(16, 8)");
             assertFails(world.rank() == 0 ? world::barrier : heap::close, INVALID, "barrier()", "close() of window");
-            assertFails(() -> world.allocate(PAGE, Pinning.values()[world.rank()]), INVALID, "WHOLE", "ON_DEMAND");
+            assertFails(() -> world.allocate(PAGE, mine), INVALID, "WHOLE", "ON_DEMAND");
             assertThatThrownBy(() -> world.allocate(world.rank() - 1, Pinning.WHOLE))
                     .hasMessageContaining("bytes, not -1");
             assertThat(heap.allocate(8)).isZero();

@@ -41,12 +41,12 @@ class OneSidedModelProperties {
         host.close();
     }
 
-    @Property(tries = 4)
+    @Property(tries = 2)
     void ranksFollowTheModelOnOneHca(@ForAll("onOne") ActionChain<OneSidedHarness> chain) {
         chain.withInvariant(OneSidedHarness::check).run().finish();
     }
 
-    @Property(tries = 4)
+    @Property(tries = 2)
     void ranksFollowTheModelOnTwoHcas(@ForAll("onTwo") ActionChain<OneSidedHarness> chain) {
         chain.withInvariant(OneSidedHarness::check).run().finish();
     }

@@ -1,24 +1,25 @@
 package dev.verbatim.model.onesided;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.lang.foreign.Arena;
-import java.util.function.BiConsumer;
-import java.time.Duration;
-import dev.verbatim.verbs.Host;
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.verbatim.fastpath.job.Job;
-import java.util.List;
 import dev.verbatim.fastpath.job.LocalJob;
-import java.lang.foreign.MemorySegment;
 import dev.verbatim.onesided.OneSided;
 import dev.verbatim.onesided.OneSidedConfig;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.SplittableRandom;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.Verbs;
 import dev.verbatim.verbs.VerbsException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /** Runs a program on each of some ranks, as threads of whichever host {@code Verbs.open()} gives. */
 final class Ranks {
@@ -63,9 +64,11 @@ final class Ranks {
 
     static void assertFails(Runnable call, VerbsException.Reason reason, String... words) {
         assertThatThrownBy(call::run)
-                .isInstanceOfSatisfying(VerbsException.class, thrown -> assertThat(thrown.reason())
-                        .as(thrown.getMessage())
-                        .isEqualTo(reason))
+                .isInstanceOfSatisfying(
+                        VerbsException.class,
+                        thrown -> assertThat(thrown.reason())
+                                .as(thrown.getMessage())
+                                .isEqualTo(reason))
                 .hasMessageContainingAll(words);
     }
 

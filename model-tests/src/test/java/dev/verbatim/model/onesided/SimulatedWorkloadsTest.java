@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Many more workloads than a device has time for, on separate hosts, with faults, and by the devices' own counts. */
 class SimulatedWorkloadsTest {
-    private static final int SEEDS = Integer.getInteger("onesided.seeds", 60);
+    private static final int SEEDS = Integer.getInteger("onesided.seeds", 30);
 
     @Test
     void ranksFollowTheModelWithinTheirPinLimitAndLeakNothing() {

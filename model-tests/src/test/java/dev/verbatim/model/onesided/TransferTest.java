@@ -1,25 +1,24 @@
 package dev.verbatim.model.onesided;
 
+import static dev.verbatim.model.onesided.Ranks.PAGE;
+import static dev.verbatim.model.onesided.Ranks.SMALL;
+import static dev.verbatim.model.onesided.Ranks.pattern;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.ByteBuffer;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import dev.verbatim.onesided.Pinning;
 import dev.verbatim.onesided.Sharing;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.onesided.SymmetricHeap;
+import dev.verbatim.onesided.Window;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import java.lang.foreign.ValueLayout;
-
-import static dev.verbatim.model.onesided.Ranks.PAGE;
-import static dev.verbatim.model.onesided.Ranks.SMALL;
-import static dev.verbatim.model.onesided.Ranks.pattern;
-
-import dev.verbatim.onesided.Window;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("neutral")
 class TransferTest {
@@ -79,14 +78,15 @@ class TransferTest {
     void aWorkingSetTenTimesTheBudgetCompletesInBothDirectionsAtOnce() {
         int budget = 16 * PAGE;
         Ranks.run(2, SMALL.firehoseBytes(budget), (world, _) -> {
-            Window window = world.allocate(10 * budget, Pinning.ON_DEMAND);
+            Window window = world.allocate(10L * budget, Pinning.ON_DEMAND);
             int peer = 1 - world.rank();
             MemorySegment back = MemorySegment.ofArray(new byte[10 * budget]);
             window.startPut(peer, 0, pattern(10 * budget, peer));
             window.startGet(peer, 0, back);
             world.barrier();
             assertThat(back.mismatch(pattern(10 * budget, peer))).isEqualTo(-1);
-            assertThat(window.local().mismatch(pattern(10 * budget, world.rank()))).isEqualTo(-1);
+            assertThat(window.local().mismatch(pattern(10 * budget, world.rank())))
+                    .isEqualTo(-1);
             long pinned = world.statistic(Statistic.PAGES_PINNED) - world.statistic(Statistic.PAGES_UNPINNED);
             assertThat(pinned * PAGE).isBetween(1L, (long) budget);
         });
@@ -106,11 +106,13 @@ class TransferTest {
             heap.fetchAdd(0, counter, 21);
             world.barrier();
             assertThat(block).isEqualTo(PAGE);
-            assertThat(heap.local().asSlice(block, 1000).mismatch(pattern(1000, world.rank()))).isEqualTo(-1);
+            assertThat(heap.local().asSlice(block, 1000).mismatch(pattern(1000, world.rank())))
+                    .isEqualTo(-1);
             assertThat(heap.compareSwap(0, counter, -1, 0)).isEqualTo(42);
             heap.free(block);
             assertThat(heap.allocate(1000, PAGE)).isEqualTo(block);
-            assertThat(heap.local().asSlice(block, 1000).toArray(ValueLayout.JAVA_BYTE)).containsOnly(0);
+            assertThat(heap.local().asSlice(block, 1000).toArray(ValueLayout.JAVA_BYTE))
+                    .containsOnly(0);
         });
     }
 }

@@ -1,11 +1,10 @@
 package dev.verbatim.onesided.rank;
 
-import dev.verbatim.onesided.collective.MismatchException;
-
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.job.Job;
 import dev.verbatim.fastpath.job.Mesh;
 import dev.verbatim.onesided.collective.Collectives;
+import dev.verbatim.onesided.collective.MismatchException;
 import dev.verbatim.onesided.control.Peers;
 import dev.verbatim.onesided.control.Postbox;
 import dev.verbatim.onesided.device.Adapters;

@@ -1,14 +1,13 @@
 package dev.verbatim.onesided.transfer;
 
-import java.util.Collections;
-import java.util.Comparator;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

@@ -1,31 +1,31 @@
 package dev.verbatim.onesided.firehose;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.verbatim.vbuf.Allocator;
-import java.nio.ByteBuffer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import dev.verbatim.verbs.Host;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.verbatim.verbs.PathSettings;
-import dev.verbatim.onesided.control.Peers;
-import dev.verbatim.onesided.device.PinAccount;
-import dev.verbatim.vbuf.Rails;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.verbatim.fastpath.RemoteMemory;
-import dev.verbatim.verbs.RemoteRegion;
-import java.util.Set;
+import dev.verbatim.onesided.control.Peers;
+import dev.verbatim.onesided.control.Wire;
+import dev.verbatim.onesided.device.PinAccount;
 import dev.verbatim.onesided.device.Settings;
 import dev.verbatim.sim.Simulation;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
+import dev.verbatim.vbuf.Allocator;
+import dev.verbatim.vbuf.Rails;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.PathSettings;
+import dev.verbatim.verbs.RemoteRegion;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import dev.verbatim.onesided.control.Wire;
-
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each side is given messages that the other would never send. */
 class UntrustedPeerTest {
@@ -62,7 +62,8 @@ class UntrustedPeerTest {
     private Moved serve(long id, long offset, int length, int payload, Long... givenUp) {
         ByteBuffer ones = ByteBuffer.wrap("\1".repeat(payload).getBytes(StandardCharsets.US_ASCII));
         byte[] message = new Move(id, WINDOW, offset, length, List.of(givenUp), ones).toBytes();
-        return Moved.read(Wire.reader(server.serve(1, Move.read(Wire.reader(message))).toBytes()));
+        return Moved.read(
+                Wire.reader(server.serve(1, Move.read(Wire.reader(message))).toBytes()));
     }
 
     @ParameterizedTest
@@ -90,7 +91,9 @@ class UntrustedPeerTest {
         assertThatThrownBy(() -> serve(2, REGION, 8, 0)).hasMessageContaining("beyond its quota");
         assertThatThrownBy(() -> serve(2, REGION, 8, 0, 7L)).hasMessageContaining("does not hold");
         assertThat(serve(2, WINDOW_BYTES - 1, 1, 1, 1L))
-                .isInstanceOfSatisfying(Moved.Granted.class, granted -> assertThat(granted.region().length()).isEqualTo(100));
+                .isInstanceOfSatisfying(
+                        Moved.Granted.class,
+                        granted -> assertThat(granted.region().length()).isEqualTo(100));
         server.audit();
     }
 
