@@ -12,6 +12,7 @@ import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.SendFlags;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 
 /** One HCA's protection domain, with two connected queue pairs that carry a vbuf's content to a landing buffer. */
@@ -47,7 +48,16 @@ final class Loopback implements AutoCloseable {
 
     /** Sends a vbuf, and returns what arrived. The send's completion goes to a handler. */
     byte[] carry(Vbuf vbuf, LongConsumer sentId) {
-        if (!receiver.postReceive(LANDING_ID, landing, 0, landing.length()) || !vbuf.post(sender, SendFlags.SIGNALED)) {
+        return carry(() -> vbuf.post(sender, SendFlags.SIGNALED), sentId);
+    }
+
+    /** Sends part of a region, and returns what arrived. */
+    byte[] carry(MemoryRegion region, long offset, long length) {
+        return carry(() -> sender.postSend(0, region, offset, length, SendFlags.SIGNALED), _ -> {});
+    }
+
+    private byte[] carry(BooleanSupplier post, LongConsumer sentId) {
+        if (!receiver.postReceive(LANDING_ID, landing, 0, landing.length()) || !post.getAsBoolean()) {
             throw new AssertionError("an empty queue refused a request");
         }
         long[] arrivedBytes = {0};

@@ -1,6 +1,7 @@
 package dev.verbatim.model.pool;
 
 import dev.verbatim.vbuf.PinBudget;
+import dev.verbatim.vbuf.PoolCounters;
 import dev.verbatim.vbuf.Role;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.vbuf.VbufPool;
@@ -122,6 +123,11 @@ public final class PoolHarness implements AutoCloseable {
             expect("the first changed byte", -1L, content.mismatch(one.content));
         }
         staleIds.forEach(id -> expect("the vbuf with a stale id", null, pool.find(id)));
+    }
+
+    /** Returns the pool's counters. */
+    public PoolCounters counters() {
+        return pool.counters();
     }
 
     /** Releases and closes everything, and checks that nothing stays pinned. */
