@@ -3,8 +3,10 @@ package dev.verbatim.cli;
 import dev.verbatim.cli.command.AllToAllCommand;
 import dev.verbatim.cli.command.ConformanceCommand;
 import dev.verbatim.cli.command.DevicesCommand;
+import dev.verbatim.cli.command.FuzzCommand;
 import dev.verbatim.cli.command.OneSidedCommand;
 import dev.verbatim.cli.command.PingPongCommand;
+import dev.verbatim.cli.command.ReplayCommand;
 import dev.verbatim.cli.command.StreamCommand;
 import dev.verbatim.cli.report.Failure;
 import java.io.PrintWriter;
@@ -35,7 +37,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AllToAllCommand.class,
             OneSidedCommand.class,
             DevicesCommand.class,
-            ConformanceCommand.class
+            ConformanceCommand.class,
+            FuzzCommand.class,
+            ReplayCommand.class
         })
 public final class Main {
     private Main() {}
