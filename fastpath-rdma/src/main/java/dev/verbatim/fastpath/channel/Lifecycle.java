@@ -406,11 +406,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     }
 
     private void finishIfFlushed() {
-        boolean flushed = true;
-        for (Rail rail : handshake.rails()) {
-            flushed &= rail.isFlushed();
-        }
-        if (flushed) {
+        if (Flush.isDone(handshake.rails())) {
             finish();
         }
     }
@@ -419,11 +415,14 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         stage = Stage.FLUSHING;
         Session ending = session;
         List<Runnable> steps = new ArrayList<>(List.of(this::stopRails, engine::drainCompletions));
+        // Only destroying a queue pair is sure to get the device off the user's memory at once.
+        boolean urgent = ending == null || ending.usesUserMemory();
+        if (urgent) {
+            steps.add(() -> Flush.await(engine, handshake.rails()));
+        }
         if (ending != null) {
             steps.add(ending::closeWindows);
         }
-        // Only destroying a queue pair is sure to get the device off the user's memory at once.
-        boolean urgent = ending == null || ending.usesUserMemory();
         handshake.rails().forEach(rail -> steps.add(urgent ? rail::destroy : rail::retire));
         if (ending != null) {
             steps.add(() -> takeRemainingRingPackets(ending));

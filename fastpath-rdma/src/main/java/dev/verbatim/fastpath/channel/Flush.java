@@ -1,0 +1,36 @@
+package dev.verbatim.fastpath.channel;
+
+import dev.verbatim.fastpath.progress.Engine;
+import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.verbs.Host;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The wait between stopping rails and destroying them. Destroying a queue pair may remove its unpolled completions, and a
+ * receive of a shared queue whose completion is lost is never posted again.
+ */
+final class Flush {
+    /** A working device needs microseconds, and an abort must not hang on a dead one. */
+    private static final Duration PATIENCE = Duration.ofMillis(100);
+
+    private Flush() {}
+
+    /** Returns whether the device has reported all that the stopped rails sent and received. */
+    static boolean isDone(List<Rail> rails) {
+        boolean flushed = true;
+        for (Rail rail : rails) {
+            flushed &= rail.isFlushed();
+        }
+        return flushed;
+    }
+
+    /** Routes completions until the stopped rails have flushed, unless that takes long or the thread is interrupted. */
+    static void await(Engine engine, List<Rail> rails) {
+        Host host = engine.resources().host();
+        long deadline = host.deadlineAfter(PATIENCE);
+        while (!isDone(rails) && !Thread.currentThread().isInterrupted() && host.tryIdle(deadline)) {
+            engine.drainCompletions();
+        }
+    }
+}

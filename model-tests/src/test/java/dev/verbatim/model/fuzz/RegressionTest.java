@@ -1,0 +1,74 @@
+package dev.verbatim.model.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.ChannelException;
+import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.SendResult;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.fault.Faults;
+import dev.verbatim.sim.fuzz.Fuzzer;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The bugs that the fuzzer has found, each cut down by hand so that it does not depend on a seed's workload. */
+class RegressionTest {
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anAbortLosesNoReceiveOfTheSharedQueue(boolean duringLargeSend) {
+        Fuzzer fuzzer = Fuzzer.of("abort", sim -> abortWhileMessagesArrive(sim, duringLargeSend))
+                .faults(Faults.randomly(Fault.LATE_COMPLETION));
+
+        assertThat(fuzzer.search(1, 20).map(failure -> failure.report())).isEmpty();
+    }
+
+    /** With the pool at its cap, the server's one receive cannot be replaced once it is lost. */
+    private static void abortWhileMessagesArrive(Simulation sim, boolean duringLargeSend) {
+        EndpointConfig tiny =
+                EndpointConfig.defaults().with(Setting.POOL_MAX, 3).with(Setting.RING_SLOTS, 0);
+        Endpoint server = Endpoint.open(sim.addHost("server"), tiny);
+        Endpoint client = Endpoint.open(sim.addHost("client"), tiny);
+        InetSocketAddress address = server.listen(server.host().resolve("server:7471"));
+        sim.spawn("server", host -> {
+            for (int round = 0; round < 8; round++) {
+                Channel channel = server.accept(TIMEOUT);
+                channel.receive(TIMEOUT).close();
+                channel.send(0, new byte[8], TIMEOUT);
+                // Long enough for the answer to arrive, but not for a late completion.
+                host.sleep(Duration.ofNanos(20_000));
+                if (duringLargeSend) {
+                    assertThat(channel.trySend(0, new byte[50_000], 1)).isEqualTo(SendResult.PENDING);
+                }
+                channel.abort();
+            }
+            server.abort();
+            return true;
+        });
+        sim.spawn("client", _ -> {
+            for (int round = 0; round < 8; round++) {
+                Channel channel = client.connect(address, TIMEOUT);
+                channel.send(0, new byte[8], TIMEOUT);
+                assertThatThrownBy(() -> answerUntilLost(channel)).isInstanceOf(ChannelException.class);
+                channel.abort();
+            }
+            client.abort();
+            return true;
+        });
+    }
+
+    private static void answerUntilLost(Channel channel) {
+        while (true) {
+            channel.receive(TIMEOUT).close();
+            channel.send(1, new byte[8], TIMEOUT);
+        }
+    }
+}
