@@ -47,6 +47,8 @@ abstract class ChannelCalls {
                 if (!engine.step(deadlineNanos) && !operation.isDone()) {
                     lifecycle()
                             .abort(new Cause(Kind.TIMED_OUT, "was aborted, since a transfer did not finish in time"));
+                    // The abort may find the operation complete, but the caller must learn that the channel is gone.
+                    throw lifecycle().unusable();
                 }
             }
         } catch (RuntimeException problem) {

@@ -2,6 +2,7 @@ package dev.verbatim.model.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
@@ -13,8 +14,11 @@ import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fuzz.Fuzzer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -29,6 +33,45 @@ class RegressionTest {
                 .faults(Faults.randomly(Fault.LATE_COMPLETION));
 
         assertThat(fuzzer.search(1, 20).map(failure -> failure.report())).isEmpty();
+    }
+
+    @Test
+    void aSendThatClosesItsChannelAtItsDeadlineThrows() {
+        Fuzzer fuzzer = Fuzzer.of("deadline", RegressionTest::sendWithEverLongerTimeouts)
+                .faults(Faults.randomly(Fault.LATE_COMPLETION));
+
+        assertThat(fuzzer.search(1, 10).map(failure -> failure.report())).isEmpty();
+    }
+
+    private static void sendWithEverLongerTimeouts(Simulation sim) {
+        EndpointConfig small =
+                EndpointConfig.defaults().with(Setting.POOL_MAX, 8).with(Setting.BUFFER_BYTES, 256);
+        sim.spawnDaemon("server", host -> {
+            try (Endpoint server = Endpoint.open(host, small)) {
+                server.listen(host.resolve("server:7471"));
+                while (true) {
+                    server.poll(_ -> {}, TIMEOUT);
+                }
+            }
+        });
+        sim.spawn("client", host -> {
+            host.sleep(Duration.ofMillis(1));
+            try (Arena arena = host.openArena();
+                    Endpoint client = Endpoint.open(host, small)) {
+                MemorySegment source = arena.allocate(1000);
+                for (int micros = 1; micros < 40; micros++) {
+                    Channel channel = client.connect(host.resolve("server:7471"), TIMEOUT);
+                    Duration timeout = Duration.ofNanos(1000L * micros);
+                    if (catchThrowable(() -> channel.send(0, source, timeout)) == null) {
+                        assertThat(channel.state())
+                                .as("after a send that returned")
+                                .isEqualTo(Channel.State.OPEN);
+                    }
+                    channel.abort();
+                }
+            }
+            return true;
+        });
     }
 
     /** With the pool at its cap, the server's one receive cannot be replaced once it is lost. */
