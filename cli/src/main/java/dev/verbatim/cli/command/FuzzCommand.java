@@ -11,6 +11,7 @@ import dev.verbatim.model.fuzz.Campaign;
 import dev.verbatim.model.fuzz.Shard;
 import dev.verbatim.model.fuzz.Survey;
 import dev.verbatim.model.fuzz.Target;
+import dev.verbatim.sim.fuzz.Scenario;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,6 +91,7 @@ public final class FuzzCommand implements Callable<Integer> {
     private @Nullable CommandSpec spec;
 
     private long startNanos;
+    private int failuresTold;
     private Duration nextProgress = PROGRESS_INTERVAL;
 
     @Override
@@ -119,6 +121,11 @@ public final class FuzzCommand implements Callable<Integer> {
     }
 
     private boolean goOn(Survey survey) {
+        if (survey.failures().size() > failuresTold) {
+            // With its token, in case the run is cut short before the shrinking.
+            Scenario failed = survey.failures().get(failuresTold++).scenario();
+            tell("seed " + failed.schedule().seed() + " of " + failed.label() + " failed: " + failed.token());
+        }
         if (elapsed().compareTo(nextProgress) >= 0) {
             // Ever more seldom, so that a night's log stays short.
             nextProgress = elapsed().plus(PROGRESS_INTERVAL).plus(elapsed().dividedBy(10));

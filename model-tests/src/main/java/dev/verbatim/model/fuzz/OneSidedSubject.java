@@ -5,6 +5,7 @@ import dev.verbatim.model.chain.Expectations;
 import dev.verbatim.model.onesided.OneSidedHarness;
 import dev.verbatim.model.onesided.Shape;
 import dev.verbatim.model.onesided.Step;
+import dev.verbatim.onesided.Statistic;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
@@ -49,9 +50,12 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
                 harness.apply(step);
             }
             harness.check();
+            markPaths(sim, harness);
             harness.finish();
-        } catch (AssertionError failure) {
-            reported = Subject.isDamaged(sim) && failure.getCause() instanceof VerbsException;
+        } catch (AssertionError | VerbsException failure) {
+            // The harness passes on a rank's exception as the cause, and that of its own set-up as it is.
+            reported = Subject.isDamaged(sim)
+                    && (failure instanceof VerbsException || failure.getCause() instanceof VerbsException);
             if (!reported) {
                 throw failure;
             }
@@ -63,5 +67,14 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
                     sim.usage(host.name()).peakPinnedBytes() > settings.ranksPerHost() * shape.pinLimitBytes(),
                     false);
         }
+    }
+
+    private static void markPaths(Simulation sim, OneSidedHarness harness) {
+        long moves = harness.statistic(Statistic.MOVES);
+        sim.mark("onesided: firehose hit", harness.statistic(Statistic.HITS) > 0);
+        sim.mark("onesided: hit on a pending move", harness.statistic(Statistic.MISSES) > moves);
+        sim.mark("onesided: firehose given up", harness.statistic(Statistic.FIREHOSES_HELD) < moves);
+        sim.mark("onesided: region unpinned", harness.statistic(Statistic.PAGES_UNPINNED) > 0);
+        sim.mark("onesided: waited for room", harness.statistic(Statistic.WAITED_NANOS) > 0);
     }
 }
