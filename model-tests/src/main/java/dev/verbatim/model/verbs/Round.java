@@ -103,7 +103,8 @@ final class Round {
     private boolean applies(Trait trait, Opcode opcode, Request wish, List<Work> earlier) {
         return switch (trait) {
             case SIGNALED, MATCHING -> true;
-            case FENCE -> from.transport == Transport.RC;
+            // A request to a deaf peer is retransmitted, which a fence may prevent on Soft-RoCE.
+            case FENCE -> from.transport == Transport.RC && to.hears(from);
             case INLINE, IMMEDIATE -> !opcode.fetches();
             case THROUGH_WINDOW -> opcode != Opcode.SEND && to.side.windowSlot >= 0;
             case WRONG_QUEUE_KEY -> from.transport == Transport.UD;
