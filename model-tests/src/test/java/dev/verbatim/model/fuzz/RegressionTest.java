@@ -10,10 +10,13 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.SendResult;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.model.onesided.OneSidedHarness;
+import dev.verbatim.model.onesided.Shape;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fuzz.Fuzzer;
+import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -41,6 +44,22 @@ class RegressionTest {
                 .faults(Faults.randomly(Fault.LATE_COMPLETION));
 
         assertThat(fuzzer.search(1, 10).map(failure -> failure.report())).isEmpty();
+    }
+
+    @Test
+    void aRankLostDuringOpenIsReportedAsLost() {
+        Shape shape = new Shape(4, 1, 1, Shape.Kind.PINNED, 4096, 2, 1, 4096, false, 4);
+        for (int packet = 1; packet <= 40; packet++) {
+            Faults faults = Faults.none().and(Fault.QUEUE_PAIR_ERROR, packet);
+            try (Simulation sim =
+                            Simulation.builder().faults(faults).traceEvents(0).build();
+                    OneSidedHarness harness = new OneSidedHarness(shape, rank -> sim.addHost("node" + rank), TIMEOUT)) {
+                assertThatThrownBy(harness::finish)
+                        .as(faults.toString())
+                        .cause()
+                        .isInstanceOf(VerbsException.class);
+            }
+        }
     }
 
     private static void sendWithEverLongerTimeouts(Simulation sim) {

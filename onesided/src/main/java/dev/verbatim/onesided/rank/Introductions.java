@@ -1,6 +1,7 @@
 package dev.verbatim.onesided.rank;
 
 import dev.verbatim.onesided.collective.Collectives;
+import dev.verbatim.onesided.control.Peers;
 import dev.verbatim.onesided.control.Wire;
 import dev.verbatim.onesided.device.Settings;
 import dev.verbatim.onesided.transfer.Transfers;
@@ -15,7 +16,8 @@ final class Introductions {
     private Introductions() {}
 
     /** Returns the name of each rank's machine. */
-    static List<String> connectRails(String machine, Settings settings, Transfers transfers, Collectives collectives) {
+    static List<String> connectRails(
+            String machine, Settings settings, Peers peers, Transfers transfers, Collectives collectives) {
         int rails = settings.rails().count();
         // These three decide which HCA serves a word, so ranks that differed would break each other's atomics.
         String call = "open(" + settings.hcas() + " devices, " + rails + " rails, regions of " + settings.regionBytes()
@@ -36,7 +38,8 @@ final class Introductions {
                                 .toList()));
         collectives.agree(call, () -> {
             for (int rank = 0; rank < cards.size(); rank++) {
-                for (int rail = 0; rail < rails; rail++) {
+                // The rails to a rank that has been lost since it sent its card are destroyed already.
+                for (int rail = 0; rail < rails && !peers.isLost(rank); rail++) {
                     transfers
                             .queuePairsTo(rank)
                             .get(rail)
