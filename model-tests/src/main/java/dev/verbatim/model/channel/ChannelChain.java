@@ -89,8 +89,7 @@ public final class ChannelChain implements AutoCloseable {
                 drain(user);
             }
         }
-        users.forEach(ChannelUser::releaseAll);
-        pump.run(List.of(a, b), 1);
+        awaitBuffers();
         Conservation.expectAllReturned(a.endpoint);
         Conservation.expectAllReturned(b.endpoint);
     }
@@ -139,13 +138,22 @@ public final class ChannelChain implements AutoCloseable {
         return near;
     }
 
+    /** Releases all messages, and waits for the buffers of sends, whose completions may be late. */
+    private void awaitBuffers() {
+        users.forEach(ChannelUser::releaseAll);
+        pump.progressUntil(
+                () -> Conservation.hasAllBuffers(a.endpoint) && Conservation.hasAllBuffers(b.endpoint),
+                () -> "every buffer to come back: " + a.endpoint.counters().snapshot() + " and "
+                        + b.endpoint.counters().snapshot());
+    }
+
     private void reopen(int link) {
         // A bounded pool may refuse a new channel while other channels, or their messages, have its buffers.
         if (Stream.of(a, b)
                 .map(side -> side.endpoint.config())
                 .anyMatch(config -> config.get(Setting.POOL_MAX) > 0 || config.get(Setting.PIN_LIMIT) > 0)) {
             links.forEach(this::drain);
-            users.forEach(ChannelUser::releaseAll);
+            awaitBuffers();
         }
         links.set(link, connect(link));
         a.reach(ChannelOutcome.REOPENED);

@@ -74,13 +74,14 @@ final class Conservation {
         }
     }
 
+    /** Returns whether the only buffers out of the pool are those that wait in receive queues. */
+    static boolean hasAllBuffers(Endpoint endpoint) {
+        return endpoint.counters().get(BUFFERS_IN_USE) == endpoint.counters().get(BUFFERS_POSTED);
+    }
+
     /** Checks an endpoint whose channels have all ended, and whose messages have all been released. */
     static void expectAllReturned(Endpoint endpoint) {
         Counters counters = endpoint.counters();
-        Expectations.expect(
-                "buffers in use at the end, against those posted",
-                counters.get(BUFFERS_IN_USE),
-                counters.get(BUFFERS_POSTED));
         expectAtMost(counters, RINGS, 0);
         expectAtMost(counters, CHANNELS, 0);
     }
