@@ -29,8 +29,13 @@ final class Flush {
     static void await(Engine engine, List<Rail> rails) {
         Host host = engine.resources().host();
         long deadline = host.deadlineAfter(PATIENCE);
-        while (!isDone(rails) && !Thread.currentThread().isInterrupted() && host.tryIdle(deadline)) {
-            engine.drainCompletions();
+        if (isDone(rails)) {
+            return;
         }
+        do {
+            rails.forEach(rail ->
+                    engine.resources().devices().routeEvents(rail.adapter().device()));
+            engine.drainCompletions();
+        } while (!isDone(rails) && !Thread.currentThread().isInterrupted() && host.tryIdle(deadline));
     }
 }

@@ -137,7 +137,13 @@ public final class Adapter {
             Rail rail = new Rail(this, index, lastSerial, queuePair, log, own, owner, undo);
             rails.add(rail);
             undo.add(rail.number, rails::remove);
-            devices.watch(undo.add(queuePair, devices::unwatch), event -> reportFailure(owner, event));
+            devices.watch(undo.add(queuePair, devices::unwatch), event -> {
+                if (event.kind() == AsyncEvent.Kind.QP_LAST_WQE_REACHED) {
+                    rail.lastReceiveReached = true;
+                    ownerThread.execute(owner::sendsRetired);
+                }
+                reportFailure(owner, event);
+            });
             return rail;
         } catch (RuntimeException failure) {
             throw undo.closeAfter(failure);

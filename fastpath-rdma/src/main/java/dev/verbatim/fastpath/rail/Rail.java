@@ -29,6 +29,9 @@ public final class Rail {
     /** Whether its channel is gone, and must hear no more of it. */
     boolean retired;
 
+    /** Set by whichever thread finds the device's event. */
+    volatile boolean lastReceiveReached;
+
     private final Adapter adapter;
     private final int index;
     private final QueuePair queuePair;
@@ -180,7 +183,8 @@ public final class Rail {
 
     /** Returns, once stopped, whether the device has flushed the send queue, and so reported what it received before. */
     public boolean isFlushed() {
-        if (!flushRequested && log.hasRoom()) {
+        // The two queues flush in no order, so the marker must follow the last receive taken from a shared queue.
+        if (!flushRequested && log.hasRoom() && (ownReceives != null || lastReceiveReached)) {
             flushRequested = true;
             postMarker();
         }

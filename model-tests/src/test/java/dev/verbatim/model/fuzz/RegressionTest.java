@@ -101,12 +101,13 @@ class RegressionTest {
         Endpoint client = Endpoint.open(sim.addHost("client"), tiny);
         InetSocketAddress address = server.listen(server.host().resolve("server:7471"));
         sim.spawn("server", host -> {
-            for (int round = 0; round < 8; round++) {
+            for (int round = 0; round < 16; round++) {
                 Channel channel = server.accept(TIMEOUT);
                 channel.receive(TIMEOUT).close();
                 channel.send(0, new byte[8], TIMEOUT);
-                // Long enough for the answer to arrive, but not for a late completion.
-                host.sleep(Duration.ofNanos(20_000));
+                // The answer is then either half there, or all there with a completion that may be late.
+                host.sleep(
+                        Duration.ofNanos(round % 2 == 0 ? 20_000 : host.random().nextLong(1000, 4000)));
                 if (duringLargeSend) {
                     assertThat(channel.trySend(0, new byte[50_000], 1)).isEqualTo(SendResult.PENDING);
                 }
@@ -116,7 +117,7 @@ class RegressionTest {
             return true;
         });
         sim.spawn("client", _ -> {
-            for (int round = 0; round < 8; round++) {
+            for (int round = 0; round < 16; round++) {
                 Channel channel = client.connect(address, TIMEOUT);
                 channel.send(0, new byte[8], TIMEOUT);
                 assertThatThrownBy(() -> answerUntilLost(channel)).isInstanceOf(ChannelException.class);
@@ -130,7 +131,7 @@ class RegressionTest {
     private static void answerUntilLost(Channel channel) {
         while (true) {
             channel.receive(TIMEOUT).close();
-            channel.send(1, new byte[8], TIMEOUT);
+            channel.send(1, new byte[12_000], TIMEOUT);
         }
     }
 }
