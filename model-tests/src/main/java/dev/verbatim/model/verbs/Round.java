@@ -58,7 +58,9 @@ final class Round {
         }
         List<Buffer> buffers = wish.buffers();
         Request request = new Request(opcode, buffers, target, traits, wish.operand());
-        if (from.side.hasBadSource(request) || mayBeDroppedHalfway(request, earlier)) {
+        if (from.side.hasBadSource(request)
+                || from.side.hasBadDestination(request)
+                || mayBeDroppedHalfway(request, earlier)) {
             // Cut to one packet, so that it fails as a whole.
             int most = DeviceQueuePair.PATH_MTU.bytes() / buffers.size();
             buffers = buffers.stream().map(buffer -> buffer.last(most)).toList();

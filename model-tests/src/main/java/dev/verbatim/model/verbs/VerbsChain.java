@@ -398,6 +398,10 @@ public final class VerbsChain implements AutoCloseable {
                 || reports.stream().anyMatch(report -> report.status() != CompletionStatus.SUCCESS)) {
             nap();
         }
+        Expectations.expect(
+                "the last of " + ended.inFlight + " has ended, after " + reports,
+                reports.isEmpty() ? null : reports.getLast().id(),
+                ended.inFlight.getLast().id());
         int datagramBytes =
                 machine(ended.from.end.side()).real().port.activeMtu().bytes();
         new Requester(from.model(), to.model(), datagramBytes, lossy, referee).run(ended.inFlight, reports);
