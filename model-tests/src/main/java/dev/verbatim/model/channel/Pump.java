@@ -15,7 +15,7 @@ final class Pump {
     /** For what must happen. It covers many retransmissions, and the stalls of an emulated machine. */
     static final Duration PATIENCE = Duration.ofSeconds(25);
 
-    // A simulation's clock stands still while endpoints claim to be busy, so time alone would not end a livelock.
+    // A simulation's clock barely moves while endpoints keep each other busy, so time alone would not end a livelock.
     private static final int MOST_BUSY_PASSES = 100_000;
     private static final Duration PASS = Duration.ofNanos(3_000);
 
@@ -51,7 +51,7 @@ final class Pump {
             if (condition.getAsBoolean()) {
                 return;
             }
-            busyPasses = work == 0 ? 0 : busyPasses + 1;
+            busyPasses += work == 0 ? 0 : 1;
             if (busyPasses > MOST_BUSY_PASSES || (work == 0 && !host.tryIdle(deadline))) {
                 throw new AssertionError(
                         (work == 0 ? "a stall" : "a livelock") + ", where the model allows only " + goal.get());
