@@ -41,7 +41,8 @@ final class Loopback implements AutoCloseable {
         host = own(Verbs.open());
         device = own(host.openDevice());
         domain = own(device.createProtectionDomain());
-        completions = own(device.createCompletionQueue(16 * DEPTH));
+        // Soft-RoCE frees slots without a poll, so only room for all that a test posts rules out an overrun.
+        completions = own(device.createCompletionQueue(64 * DEPTH));
         region = own(domain.allocate(4096, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC, BIND_WINDOW));
         remote = region.remote();
     }
