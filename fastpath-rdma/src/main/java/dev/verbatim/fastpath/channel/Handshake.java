@@ -78,10 +78,11 @@ final class Handshake {
         ProtocolViolation.require(
                 !connectedRails && !addresses.isEmpty() && addresses.size() == rails.size() - 1,
                 "addresses for other rails than were agreed");
+        // First, since connecting fails on rails that have been stopped, and the peer's next word is in order even so.
+        connectedRails = true;
         for (int index = 1; index < rails.size(); index++) {
             rails.get(index).queuePair().connect(addresses.get(index - 1));
         }
-        connectedRails = true;
         link.control(new Control.RailsReady());
     }
 

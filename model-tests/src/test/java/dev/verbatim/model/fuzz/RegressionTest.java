@@ -15,12 +15,14 @@ import dev.verbatim.model.onesided.Shape;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
+import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.sim.fuzz.Fuzzer;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -60,6 +62,37 @@ class RegressionTest {
                         .isInstanceOf(VerbsException.class);
             }
         }
+    }
+
+    @Test
+    void aPeerThatDiesWhileRailsAreJoinedIsNotBlamed() {
+        Faults firstFourAreLate = Faults.exactly(LongStream.rangeClosed(1, 4)
+                .mapToObj(completion -> new Injection(Fault.LATE_COMPLETION, completion))
+                .toList());
+        Fuzzer fuzzer = Fuzzer.of("rails", RegressionTest::abortDuringSetUp).faults(firstFourAreLate);
+
+        assertThat(fuzzer.search(1, 150).map(failure -> failure.report())).isEmpty();
+    }
+
+    private static void abortDuringSetUp(Simulation sim) {
+        EndpointConfig twoRails = EndpointConfig.defaults()
+                .with(Setting.POOL_MAX, 16)
+                .with(Setting.BUFFER_BYTES, 256)
+                .with(Setting.RAILS, 2);
+        Endpoint server = Endpoint.open(sim.addHost("server"), twoRails);
+        Endpoint client = Endpoint.open(sim.addHost("client"), twoRails);
+        Channel channel = client.startConnect(server.listen(server.host().resolve("server:7471")), TIMEOUT);
+        for (int pass = 0; pass < 15 + sim.seed() % 12; pass++) {
+            client.progress();
+            server.progress();
+            sim.advance(Duration.ofNanos(3000));
+        }
+        server.abort();
+
+        client.progressUntil(() -> channel.state() == Channel.State.CLOSED, TIMEOUT.multipliedBy(2));
+
+        assertThat(channel.failure().orElseThrow().kind()).isNotEqualTo(ChannelException.Kind.PROTOCOL_VIOLATION);
+        client.abort();
     }
 
     private static void sendWithEverLongerTimeouts(Simulation sim) {
