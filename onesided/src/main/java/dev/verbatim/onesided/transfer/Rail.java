@@ -13,7 +13,6 @@ import java.util.Deque;
 
 /** One queue pair to a peer, and the pieces in flight on it. Every request is signalled, so they complete one by one. */
 final class Rail {
-    private static final SendFlags FENCED = SendFlags.SIGNALED.and(SendFlags.FENCE);
 
     final QueuePair queuePair;
     final int hca;
@@ -31,8 +30,12 @@ final class Rail {
         this.depth = queuePair.capacity().sendDepth();
     }
 
-    boolean hasRoom() {
-        return inFlight.size() < depth;
+    /**
+     * A store could take effect before an earlier read has read, so it waits here. The device's own fence would do, but
+     * Soft-RoCE stalls for good if it retransmits a fenced request that has a read behind it.
+     */
+    boolean canTake(Kind kind) {
+        return inFlight.size() < depth && !(kind.stores() && fetchesInFlight > 0);
     }
 
     /** Posts the first bytes of a piece. */
@@ -40,7 +43,7 @@ final class Rail {
         Operation operation = piece.operation;
         RemoteRegion remote = remoteOf(piece);
         long at = offsetIn(piece);
-        SendFlags flags = flagsFor(operation.kind);
+        SendFlags flags = SendFlags.SIGNALED;
         requirePosted(
                 switch (operation.kind) {
                     case PUT -> queuePair.postWrite(id, local, offset, length, remote, at, flags);
@@ -56,7 +59,7 @@ final class Rail {
     void postInline(Piece piece, SendBatch batch) {
         batch.write(id, remoteOf(piece), offsetIn(piece))
                 .inline(piece.operation.local, piece.localOffset(), piece.length)
-                .flags(flagsFor(Kind.PUT));
+                .flags(SendFlags.SIGNALED);
         requirePosted(queuePair.post(batch) == 1);
     }
 
@@ -64,11 +67,6 @@ final class Rail {
         Piece piece = inFlight.remove();
         fetchesInFlight -= piece.operation.kind.fetches() ? 1 : 0;
         return piece;
-    }
-
-    /** Without a fence, a store may take effect before an earlier read has read. */
-    private SendFlags flagsFor(Kind kind) {
-        return kind.stores() && fetchesInFlight > 0 ? FENCED : SendFlags.SIGNALED;
     }
 
     private RemoteRegion remoteOf(Piece piece) {

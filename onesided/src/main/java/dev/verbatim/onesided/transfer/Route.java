@@ -206,7 +206,7 @@ final class Route {
 
     private boolean post(Piece piece) {
         Rail rail = rails[(int) ((piece.remoteOffset() >>> regionShift) % rails.length)];
-        if (!rail.hasRoom() || shop.inFlight == shop.adapters.maxRequests()) {
+        if (!rail.canTake(piece.operation.kind) || shop.inFlight == shop.adapters.maxRequests()) {
             return false;
         }
         Operation operation = piece.operation;
