@@ -53,6 +53,7 @@
         <version>3.6.1</version>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <useModulePath>false</useModulePath>
         </configuration>
       </plugin>
       <plugin>
