@@ -20,6 +20,7 @@
     <module>onesided</module>
     <module>model-tests</module>
     <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

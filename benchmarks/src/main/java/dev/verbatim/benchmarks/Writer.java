@@ -1,0 +1,40 @@
+package dev.verbatim.benchmarks;
+
+import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Completion;
+import dev.verbatim.verbs.CompletionQueue;
+import dev.verbatim.verbs.CompletionQueueSpec;
+import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.QueuePair;
+import dev.verbatim.verbs.QueuePairSpec;
+import dev.verbatim.verbs.RemoteRegion;
+import dev.verbatim.verbs.SendFlags;
+
+/** One end of an RC connection that only WRITEs, on single-owner queues. */
+final class Writer {
+    final MemoryRegion region;
+    final QueuePair queuePair;
+    final CompletionQueue completions;
+
+    Writer(Host host, long bytes) {
+        Device device = host.openDevice();
+        ProtectionDomain domain = device.createProtectionDomain();
+        region = domain.allocate(bytes, Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+        completions =
+                device.createCompletionQueue(CompletionQueueSpec.ofDepth(16).singleOwner());
+        queuePair = domain.createQueuePair(QueuePairSpec.reliable(completions).singleOwner());
+    }
+
+    void post(long bytes, RemoteRegion target) {
+        if (!queuePair.postWrite(1, region, 0, bytes, target, 0, SendFlags.SIGNALED)) {
+            throw new IllegalStateException("the send queue is full");
+        }
+    }
+
+    int poll() {
+        return completions.poll(1, Completion::throwIfFailed);
+    }
+}
