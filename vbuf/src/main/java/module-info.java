@@ -1,4 +1,5 @@
 /** Registered memory: a pool of buffers, a registration cache, and a budget of pinned bytes that they share. */
+@SuppressWarnings("module") // The fast path is built after this module, so the compiler cannot find it.
 module dev.verbatim.vbuf {
     requires transitive dev.verbatim.verbs;
     requires transitive chronicle.bytes;
@@ -7,6 +8,7 @@ module dev.verbatim.vbuf {
     requires jdk.jfr;
 
     exports dev.verbatim.vbuf;
-    exports dev.verbatim.vbuf.bytes;
     exports dev.verbatim.vbuf.cache;
+    exports dev.verbatim.vbuf.bytes to
+            dev.verbatim.fastpath;
 }

@@ -7,7 +7,6 @@ module dev.verbatim.sim {
 
     exports dev.verbatim.sim;
     exports dev.verbatim.sim.fault;
-    exports dev.verbatim.sim.fuzz;
     exports dev.verbatim.sim.jqwik;
     exports dev.verbatim.sim.junit;
     exports dev.verbatim.sim.profile;

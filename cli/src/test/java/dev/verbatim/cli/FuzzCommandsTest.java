@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import dev.verbatim.cli.mutant.Mutant;
 import dev.verbatim.model.fuzz.Target;
-import dev.verbatim.sim.fuzz.Fuzzer;
+import dev.verbatim.sim.Fuzzer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

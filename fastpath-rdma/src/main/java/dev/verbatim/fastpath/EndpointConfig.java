@@ -169,7 +169,7 @@ public final class EndpointConfig {
             throw new IllegalArgumentException(
                     Setting.RAILS + " must be a multiple of the " + deviceCount() + " devices, not " + rails());
         }
-        if (path.rnrRetryCount() != PathSettings.RETRY_FOREVER || path.readDepth() == 0) {
+        if (path.rnrRetryCount() != PathSettings.RNR_RETRY_FOREVER || path.readDepth() == 0) {
             throw new IllegalArgumentException("the path needs an RNR retry count of 7, as a peer that is not polling"
                     + " may run out of receives, and a read depth of at least 1; not " + path);
         }

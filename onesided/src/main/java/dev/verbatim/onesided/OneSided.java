@@ -219,11 +219,12 @@ public final class OneSided implements AutoCloseable {
     }
 
     /**
-     * Recounts every reference, quota and budget from scratch. It is slow, and meant for tests.
+     * Recounts every reference, quota and budget from scratch. It is slow. The reference model in
+     * model-tests finds it by name.
      *
      * @throws IllegalStateException if they do not add up, which is a bug in this library
      */
-    public void audit() {
+    void audit() {
         self.checkOpen();
         self.transfers.audit();
         self.firehoses.server().audit();

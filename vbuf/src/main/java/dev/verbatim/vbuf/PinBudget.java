@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * RLIMIT_MEMLOCK}.
  */
 public final class PinBudget {
-    /** The page size by which memory is aligned and charged. */
+    /** The page size by which memory is aligned and charged, whatever the kernel's is. */
     public static final int PAGE_BYTES = 4096;
 
     private final long limitBytes;

@@ -1,7 +1,8 @@
 package dev.verbatim.vbuf;
 
 /**
- * A pool's counters at one moment. {@code allocated - free} equals {@code gets - releases}.
+ * A pool's counters at one moment. {@code allocated - free} equals {@code gets - releases}. Later releases may add
+ * components.
  *
  * @param allocated vbufs that exist
  * @param free vbufs in the free list

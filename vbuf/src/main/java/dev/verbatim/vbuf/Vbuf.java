@@ -171,7 +171,10 @@ public final class Vbuf {
 
     /**
      * Returns a Chronicle view of the slice that reads the content and writes after it. Further calls return the same
-     * view with its positions, until the release or {@link #contentBytes(long)} ends it. See {@link BytesView}.
+     * view with its positions, until the release or {@link #contentBytes(long)} ends it.
+     *
+     * <p>An access outside the slice throws {@code BufferUnderflowException} or {@code BufferOverflowException}, and one
+     * to a view that has ended {@code IllegalStateException}. The view has no raw address, and counts no references.
      */
     public Bytes<?> bytes() {
         checkAcquired();

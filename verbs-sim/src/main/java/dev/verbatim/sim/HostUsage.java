@@ -1,7 +1,7 @@
 package dev.verbatim.sim;
 
 /**
- * What a simulated host holds, by the simulator's own count.
+ * What a simulated host holds, by the simulator's own count. Later releases may add components.
  *
  * @param pinnedBytes the whole pages of all its regions; memory that is registered twice counts twice
  * @param peakPinnedBytes the most that was ever pinned

@@ -72,9 +72,6 @@ public final class Simulation implements AutoCloseable {
         void run(Host host) throws Exception;
     }
 
-    /** The most steps that all {@linkplain #workload workloads} of a simulation have together. */
-    public static final int MAX_WORKLOAD_STEPS = 100_000;
-
     private final long seed;
     private final DeviceProfile defaultProfile;
     private final Referee referee;
@@ -157,17 +154,17 @@ public final class Simulation implements AutoCloseable {
     }
 
     /**
-     * Returns steps for a test to carry out, each drawn from a generator of its own. A fuzzer shrinks a failure by
+     * Returns steps for a test to carry out, each drawn from a generator of its own. A {@link Fuzzer} shrinks a failure by
      * leaving steps out, which does not change the others; so any part of the list must make sense to the test.
      *
-     * @throws IllegalArgumentException if there would be more than {@link #MAX_WORKLOAD_STEPS} in all
+     * @throws IllegalArgumentException if there would be more than 100,000 steps in the whole simulation
      */
     public <T> List<T> workload(int steps, Function<RandomGenerator, T> step) {
         return workload.draw(steps, step);
     }
 
     /** Returns the steps that {@link #workload} has given out, by their number. */
-    public Map<Integer, Object> workloadSteps() {
+    Map<Integer, Object> workloadSteps() {
         return workload.drawn();
     }
 
@@ -293,8 +290,13 @@ public final class Simulation implements AutoCloseable {
         referee.checkForLeaks();
     }
 
-    /** Records a failure of the calling thread's own, and returns the simulation's first, which may have caused it. */
-    public SimulationException fail(Throwable cause) {
+    /**
+     * Fails the simulation with what the code that drives it has thrown, so that the trace shows it. Nothing is thrown
+     * here, nor later by {@link #close()}.
+     *
+     * @return the simulation's first failure, which may be an earlier one that led to this
+     */
+    public SimulationException recordFailure(Throwable cause) {
         return referee.failOutside(cause);
     }
 
@@ -313,7 +315,10 @@ public final class Simulation implements AutoCloseable {
         scheduler.journal.mark(path, reached);
     }
 
-    /** Returns whether each rare path was reached, by name: the simulator's own, and those that were marked. */
+    /**
+     * Returns whether each rare path was reached, by name: those that were {@linkplain #mark marked}, and the
+     * simulator's own, which may differ between releases.
+     */
     public Map<String, Boolean> paths() {
         return scheduler.journal.paths();
     }
@@ -404,7 +409,7 @@ public final class Simulation implements AutoCloseable {
         }
 
         /** Leaves out steps of the {@linkplain Simulation#workload workload}, by their number. */
-        public Builder skipSteps(Set<Integer> numbers) {
+        Builder skipSteps(Set<Integer> numbers) {
             skippedSteps = Set.copyOf(numbers);
             return this;
         }

@@ -13,6 +13,8 @@ import java.util.random.RandomGenerator;
 
 /** Draws numbered steps, each from the seed and its number alone, so that leaving one out changes no other. */
 final class Workload {
+    static final int MAX_STEPS = 100_000;
+
     private final long seed;
     private final Set<Integer> skipped;
     private final Map<Integer, Object> drawn = new TreeMap<>();
@@ -24,7 +26,7 @@ final class Workload {
     }
 
     <T> List<T> draw(int count, Function<RandomGenerator, T> generator) {
-        int room = Simulation.MAX_WORKLOAD_STEPS - nextNumber;
+        int room = MAX_STEPS - nextNumber;
         if (count < 0 || count > room) {
             throw new IllegalArgumentException("a workload can have from 0 to " + room + " more steps, not " + count);
         }

@@ -8,8 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Injection;
-import dev.verbatim.sim.fuzz.Fuzzer;
-import dev.verbatim.sim.fuzz.Outcome;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.Connection;
@@ -65,8 +63,7 @@ class FaultsTest {
             assertThat(outcomes).allMatch(outcome -> outcome.injections().equals(List.of(new Injection(fault, 2))));
             assertThat(outcomes)
                     .anyMatch(outcome -> outcome.digest()
-                            != calm.run(calm.scenario(
-                                            outcome.scenario().schedule().seed()))
+                            != calm.run(calm.scenario(outcome.scenario().seed()))
                                     .digest());
             assertThat(outcomes.stream().noneMatch(Outcome::failed)).isEqualTo(fault.isSurvivable());
         }

@@ -34,7 +34,7 @@ class HtmlTest {
         try (Simulation sim = Simulation.create(1)) {
             sim.addHost("host");
             sim.note("host", text);
-            sim.fail(new AssertionError(text));
+            sim.recordFailure(new AssertionError(text));
             return page(sim, text);
         }
     }

@@ -5,8 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
-import dev.verbatim.sim.fuzz.Fuzzer;
-import dev.verbatim.sim.fuzz.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

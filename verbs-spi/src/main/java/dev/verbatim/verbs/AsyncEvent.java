@@ -31,12 +31,19 @@ public record AsyncEvent(Kind kind, AutoCloseable subject, int port) {
         SRQ_LIMIT_REACHED,
         /** The device failed. */
         DEVICE_FATAL,
+        /** A port came up. */
         PORT_ACTIVE,
+        /** A port went down. */
         PORT_ERR,
+        /** A port has another LID. */
         LID_CHANGE,
+        /** A port's table of partition keys changed. */
         PKEY_CHANGE,
+        /** A port's GID table changed. */
         GID_CHANGE,
+        /** A port has another subnet manager. */
         SM_CHANGE,
+        /** The subnet manager asks a port's clients to register with it again. */
         CLIENT_REREGISTER
     }
 }

@@ -98,13 +98,13 @@ public final class HostOptions {
         return setting(FORK, HostOptions::parseSwitch).orElse(false);
     }
 
-    /** Sets a provider's rank. */
+    /** Sets a provider's rank. With no provider named, the usable one of highest rank is chosen. */
     public HostOptions priority(String provider, int priority) {
         return setting(priorityName(provider), Integer.toString(priority));
     }
 
     /** Returns a provider's rank: the one set here, or else its own. */
-    public int priority(Provider provider) {
+    int priority(Provider provider) {
         return setting(priorityName(provider.name()), Integer::valueOf).orElse(provider.priority());
     }
 

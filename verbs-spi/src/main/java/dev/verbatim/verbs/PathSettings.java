@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PathSettings {
     /** The RNR retry count that never gives up. */
-    public static final int RETRY_FOREVER = 7;
+    public static final int RNR_RETRY_FOREVER = 7;
 
     private static final PathSettings DEFAULTS = new PathSettings(GidSelector.automatic(), Mtu.BYTES_4096, Map.of());
 
@@ -33,7 +33,7 @@ public final class PathSettings {
         PARTITION_INDEX(0, 0, 0xFFFF),
         ACK_TIMEOUT_CODE(14, 0, 31),
         RETRY_COUNT(6, 0, 7),
-        RNR_RETRY_COUNT(RETRY_FOREVER, 0, 7),
+        RNR_RETRY_COUNT(RNR_RETRY_FOREVER, 0, 7),
         RNR_DELAY_CODE(12, 0, 31),
         READ_DEPTH(16, 0, 255);
 
@@ -154,7 +154,7 @@ public final class PathSettings {
         return with(Field.RETRY_COUNT, value);
     }
 
-    /** Returns how often a message that finds no receive is sent again, 0 to 7; {@link #RETRY_FOREVER} by default. */
+    /** Returns how often a message that finds no receive is sent again, 0 to 7; {@link #RNR_RETRY_FOREVER} by default. */
     public int rnrRetryCount() {
         return get(Field.RNR_RETRY_COUNT);
     }

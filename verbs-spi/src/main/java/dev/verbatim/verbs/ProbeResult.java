@@ -14,10 +14,15 @@ import java.util.List;
 public record ProbeResult(String provider, int priority, Status status, String reason, List<DeviceInfo> devices) {
     /** The verdict of a probe. */
     public enum Status {
+        /** It opened a device and registered memory. */
         USABLE,
+        /** The platform or a library that it needs is missing, or it failed in a way not listed here. */
         NOT_SUPPORTED,
+        /** It has no such device, or no active port. */
         NOT_FOUND,
+        /** The device is in use, or not permitted to this user. */
         BUSY,
+        /** The device has run out of something, or no memory may be pinned. */
         OUT_OF_RESOURCES
     }
 

@@ -14,8 +14,9 @@
  *       dev.verbatim.verbs.Host#nanoTime()}. A wait that is interrupted throws with the reason {@code INTERRUPTED} and
  *       leaves the thread's interrupt flag set.
  *   <li><b>Threads:</b> every object is thread-safe unless its documentation says otherwise.
- *   <li>The interfaces are for calling and mocking. Except for {@code Provider} and {@code CompletionHandler}, they
- *       may gain methods.
+ *   <li><b>Later releases:</b> the interfaces are for calling and mocking, and may gain methods; implement only {@code
+ *       Provider} and {@code CompletionHandler}. Enums may gain constants, so give a switch a default. Records may gain
+ *       components and keep their constructors, so use their accessors rather than record patterns.
  * </ul>
  */
 @NullMarked

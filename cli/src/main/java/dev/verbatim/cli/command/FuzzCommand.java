@@ -11,7 +11,7 @@ import dev.verbatim.model.fuzz.Campaign;
 import dev.verbatim.model.fuzz.Shard;
 import dev.verbatim.model.fuzz.Survey;
 import dev.verbatim.model.fuzz.Target;
-import dev.verbatim.sim.fuzz.Scenario;
+import dev.verbatim.sim.Scenario;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -124,7 +124,7 @@ public final class FuzzCommand implements Callable<Integer> {
         if (survey.failures().size() > failuresTold) {
             // With its token, in case the run is cut short before the shrinking.
             Scenario failed = survey.failures().get(failuresTold++).scenario();
-            tell("seed " + failed.schedule().seed() + " of " + failed.label() + " failed: " + failed.token());
+            tell("seed " + failed.seed() + " of " + failed.label() + " failed: " + failed.token());
         }
         if (elapsed().compareTo(nextProgress) >= 0) {
             // Ever more seldom, so that a night's log stays short.

@@ -5,8 +5,8 @@ import dev.verbatim.cli.report.Units;
 import dev.verbatim.model.fuzz.Finding;
 import dev.verbatim.model.fuzz.Survey;
 import dev.verbatim.model.fuzz.Target;
-import dev.verbatim.sim.fuzz.Outcome;
-import dev.verbatim.sim.fuzz.Scenario;
+import dev.verbatim.sim.Outcome;
+import dev.verbatim.sim.Scenario;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -56,7 +56,7 @@ final class FuzzReports {
     static String toText(Outcome outcome) {
         Target target = Target.of(outcome.scenario());
         return "Target " + target.label() + ": " + outcome.report().stripTrailing() + "\nSettings: "
-                + target.settings(outcome.scenario().schedule().seed())
+                + target.settings(outcome.scenario().seed())
                 + causes(outcome).stream().map(cause -> "\nCaused by: " + cause).collect(Collectors.joining());
     }
 
@@ -74,7 +74,7 @@ final class FuzzReports {
         Scenario scenario = outcome.scenario();
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("target", scenario.label());
-        json.put("seed", scenario.schedule().seed());
+        json.put("seed", scenario.seed());
         json.put("profile", scenario.profile());
         json.put("failed", outcome.failed());
         json.put("summary", outcome.summary());

@@ -8,8 +8,8 @@ import dev.verbatim.cli.report.Failure;
 import dev.verbatim.cli.report.Misuse;
 import dev.verbatim.cli.report.Report;
 import dev.verbatim.model.fuzz.Target;
-import dev.verbatim.sim.fuzz.Outcome;
-import dev.verbatim.sim.fuzz.Scenario;
+import dev.verbatim.sim.Outcome;
+import dev.verbatim.sim.Scenario;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -55,9 +55,7 @@ public final class ReplayCommand implements Callable<Integer> {
         PrintWriter out = requireNonNull(spec).commandLine().getOut();
         out.print(json ? report.toJson() : report.toText());
         out.flush();
-        traces.write(
-                outcome.trace(),
-                "Target " + target.label() + ", seed " + scenario.schedule().seed());
+        traces.write(outcome.trace(), "Target " + target.label() + ", seed " + scenario.seed());
         if (outcome.failed()) {
             throw new Failure(
                     "the run failed: " + outcome.summary().lines().findFirst().orElse(""));

@@ -3,7 +3,7 @@ package dev.verbatim.cli.option;
 import dev.verbatim.fastpath.text.Spellings;
 import dev.verbatim.model.fuzz.Shard;
 import dev.verbatim.model.fuzz.Target;
-import dev.verbatim.sim.fuzz.Scenario;
+import dev.verbatim.sim.Scenario;
 
 /** Converters for the flags of {@code fuzz} and {@code replay}. */
 public final class FuzzValues {

@@ -4,7 +4,6 @@ import dev.verbatim.cli.report.Failure;
 import dev.verbatim.cli.report.Report;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.Trace;
-import dev.verbatim.sim.fuzz.Outcome;
 import dev.verbatim.sim.profile.DeviceProfile;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -50,7 +49,7 @@ public record SimulatedPlatform(
                         .max();
                 return new Outcome<>(results.all(), OptionalLong.of(simulation.digest()), peak);
             } catch (Failure e) {
-                simulation.fail(e);
+                simulation.recordFailure(e);
                 throw e;
             } finally {
                 if (recorder != null) {

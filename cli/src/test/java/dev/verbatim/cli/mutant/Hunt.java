@@ -4,7 +4,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.verbatim.model.fuzz.Target;
-import dev.verbatim.sim.fuzz.Scenario;
+import dev.verbatim.sim.Scenario;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

@@ -103,6 +103,6 @@ final class Steps {
                 : step.with(READS_INITIATED, peer.readDepth())
                         .with(ACK_TIMEOUT_CODE, Setup.PATH_SETTINGS.ackTimeoutCode())
                         .with(RETRY_COUNT, Setup.PATH_SETTINGS.retryCount())
-                        .with(RNR_RETRY_COUNT, PathSettings.RETRY_FOREVER);
+                        .with(RNR_RETRY_COUNT, PathSettings.RNR_RETRY_FOREVER);
     }
 }

@@ -1,6 +1,6 @@
 package dev.verbatim.model.fuzz;
 
-import dev.verbatim.sim.fuzz.Outcome;
+import dev.verbatim.sim.Outcome;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

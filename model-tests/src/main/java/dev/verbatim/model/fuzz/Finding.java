@@ -1,6 +1,6 @@
 package dev.verbatim.model.fuzz;
 
-import dev.verbatim.sim.fuzz.Outcome;
+import dev.verbatim.sim.Outcome;
 
 /**
  * A seed that failed.

@@ -1,6 +1,6 @@
 package dev.verbatim.model.fuzz;
 
-import dev.verbatim.sim.fuzz.Outcome;
+import dev.verbatim.sim.Outcome;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;

@@ -1,10 +1,10 @@
 package dev.verbatim.model.fuzz;
 
+import dev.verbatim.sim.Fuzzer;
+import dev.verbatim.sim.Outcome;
+import dev.verbatim.sim.Scenario;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
-import dev.verbatim.sim.fuzz.Fuzzer;
-import dev.verbatim.sim.fuzz.Outcome;
-import dev.verbatim.sim.fuzz.Scenario;
 import dev.verbatim.sim.profile.DeviceProfile;
 import java.util.Arrays;
 import java.util.Locale;

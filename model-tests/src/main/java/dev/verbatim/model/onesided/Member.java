@@ -142,7 +142,7 @@ final class Member {
     }
 
     void checkBudgets() {
-        world.audit();
+        Audit.run(world);
         long pages = world.statistic(Statistic.PAGES_PINNED) - world.statistic(Statistic.PAGES_UNPINNED);
         if (world.statistic(Statistic.PEAK_PINNED_BYTES) > shape.pinLimitBytes()
                 || pages * PinBudget.PAGE_BYTES * shape.hcas() > shape.firehoseBytes()) {

@@ -2,8 +2,8 @@ package dev.verbatim.model.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.verbatim.sim.fuzz.Outcome;
-import dev.verbatim.sim.fuzz.Scenario;
+import dev.verbatim.sim.Outcome;
+import dev.verbatim.sim.Scenario;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -43,7 +43,7 @@ class ArchitectureTest {
         "dev.verbatim.vbuf.., dev.verbatim.verbs net.openhft.. jdk.jfr..",
         "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
         "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job jdk.jfr..",
-        "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.sim.fault dev.verbatim.sim.fuzz dev.verbatim.vbuf.. dev.verbatim.fastpath.. dev.verbatim.onesided net.openhft.. com.sun.management.."
+        "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.sim.fault dev.verbatim.vbuf.. dev.verbatim.fastpath.. dev.verbatim.onesided net.openhft.. com.sun.management.."
     })
     void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {
         String[] allowed = (module + " java.. org.jspecify.. " + below).strip().split(" ", -1);

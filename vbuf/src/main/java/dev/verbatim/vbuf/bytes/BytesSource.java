@@ -3,11 +3,9 @@ package dev.verbatim.vbuf.bytes;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import net.openhft.chronicle.bytes.BytesStore;
 import net.openhft.chronicle.bytes.RandomDataInput;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gets at the readable content of any Chronicle {@code Bytes} or {@code BytesStore}, from its read position to its read
@@ -28,28 +26,6 @@ public final class BytesSource {
         Objects.checkFromIndexSize(skip, length, source.realReadRemaining());
         Objects.checkFromIndexSize(offset, length, destination.byteSize());
         copyAt(source, source.readPosition() + skip, destination, offset, length);
-    }
-
-    /**
-     * Returns the content as a read-only segment, without copying. It is good until the source grows or is released.
-     *
-     * @return null if the source has only a raw address, which no segment can safely stand for; {@link #copy} it then
-     */
-    public static @Nullable MemorySegment segmentOf(BytesStore<?, ?> source) {
-        checkNotReleased(source);
-        BytesStore<?, ?> store = Objects.requireNonNullElse(source.bytesStore(), source);
-        MemorySegment whole = store instanceof SegmentStore view
-                ? view.range()
-                : switch (store.underlyingObject()) {
-                    case byte[] array -> MemorySegment.ofArray(array);
-                    case ByteBuffer buffer ->
-                        MemorySegment.ofBuffer(buffer.duplicate().clear());
-                    case null, default -> null;
-                };
-        return whole == null
-                ? null
-                : whole.asSlice(source.readPosition(), source.realReadRemaining())
-                        .asReadOnly();
     }
 
     /** Copies from an absolute position. The caller has checked both ranges. */

@@ -1,7 +1,7 @@
 package dev.verbatim.vbuf.cache;
 
 /**
- * A cache's counters at one moment.
+ * A cache's counters at one moment. Later releases may add components.
  *
  * @param hits requests that an existing registration served
  * @param misses requests that made a registration

@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import net.openhft.chronicle.bytes.Bytes;
 import org.junit.jupiter.api.Test;
@@ -51,22 +49,6 @@ class BytesSourceTest {
                     .isInstanceOf(IllegalArgumentException.class);
         }
         assertThat(source.readPosition()).isEqualTo(5);
-        source.releaseLast();
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void givesASegmentUnlessThereIsOnlyARawAddress(Kind kind) {
-        Bytes<?> source = kind.create();
-        MemorySegment segment = BytesSource.segmentOf(source);
-        if (kind == Kind.RAW_ADDRESS) {
-            assertThat(segment).isNull();
-        } else {
-            source.writeByte(5, 'T');
-            assertThat(segment.toArray(ValueLayout.JAVA_BYTE))
-                    .asString(StandardCharsets.US_ASCII)
-                    .isEqualTo("The quick brown fox jumps");
-        }
         source.releaseLast();
     }
 

@@ -1,7 +1,8 @@
 package dev.verbatim.sim.fault;
 
 /**
- * A kind of fault. Each strikes at <i>opportunities</i> of its own, which a simulation counts from 1.
+ * A kind of fault. Each strikes at <i>opportunities</i> of its own, which a simulation counts from 1. More may be
+ * added.
  *
  * <p>Correct code rides out the {@linkplain #isSurvivable() survivable} ones, which never use up an RC queue pair's
  * retries. The others can break a connection, and correct code reports that, within a deadline and without leaking.

@@ -1,9 +1,9 @@
 package dev.verbatim.sim.junit;
 
+import dev.verbatim.sim.Fuzzer;
+import dev.verbatim.sim.Outcome;
+import dev.verbatim.sim.Scenario;
 import dev.verbatim.sim.Simulation;
-import dev.verbatim.sim.fuzz.Fuzzer;
-import dev.verbatim.sim.fuzz.Outcome;
-import dev.verbatim.sim.fuzz.Scenario;
 import dev.verbatim.verbs.HostOptions;
 import java.io.IOException;
 import java.lang.reflect.Method;

@@ -68,7 +68,11 @@ public final class DeviceProfile {
         return List.of(strict(), infiniBand(), roceWithGidGaps(), outOfOrder());
     }
 
-    /** Returns the built-in profile of that name, whatever its case, spaces, dashes and underscores. */
+    /**
+     * Returns the built-in profile of that name, whatever its case, spaces, dashes and underscores.
+     *
+     * @throws IllegalArgumentException if there is none
+     */
     public static DeviceProfile named(String name) {
         return builtIn().stream()
                 .filter(profile -> letters(profile.name).equals(letters(name)))

@@ -52,7 +52,8 @@ final class RetryTimer extends Event {
 
     /** Starts the delay that the responder asked for; returns false if the tries are spent. */
     boolean spendRnrRetry(int delayCode) {
-        if (attributes.rnrRetryCount != PathSettings.RETRY_FOREVER && rnrRetriesUsed++ >= attributes.rnrRetryCount) {
+        if (attributes.rnrRetryCount != PathSettings.RNR_RETRY_FOREVER
+                && rnrRetriesUsed++ >= attributes.rnrRetryCount) {
             return false;
         }
         retriesUsed = 0;

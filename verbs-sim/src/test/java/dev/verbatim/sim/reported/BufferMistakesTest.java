@@ -5,9 +5,9 @@ import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbatim.sim.Outcome;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Injection;
-import dev.verbatim.sim.fuzz.Outcome;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Completion;
 import dev.verbatim.verbs.Hazard;

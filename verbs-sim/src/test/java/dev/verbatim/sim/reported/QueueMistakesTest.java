@@ -6,7 +6,7 @@ import static dev.verbatim.verbs.SendFlags.UNSIGNALED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.verbatim.sim.fuzz.Outcome;
+import dev.verbatim.sim.Outcome;
 import dev.verbatim.verbs.Completion;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.Device;

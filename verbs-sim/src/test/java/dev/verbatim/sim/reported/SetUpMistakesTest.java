@@ -5,7 +5,7 @@ import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.verbatim.sim.fuzz.Outcome;
+import dev.verbatim.sim.Outcome;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.Gid;

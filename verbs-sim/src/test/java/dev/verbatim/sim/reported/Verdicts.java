@@ -2,9 +2,9 @@ package dev.verbatim.sim.reported;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbatim.sim.Fuzzer;
+import dev.verbatim.sim.Outcome;
 import dev.verbatim.sim.Simulation;
-import dev.verbatim.sim.fuzz.Fuzzer;
-import dev.verbatim.sim.fuzz.Outcome;
 import java.util.Optional;
 
 /** Fuzzes the two versions of a program. */

@@ -1,4 +1,4 @@
-package dev.verbatim.sim.fuzz;
+package dev.verbatim.sim;
 
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Injection;

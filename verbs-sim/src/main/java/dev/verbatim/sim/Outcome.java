@@ -1,8 +1,5 @@
-package dev.verbatim.sim.fuzz;
+package dev.verbatim.sim;
 
-import dev.verbatim.sim.Simulation;
-import dev.verbatim.sim.SimulationException;
-import dev.verbatim.sim.Trace;
 import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.verbs.Hazard;
 import java.util.List;
@@ -87,10 +84,7 @@ public final class Outcome {
         StringBuilder text = new StringBuilder(summary()).append("\n\n");
         text.append("Seed %s, profile %s, %s jitter, digest %016x\n"
                 .formatted(
-                        scenario.schedule().seed(),
-                        scenario.profile(),
-                        scenario.schedule().jitter() ? "with" : "no",
-                        digest));
+                        scenario.seed(), scenario.profile(), scenario.schedule().jitter() ? "with" : "no", digest));
         text.append("Faults: ")
                 .append(injections.isEmpty() ? "none" : injections)
                 .append('\n');

@@ -1,8 +1,7 @@
-package dev.verbatim.sim.fuzz;
+package dev.verbatim.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Injection;
@@ -54,7 +53,7 @@ final class Token {
         try (DataOutputStream out = new DataOutputStream(bytes)) {
             out.writeUTF(release);
             out.writeUTF(scenario.label());
-            writeNumber(out, scenario.schedule().seed());
+            writeNumber(out, scenario.seed());
             out.writeBoolean(scenario.schedule().jitter());
             out.writeUTF(scenario.profile());
             writeNumber(
@@ -148,7 +147,7 @@ final class Token {
         for (long position = 0; in.available() > 0; ) {
             long start = position + readNumber(in);
             position = start + readNumber(in);
-            Objects.checkFromToIndex(start, position, Simulation.MAX_WORKLOAD_STEPS);
+            Objects.checkFromToIndex(start, position, Workload.MAX_STEPS);
             IntStream.range((int) start, (int) position).forEach(steps::add);
         }
         return steps;

@@ -1,9 +1,7 @@
-package dev.verbatim.sim.fuzz;
+package dev.verbatim.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.sim.Simulation;
-import dev.verbatim.sim.SimulationException;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Schedule;
 import dev.verbatim.sim.profile.DeviceProfile;
@@ -105,7 +103,7 @@ public final class Fuzzer {
         Outcome again = run(failed.scenario());
         if (again.digest() != failed.digest() || !again.signature().equals(failed.signature())) {
             throw new IllegalStateException(
-                    "seed " + failed.scenario().schedule().seed()
+                    "seed " + failed.scenario().seed()
                             + " failed, but took another course when run again. Look for"
                             + " state kept between runs, the JDK's clock or randomness, or iteration in hash order",
                     failure);
@@ -138,7 +136,7 @@ public final class Fuzzer {
             simulation.run();
             simulation.checkForLeaks();
         } catch (Throwable thrown) {
-            failure = simulation.fail(thrown);
+            failure = simulation.recordFailure(thrown);
         }
         // Taken before closing, which unwinds the threads of a failed run and would bury the failure in the trace.
         Outcome outcome = new Outcome(scenario, simulation, failure);

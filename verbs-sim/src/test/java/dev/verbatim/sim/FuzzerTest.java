@@ -1,4 +1,4 @@
-package dev.verbatim.sim.fuzz;
+package dev.verbatim.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
