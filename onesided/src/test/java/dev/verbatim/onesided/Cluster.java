@@ -30,7 +30,11 @@ final class Cluster implements AutoCloseable {
     }
 
     Cluster(Simulation.Builder builder) {
-        sim = builder.traceEvents(0).build();
+        this(builder.traceEvents(0).build());
+    }
+
+    Cluster(Simulation sim) {
+        this.sim = sim;
     }
 
     static MemorySegment bytes(int length, int value) {

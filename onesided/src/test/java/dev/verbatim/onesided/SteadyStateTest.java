@@ -29,8 +29,11 @@ class SteadyStateTest {
             // The ranks' threads have ended, so this one does all the work, the simulator's included.
             MemorySegment heap = Cluster.bytes(6000, 1);
             MemorySegment cached = worlds[0].host().openArena().allocate(6000);
+            MemorySegment pinned = worlds[0].host().openArena().allocate(6000);
+            worlds[0].pin(pinned);
             long least = Long.MAX_VALUE;
-            for (int attempt = 0; attempt < 5 && least >= ROUNDS; attempt++) {
+            // The first attempts warm up, and the compiler may make the thread allocate in any one.
+            for (int attempt = 0; attempt < 20 && least > 0; attempt++) {
                 long before = THREADS.getCurrentThreadAllocatedBytes();
                 for (int round = 0; round < ROUNDS; round++) {
                     windows[0].put(1, 0, heap, 0, 64);
@@ -39,11 +42,14 @@ class SteadyStateTest {
                     worlds[0].fence(1);
                     windows[0].get(1, 130_000, heap);
                     windows[0].get(1, 0, cached);
+                    windows[0].put(1, 0, pinned);
+                    worlds[0].await(windows[0].startGet(1, 0, pinned));
                     windows[0].fetchAdd(1, 8, 1);
+                    windows[0].compareSwap(1, 8, 0, 1);
                 }
                 least = THREADS.getCurrentThreadAllocatedBytes() - before;
             }
-            assertThat(least / ROUNDS).as("bytes for each round").isZero();
+            assertThat(least).as("bytes in %d rounds", ROUNDS).isZero();
         }
     }
 }
