@@ -151,8 +151,9 @@ public final class OneSided implements AutoCloseable {
     }
 
     /**
-     * Waits until all of this rank's operations on one rank have ended. Of their failures that no call has thrown, it
-     * throws the first with the others suppressed.
+     * Waits until all of this rank's operations on one rank have ended. It is not collective, and it completes them
+     * rather than only ordering them. Of their failures that no call has thrown, it throws the first with the others
+     * suppressed.
      *
      * @throws IllegalArgumentException if there is no such rank
      */

@@ -19,6 +19,9 @@ import java.util.function.Consumer;
  * The settings of {@link OneSided}. It is immutable: each method returns a changed copy, and throws {@code
  * IllegalArgumentException} for a value out of range. All ranks must have the same number of devices and rails and the same
  * region size; the rest may differ.
+ *
+ * <p>A <i>rail</i> is one queue pair to a rank. A <i>firehose</i> is a rank's right to keep one region of a peer's {@link
+ * Pinning#ON_DEMAND} window pinned.
  */
 public final class OneSidedConfig {
     private static final int MAX_REGION_BYTES = 128 << 10;

@@ -1,6 +1,12 @@
 package dev.verbatim.onesided;
 
-/** The figures that {@link OneSided#statistic} reports for one rank. More may be added. */
+/**
+ * The figures that {@link OneSided#statistic} reports for one rank. More may be added.
+ *
+ * <p>Most concern {@link Pinning#ON_DEMAND} windows. A <i>firehose</i> is a rank's right to keep one region of a peer's
+ * window pinned, and a <i>move</i> is the message that asks for one. An operation is cut into <i>pieces</i> that each lie
+ * within one region.
+ */
 public enum Statistic {
     /** Pieces of this rank's operations that found a firehose ready. */
     HITS,

@@ -3,7 +3,12 @@
  * charged to a {@link dev.verbatim.vbuf.PinBudget}, and a {@link dev.verbatim.vbuf.VbufPool} cuts such blocks into
  * buffers of one size.
  *
- * <p>An HCA is named by its position in the list of protection domains that the block or the pool was given.
+ * <p>An HCA is named by its position in the list of protection domains that the block or the pool was given. A
+ * <i>rail</i> is one of the queue pairs to a peer. A <i>checkpoint</i> deregisters memory and later registers it again
+ * with new keys, so that a device can be closed in between.
+ *
+ * <p>In later releases, here and in the subpackages, enums may gain constants, so give a switch a default. Records
+ * may gain components and keep their constructors, so use their accessors rather than record patterns.
  */
 @NullMarked
 package dev.verbatim.vbuf;

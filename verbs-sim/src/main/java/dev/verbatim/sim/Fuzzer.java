@@ -125,7 +125,7 @@ public final class Fuzzer {
     private Outcome run(Scenario scenario, int traceEvents) {
         Simulation simulation = Simulation.builder()
                 .schedule(scenario.schedule())
-                .profile(DeviceProfile.named(scenario.profile()))
+                .profile(DeviceProfile.named(scenario.profileName()))
                 .faults(scenario.faults())
                 .skipSteps(scenario.skippedSteps())
                 .traceEvents(traceEvents)

@@ -17,7 +17,7 @@ public final class Outcome {
     private final long digest;
     private final List<Injection> injections;
     private final Map<Integer, Object> steps;
-    private final Map<String, Boolean> paths;
+    private final Map<String, Boolean> coverage;
     private final Trace trace;
 
     Outcome(Scenario scenario, Simulation ended, @Nullable SimulationException failure) {
@@ -26,7 +26,7 @@ public final class Outcome {
         this.digest = ended.digest();
         this.injections = ended.injections();
         this.steps = ended.workloadSteps();
-        this.paths = ended.paths();
+        this.coverage = ended.coverage();
         this.trace = ended.trace();
     }
 
@@ -64,9 +64,9 @@ public final class Outcome {
         return List.copyOf(steps.keySet());
     }
 
-    /** Returns {@link Simulation#paths()} at the end. */
-    public Map<String, Boolean> paths() {
-        return paths;
+    /** Returns {@link Simulation#coverage()} at the end. */
+    public Map<String, Boolean> coverage() {
+        return coverage;
     }
 
     /** Returns the events, which {@link Fuzzer#run} does not record. */
@@ -84,7 +84,10 @@ public final class Outcome {
         StringBuilder text = new StringBuilder(summary()).append("\n\n");
         text.append("Seed %s, profile %s, %s jitter, digest %016x\n"
                 .formatted(
-                        scenario.seed(), scenario.profile(), scenario.schedule().jitter() ? "with" : "no", digest));
+                        scenario.seed(),
+                        scenario.profileName(),
+                        scenario.schedule().jitter() ? "with" : "no",
+                        digest));
         text.append("Faults: ")
                 .append(injections.isEmpty() ? "none" : injections)
                 .append('\n');

@@ -42,7 +42,7 @@ public final class Scenario {
     }
 
     /** Returns the name of its {@linkplain DeviceProfile#builtIn() built-in} device profile. */
-    public String profile() {
+    public String profileName() {
         return profile;
     }
 

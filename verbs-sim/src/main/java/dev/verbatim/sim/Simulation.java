@@ -310,16 +310,19 @@ public final class Simulation implements AutoCloseable {
         return new Trace(scheduler.journal);
     }
 
-    /** Names a rare path of the code under test, and says whether it was reached. Once reached, it stays so. */
-    public void mark(String path, boolean reached) {
-        scheduler.journal.mark(path, reached);
+    /**
+     * Names a rare branch of the code under test for {@link #coverage()}, and says whether it was reached. Once reached,
+     * it stays so.
+     */
+    public void mark(String branch, boolean reached) {
+        scheduler.journal.mark(branch, reached);
     }
 
     /**
-     * Returns whether each rare path was reached, by name: those that were {@linkplain #mark marked}, and the
+     * Returns whether each rare branch was reached, by name: those that were {@linkplain #mark marked}, and the
      * simulator's own, which may differ between releases.
      */
-    public Map<String, Boolean> paths() {
+    public Map<String, Boolean> coverage() {
         return scheduler.journal.paths();
     }
 

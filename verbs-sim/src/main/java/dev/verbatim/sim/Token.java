@@ -55,7 +55,7 @@ final class Token {
             out.writeUTF(scenario.label());
             writeNumber(out, scenario.seed());
             out.writeBoolean(scenario.schedule().jitter());
-            out.writeUTF(scenario.profile());
+            out.writeUTF(scenario.profileName());
             writeNumber(
                     out,
                     scenario.faults().random().stream()

@@ -76,7 +76,7 @@ class FaultsTest {
         for (long seed = 0; seed < 300; seed++) {
             Outcome outcome = fuzzer.run(fuzzer.scenario(seed));
             assertThat(outcome.summary()).isEqualTo("passed");
-            outcome.paths().forEach((path, wasReached) -> reached.add(wasReached ? path : ""));
+            outcome.coverage().forEach((path, wasReached) -> reached.add(wasReached ? path : ""));
         }
         assertThat(reached).contains("device: sequence error", "device: lost read response", "device: repeated read");
         assertThat(reached).doesNotContain("device: refused request");

@@ -1,6 +1,9 @@
 package dev.verbatim.verbs;
 
-/** How a work request ended. The names are those of {@code ibv_wc_status}, without the prefix. */
+/**
+ * How a work request ended. The names are those of {@code ibv_wc_status}, without the prefix; {@link #meaning()}
+ * explains each.
+ */
 public enum CompletionStatus {
     SUCCESS("it succeeded"),
     LOC_LEN_ERR("the message does not fit the receive buffer, or is longer than the port allows"),

@@ -17,7 +17,9 @@ public interface Connection extends Selectable, AutoCloseable {
 
     /** The stages of a connection. */
     enum State {
+        /** Being set up. */
         CONNECTING,
+        /** The queue pair is in RTS, and the peer has agreed. */
         ESTABLISHED,
         /** Ended by either side. */
         DISCONNECTED,

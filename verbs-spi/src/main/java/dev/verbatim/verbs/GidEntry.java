@@ -11,6 +11,7 @@ package dev.verbatim.verbs;
 public record GidEntry(int index, Gid gid, Type type, String interfaceName) {
     /** The wire protocol of a GID. */
     public enum Type {
+        /** On an InfiniBand link. */
         INFINIBAND,
         /** Directly on Ethernet, so not routable. */
         ROCE_V1,

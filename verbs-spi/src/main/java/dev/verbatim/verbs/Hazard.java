@@ -2,7 +2,8 @@ package dev.verbatim.verbs;
 
 /**
  * A mistake that real devices let pass in silence, and that a simulation reports. Code that does one of these on
- * purpose says so with {@link MemoryRegion#waive}, or waives it for the whole simulation.
+ * purpose says so with {@link MemoryRegion#waive}, or waives it for the whole simulation. A later release
+ * may add checks, and so fail a test that passes now.
  */
 public enum Hazard {
     /** The source of a SEND or WRITE changed before the request completed. */

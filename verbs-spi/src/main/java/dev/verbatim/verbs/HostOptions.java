@@ -60,7 +60,7 @@ public final class HostOptions {
      *
      * @throws IllegalArgumentException naming the setting, if the parser throws one
      */
-    public <T> Optional<T> setting(String name, Function<String, T> parser) {
+    public <T> Optional<T> parsedSetting(String name, Function<String, T> parser) {
         try {
             return setting(name).map(parser);
         } catch (IllegalArgumentException e) {
@@ -85,7 +85,7 @@ public final class HostOptions {
 
     /** Returns the default device, if one is named. */
     public Optional<DevicePort> device() {
-        return setting(DEVICE, DevicePort::parse);
+        return parsedSetting(DEVICE, DevicePort::parse);
     }
 
     /** Asks for fork support, which must come before the process registers any memory. */
@@ -95,7 +95,7 @@ public final class HostOptions {
 
     /** Returns whether fork support is asked for. */
     public boolean forkSupport() {
-        return setting(FORK, HostOptions::parseSwitch).orElse(false);
+        return parsedSetting(FORK, HostOptions::parseSwitch).orElse(false);
     }
 
     /** Sets a provider's rank. With no provider named, the usable one of highest rank is chosen. */
@@ -105,7 +105,7 @@ public final class HostOptions {
 
     /** Returns a provider's rank: the one set here, or else its own. */
     int priority(Provider provider) {
-        return setting(priorityName(provider.name()), Integer::valueOf).orElse(provider.priority());
+        return parsedSetting(priorityName(provider.name()), Integer::valueOf).orElse(provider.priority());
     }
 
     static String priorityName(String provider) {

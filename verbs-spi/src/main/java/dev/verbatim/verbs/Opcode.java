@@ -2,12 +2,19 @@ package dev.verbatim.verbs;
 
 /** What a work request does, and so what its completion reports. */
 public enum Opcode {
+    /** Sends a message, which uses up a receive at the peer. */
     SEND,
+    /** Writes to a peer's memory. */
     WRITE,
+    /** Reads a peer's memory. */
     READ,
+    /** Replaces a peer's 64-bit word if it holds the expected value. */
     COMPARE_SWAP,
+    /** Adds to a peer's 64-bit word. */
     FETCH_ADD,
+    /** Binds a {@link MemoryWindow}. */
     BIND_WINDOW,
+    /** Revokes a local window's key. */
     INVALIDATE,
     /** A receive that a SEND filled. */
     RECEIVE,

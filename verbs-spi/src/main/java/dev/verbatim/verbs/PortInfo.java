@@ -29,10 +29,13 @@ public record PortInfo(
 
     /** The logical state of a link. */
     public enum State {
+        /** There is no link. */
         DOWN,
         /** The link is up, but no subnet manager has configured it. */
         INITIALIZING,
+        /** Configured, and about to become active. */
         ARMED,
+        /** It carries traffic. */
         ACTIVE
     }
 

@@ -19,7 +19,7 @@ public interface Provider {
         return false;
     }
 
-    /** Returns the names of the settings that it reads with {@link HostOptions#setting}. */
+    /** Returns the names of the settings that it reads from the {@link HostOptions}. */
     default List<String> settingNames() {
         return List.of();
     }

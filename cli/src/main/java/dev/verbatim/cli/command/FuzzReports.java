@@ -75,7 +75,7 @@ final class FuzzReports {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("target", scenario.label());
         json.put("seed", scenario.seed());
-        json.put("profile", scenario.profile());
+        json.put("profile", scenario.profileName());
         json.put("failed", outcome.failed());
         json.put("summary", outcome.summary());
         json.put("causes", causes(outcome));

@@ -90,12 +90,12 @@ public final class PlatformOptions {
     public Platform platform() {
         HostOptions options = hostOptions();
         String name = namedProvider()
-                .or(() -> Misuse.inEnvironment(() -> options.setting("verbatim.provider", Values::providerName)))
+                .or(() -> Misuse.inEnvironment(() -> options.parsedSetting("verbatim.provider", Values::providerName)))
                 .orElse(SimulatedPlatform.NAME);
         if (name.equals(SimulatedPlatform.NAME)) {
             return new SimulatedPlatform(
                     seed(),
-                    Misuse.inEnvironment(() -> options.setting("verbatim.sim.profile", DeviceProfile::named))
+                    Misuse.inEnvironment(() -> options.parsedSetting("verbatim.sim.profile", DeviceProfile::named))
                             .orElseGet(DeviceProfile::strict));
         }
         if (profile != null) {

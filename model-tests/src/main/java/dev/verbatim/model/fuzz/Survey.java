@@ -20,7 +20,7 @@ public final class Survey {
 
     void add(Outcome outcome) {
         seeds.merge(Target.of(outcome.scenario()), 1L, Long::sum);
-        outcome.paths().forEach((path, reached) -> paths.merge(path, reached ? 1L : 0L, Long::sum));
+        outcome.coverage().forEach((path, reached) -> paths.merge(path, reached ? 1L : 0L, Long::sum));
         faults += outcome.injections().size();
         digest = digest * 31 + outcome.digest();
         if (outcome.failed()) {

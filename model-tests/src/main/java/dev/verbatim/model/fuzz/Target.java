@@ -73,7 +73,7 @@ public enum Target {
     }
 
     private Fuzzer fuzzer(Scenario scenario) {
-        return Fuzzer.of(label(), sim -> run(subject, sim, DeviceProfile.named(scenario.profile())));
+        return Fuzzer.of(label(), sim -> run(subject, sim, DeviceProfile.named(scenario.profileName())));
     }
 
     private static <S> void run(Subject<S> subject, Simulation sim, DeviceProfile profile) {

@@ -137,13 +137,13 @@ class LongRunTest {
     @ParameterizedTest
     @EnumSource(Pinning.class)
     void putsAndGetsHoldNoMore(Pinning pinning) {
-        int pages = 20;
+        long pages = 20;
         runRanks(world -> {
             try (Window window = gauge.watch(world.allocate(pages * PAGE, pinning))) {
                 if (world.rank() == 0) {
                     MemorySegment data = MemorySegment.ofArray(new byte[2000]);
                     gauge.assertNoGrowth(world.host(), round -> {
-                        long offset = (long) (round % pages) * PAGE;
+                        long offset = (round % pages) * PAGE;
                         window.lock(1, 0);
                         window.startPut(1, offset + 8, data);
                         window.unlock(1, 0);

@@ -28,7 +28,7 @@ class CampaignTest {
         assertThat(Shard.WHOLE
                         .of(1, 64)
                         .mapToObj(seed -> campaign.targetOf(seed)
-                                + Target.POOL.scenario(seed).profile())
+                                + Target.POOL.scenario(seed).profileName())
                         .distinct())
                 .hasSize(Target.values().length * DeviceProfile.builtIn().size());
         assertThat(new Shard(1, 4).of(1, 64).mapToObj(campaign::targetOf)).contains(Target.values());

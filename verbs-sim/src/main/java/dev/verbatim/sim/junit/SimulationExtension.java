@@ -84,7 +84,7 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         return context.getConfigurationParameter(name)
                 .map(value -> options.setting(name, value))
                 .orElse(options)
-                .setting(name, parser);
+                .parsedSetting(name, parser);
     }
 
     private static void fail(Outcome outcome, Optional<Path> traces) throws IOException {

@@ -49,8 +49,9 @@ public final class SimProvider implements Provider {
 
     @Override
     public Host open(HostOptions options) {
-        long seed = options.setting(SEED, Long::decode).orElse(0L);
-        DeviceProfile profile = options.setting(PROFILE, DeviceProfile::named).orElseGet(DeviceProfile::strict);
+        long seed = options.parsedSetting(SEED, Long::decode).orElse(0L);
+        DeviceProfile profile =
+                options.parsedSetting(PROFILE, DeviceProfile::named).orElseGet(DeviceProfile::strict);
         return MACHINES.computeIfAbsent(
                         new Choice(seed, profile.name()),
                         _ -> new Cluster(new FreeScheduler(seed), 0).add("simhost", profile, DEVICES))

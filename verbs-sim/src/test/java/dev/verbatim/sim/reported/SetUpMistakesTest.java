@@ -67,7 +67,8 @@ class SetUpMistakesTest {
             }
         });
         assertThat(caught.summary()).contains("RETRY_EXC_ERR", explanation);
-        assertThat(DeviceProfile.named(caught.scenario().profile()).linkLayer()).isNotEqualTo(assumed);
+        assertThat(DeviceProfile.named(caught.scenario().profileName()).linkLayer())
+                .isNotEqualTo(assumed);
     }
 
     @Test
