@@ -42,7 +42,7 @@ final class End implements AutoCloseable {
         cq = device.createCompletionQueue(256);
         region = pd.allocate(BYTES, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC);
         memory = region.segment();
-        qp = pd.createQueuePair(QueuePairSpec.reliable(cq).path(path));
+        qp = pd.createQueuePair(QueuePairSpec.reliable(cq).inlineBytes(64).path(path));
     }
 
     void connectTo(End other) {

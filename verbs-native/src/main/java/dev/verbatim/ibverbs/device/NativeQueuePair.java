@@ -8,10 +8,13 @@ import dev.verbatim.ibverbs.abi.Structs.Qp;
 import dev.verbatim.ibverbs.abi.Structs.QpAttr;
 import dev.verbatim.ibverbs.abi.Structs.QpInitAttr;
 import dev.verbatim.ibverbs.system.Failures;
+import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.provider.QueuePairDriver;
+import dev.verbatim.verbs.provider.RegionDriver;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WorkRequest;
 import java.lang.foreign.Arena;
@@ -23,6 +26,7 @@ final class NativeQueuePair implements QueuePairDriver {
     private final long pointer;
     private final int number;
     private final QueuePairCapacity capacity;
+    private final PlainRequest plain;
     private final RequestChain chain = new RequestChain();
 
     NativeQueuePair(Operations operations, Subjects subjects, long pointer, QueuePairCapacity capacity) {
@@ -31,6 +35,7 @@ final class NativeQueuePair implements QueuePairDriver {
         this.pointer = pointer;
         this.number = Qp.QP_NUM.get(pointer);
         this.capacity = capacity;
+        this.plain = new PlainRequest(operations.postSend(), pointer, capacity.inlineBytes());
     }
 
     @Override
@@ -83,6 +88,19 @@ final class NativeQueuePair implements QueuePairDriver {
     }
 
     @Override
+    public boolean postPlain(
+            Opcode opcode,
+            long id,
+            SendFlags flags,
+            RegionDriver region,
+            long offset,
+            int length,
+            long remoteAddress,
+            int remoteKey) {
+        return plain.post(opcode, id, flags, (NativeRegion) region, offset, length, remoteAddress, remoteKey);
+    }
+
+    @Override
     public int postReceives(WorkRequest[] requests, int first, int count) {
         return chain.postReceives(
                 operations.postReceive(), pointer, requests, first, Math.min(count, capacity.receiveDepth()));
@@ -92,6 +110,7 @@ final class NativeQueuePair implements QueuePairDriver {
     public void close() {
         Failures.check("close a queue pair", Ibv.DESTROY_QP.call(pointer));
         subjects.remove(pointer, this);
+        plain.free();
         chain.free();
     }
 }

@@ -17,7 +17,6 @@ import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import dev.verbatim.verbs.provider.RegionDriver;
 import java.lang.foreign.MemorySegment;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,19 +24,21 @@ import java.util.concurrent.ConcurrentHashMap;
 /** An {@code ibv_mr}. */
 final class NativeRegion implements RegionDriver {
     /**
-     * The memory of every open region. A device goes on writing even if the program drops the region and its host
+     * Every open region, with its memory. A device goes on writing even if the program drops the region and its host
      * without closing them, so the collector must not free an automatic arena before deregistration.
      */
-    private static final Map<NativeRegion, MemorySegment> PINNED = new ConcurrentHashMap<>();
+    private static final Set<NativeRegion> PINNED = ConcurrentHashMap.newKeySet();
 
     final long pointer;
+    final MemorySegment memory;
     private final long address;
     private final int localKey;
     private final int remoteKey;
 
-    private NativeRegion(long pointer, long address) {
+    private NativeRegion(long pointer, MemorySegment memory) {
         this.pointer = pointer;
-        this.address = address;
+        this.memory = memory;
+        this.address = memory.address();
         this.localKey = Mr.LKEY.get(pointer);
         this.remoteKey = Mr.RKEY.get(pointer);
     }
@@ -48,8 +49,8 @@ final class NativeRegion implements RegionDriver {
         if (registered.value() == 0) {
             throw refusal(memory.byteSize(), registered.errno(), PinLimit.current());
         }
-        NativeRegion region = new NativeRegion(registered.value(), address);
-        PINNED.put(region, memory);
+        NativeRegion region = new NativeRegion(registered.value(), memory);
+        PINNED.add(region);
         return region;
     }
 

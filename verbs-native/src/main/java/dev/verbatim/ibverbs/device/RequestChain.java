@@ -64,7 +64,7 @@ final class RequestChain {
         return taken;
     }
 
-    /** The usual case, for which setting up the loops would cost as much as the work in them. */
+    /** For one request, setting up the loops would cost as much as the work in them. */
     private long writeOneSend(SendRequest request) {
         long block = scratch.reserve(Long.BYTES + sendBytes(request));
         SendWr.NEXT.set(block + Long.BYTES, 0);
@@ -125,7 +125,7 @@ final class RequestChain {
         return error == 0 ? count : takenBeforeRefusal(block, link, error, followsOthers);
     }
 
-    private static int takenBeforeRefusal(long block, Struct.I64 link, int error, boolean followsOthers) {
+    static int takenBeforeRefusal(long block, Struct.I64 link, int error, boolean followsOthers) {
         long refused = ALL.get(JAVA_LONG_UNALIGNED, block);
         int taken = 0;
         for (long struct = block + Long.BYTES; struct != refused; struct = link.get(struct)) {

@@ -7,6 +7,9 @@ import dev.verbatim.ibverbs.abi.Libc;
  * do: closing a shared one stops every thread, and an automatic one waits for the collector. Not thread-safe.
  */
 public final class Scratch {
+    // No address has these two bits. Told so, the compiler drops the bounds check of each access at a fixed offset.
+    private static final long ADDRESS_MASK = -1L >>> 2;
+
     private long address;
     private long capacity;
 
@@ -18,7 +21,17 @@ public final class Scratch {
         if (bytes > capacity) {
             grow(Math.max(bytes, 2 * capacity));
         }
-        return address;
+        return address();
+    }
+
+    /** Returns whether nothing is reserved. */
+    public boolean isEmpty() {
+        return address == 0;
+    }
+
+    /** Returns the address of what is reserved. */
+    public long address() {
+        return address & ADDRESS_MASK;
     }
 
     /** Gives the memory back. */

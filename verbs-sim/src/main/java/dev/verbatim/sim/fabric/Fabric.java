@@ -9,7 +9,6 @@ import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Gid;
 import dev.verbatim.verbs.LinkLayer;
 import java.net.InetAddress;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +30,7 @@ public final class Fabric {
     private final List<Port> ports = new ArrayList<>();
     private final Map<Gid, Port> portsByGid = new HashMap<>();
     private final Map<InetAddress, Port> portsByAddress = new HashMap<>();
-    private final ArrayDeque<Packet> sparePackets = new ArrayDeque<>();
+    private final PacketPool packets = new PacketPool(this);
     private BiConsumer<Packet, Port> saboteur = (_, _) -> {};
 
     public Fabric(Scheduler scheduler, double lossProbability) {
@@ -68,14 +67,18 @@ public final class Fabric {
 
     /** Returns a blank packet, to be given to {@link #send} or {@link #discard}. */
     public Packet newPacket(Packet.Kind kind, long psn) {
-        Packet spare = sparePackets.pollLast();
-        Packet packet = spare != null ? spare : new Packet(this);
+        Packet packet = packets.take();
         packet.reset(kind, Psn.wrap(psn));
         return packet;
     }
 
     public void discard(Packet packet) {
-        sparePackets.addLast(packet);
+        packets.giveBack(packet);
+    }
+
+    /** Has the packets in flight take their payloads along, before a sender's memory goes back to its program. */
+    public void readSources() {
+        packets.readSources();
     }
 
     public void send(Packet packet, Route route) {
@@ -145,7 +148,10 @@ public final class Fabric {
         if (destination != null && scheduler.faults.isArmed()) {
             saboteur.accept(packet, destination);
         }
-        if (destination != null && destination.terminal != null && route.source.reaches(destination)) {
+        if (destination != null
+                && destination.terminal != null
+                && route.source.reaches(destination)
+                && !packet.hasLostSource()) {
             scheduler.digest.add(scheduler.timeline.now() ^ ((long) destination.id << 48));
             scheduler.digest.add(
                     ((long) packet.destinationNumber << 40) ^ ((long) packet.psn << 16) ^ packet.payloadBytes);

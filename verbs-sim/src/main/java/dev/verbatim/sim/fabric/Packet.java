@@ -2,6 +2,7 @@ package dev.verbatim.sim.fabric;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.time.Event;
 import dev.verbatim.verbs.Transport;
 import java.util.Arrays;
@@ -59,7 +60,6 @@ public final class Packet extends Event {
     public long swap;
     public int queueKey;
     public int senderMtuBytes;
-    public byte[] payload = NO_BYTES;
     public int payloadBytes;
 
     /** Why a NAK was sent. No real packet says, but a simulation's reports can. */
@@ -71,9 +71,16 @@ public final class Packet extends Event {
     @Nullable
     Route route;
 
-    private final Fabric fabric;
+    final int poolNumber;
 
-    Packet(Fabric fabric) {
+    private final Fabric fabric;
+    private byte[] payload = NO_BYTES;
+    // Where the payload still lies, if it has not been read yet.
+    private @Nullable SimRegion source;
+    private long sourceAddress;
+
+    Packet(Fabric fabric, int poolNumber) {
+        this.poolNumber = poolNumber;
         this.fabric = fabric;
     }
 
@@ -92,7 +99,7 @@ public final class Packet extends Event {
     }
 
     Packet copy() {
-        Packet copy = new Packet(fabric);
+        Packet copy = new Packet(fabric, PacketPool.NOT_POOLED);
         copy.kind = kind;
         copy.transport = transport;
         copy.sourceNumber = sourceNumber;
@@ -112,7 +119,11 @@ public final class Packet extends Event {
         copy.swap = swap;
         copy.queueKey = queueKey;
         copy.senderMtuBytes = senderMtuBytes;
-        copy.payload = Arrays.copyOf(payload, payloadBytes);
+        if (source == null) {
+            copy.payload = Arrays.copyOf(payload, payloadBytes);
+        } else {
+            source.read(sourceAddress, copy.reserve(payloadBytes), 0, payloadBytes);
+        }
         copy.payloadBytes = payloadBytes;
         copy.explanation = explanation;
         copy.route = route;
@@ -126,6 +137,43 @@ public final class Packet extends Event {
         }
         payloadBytes = bytes;
         return payload;
+    }
+
+    /** Leaves the payload in the sender's memory until it is needed, which saves one of two copies. */
+    public void referTo(SimRegion region, long from, int bytes) {
+        source = region;
+        sourceAddress = from;
+        payloadBytes = bytes;
+    }
+
+    /** Returns whether the payload was left in memory that has been deregistered or freed since. */
+    boolean hasLostSource() {
+        return source != null && !source.isUsable();
+    }
+
+    void readSource() {
+        if (source != null && source.isUsable()) {
+            source.read(sourceAddress, reserve(payloadBytes), 0, payloadBytes);
+            source = null;
+        }
+    }
+
+    void forgetSource() {
+        if (source != null) {
+            source = null;
+        }
+    }
+
+    /** Returns an array that starts with the payload. */
+    public byte[] payload() {
+        readSource();
+        return payload;
+    }
+
+    public void writePayload(SimRegion target, long to) {
+        if (source == null || !target.writeFrom(source, sourceAddress, to, payloadBytes)) {
+            target.write(to, payload(), 0, payloadBytes);
+        }
     }
 
     public Route route() {

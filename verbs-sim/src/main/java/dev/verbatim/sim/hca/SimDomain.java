@@ -79,7 +79,7 @@ final class SimDomain implements DomainDriver {
                     transport,
                     number,
                     capacity,
-                    new SendQueue((SimCompletionQueue) sendCompletions, number, capacity.sendDepth()),
+                    new SendQueue((SimCompletionQueue) sendCompletions, number, capacity),
                     new Receiver(pool, sharedQueue == null, (SimCompletionQueue) receiveCompletions, number),
                     () -> {
                         hca.queuePairs.remove(number);

@@ -22,8 +22,12 @@ final class Dma {
         return memory.scope().isAlive();
     }
 
+    boolean isDirect() {
+        return memory.isAccessibleBy(Thread.currentThread());
+    }
+
     void copy(boolean toMemory, long offset, byte[] bytes, int position, int length) {
-        if (memory.isAccessibleBy(Thread.currentThread())) {
+        if (isDirect()) {
             copy(memory, toMemory, offset, bytes, position, length);
         } else if (!scheduler.tryRunOn(registeredBy, () -> copy(memory, toMemory, offset, bytes, position, length))) {
             copy(unconfined(), toMemory, offset, bytes, position, length);

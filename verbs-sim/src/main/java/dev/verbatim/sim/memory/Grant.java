@@ -12,13 +12,21 @@ abstract sealed class Grant permits SimRegion, SimWindow {
     int remoteKey;
     long address;
     long length;
-    Set<Access> rights = Set.of();
+    private int rightBits;
 
     Grant(Protection domain, int index, int tag, String what) {
         this.entry = domain.host.ledger().openWithoutFail(what);
         this.domain = domain;
         this.index = index;
         this.remoteKey = index << Protection.TAG_BITS | tag;
+    }
+
+    final void setRights(Set<Access> rights) {
+        rightBits = Rights.bitsOf(rights);
+    }
+
+    final boolean allows(Access right) {
+        return Rights.include(rightBits, right);
     }
 
     final boolean covers(long start, long bytes) {

@@ -1,7 +1,6 @@
 package dev.verbatim.sim.memory;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
@@ -16,9 +15,8 @@ public final class NumberTable<T> {
     private static final int LAST_NUMBER = 0xFF_FFFE;
     private static final int FIRST_NUMBER = 2;
 
-    private record Entry<T>(int number, T value) {}
-
-    private List<@Nullable Entry<T>> slots = emptySlots(8);
+    private @Nullable Object[] values = new Object[8];
+    private int[] numbers = new int[values.length];
     private int size;
     private int nextNumber;
 
@@ -31,50 +29,56 @@ public final class NumberTable<T> {
     }
 
     public <V extends T> V add(IntFunction<V> factory) {
-        if (2 * size >= slots.size()) {
+        if (2 * size >= values.length) {
             grow();
         }
         int number;
         do {
             number = nextNumber;
             nextNumber = number == LAST_NUMBER ? FIRST_NUMBER : number + 1;
-        } while (slots.get(slotOf(number)) != null);
+        } while (values[slotOf(number)] != null);
         V value = factory.apply(number);
-        slots.set(slotOf(number), new Entry<>(number, value));
+        put(number, value);
         size++;
         return value;
     }
 
+    @SuppressWarnings("unchecked") // Only add stores values.
     public @Nullable T get(int number) {
-        Entry<T> entry = slots.get(slotOf(number));
-        return entry != null && entry.number() == number ? entry.value() : null;
+        int slot = slotOf(number);
+        return numbers[slot] == number ? (T) values[slot] : null;
     }
 
     public void remove(int number) {
-        slots.set(slotOf(number), null);
+        values[slotOf(number)] = null;
         size--;
     }
 
+    @SuppressWarnings("unchecked") // Only add stores values.
     public List<T> values() {
-        return slots.stream().filter(Objects::nonNull).map(Entry::value).toList();
+        return (List<T>) Arrays.stream(values).filter(Objects::nonNull).toList();
     }
 
     private int slotOf(int number) {
-        return number & (slots.size() - 1);
+        return number & (values.length - 1);
+    }
+
+    private void put(int number, Object value) {
+        numbers[slotOf(number)] = number;
+        values[slotOf(number)] = value;
     }
 
     // Numbers that differ modulo a size also differ modulo twice that size, so nothing collides.
     private void grow() {
-        List<@Nullable Entry<T>> old = slots;
-        slots = emptySlots(2 * old.size());
-        for (Entry<T> entry : old) {
-            if (entry != null) {
-                slots.set(slotOf(entry.number()), entry);
+        @Nullable Object[] oldValues = values;
+        int[] oldNumbers = numbers;
+        values = new Object[2 * oldValues.length];
+        numbers = new int[values.length];
+        for (int slot = 0; slot < oldValues.length; slot++) {
+            Object value = oldValues[slot];
+            if (value != null) {
+                put(oldNumbers[slot], value);
             }
         }
-    }
-
-    private static <T> List<@Nullable Entry<T>> emptySlots(int count) {
-        return new ArrayList<>(Collections.<@Nullable Entry<T>>nCopies(count, null));
     }
 }

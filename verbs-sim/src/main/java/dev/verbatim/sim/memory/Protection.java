@@ -81,22 +81,21 @@ public final class Protection {
     }
 
     public @Nullable SimRegion checkRemote(int key, long address, long length, Access right, int queuePairNumber) {
-        return switch (keys.grants.get(key >>> TAG_BITS)) {
-            case SimRegion region
-            when region.remoteKey == key -> check("rkey", key, region, region, address, length, right);
-            case SimRegion region
-            when region.localKey == key -> refuse("rkey", key, "is an lkey; send remoteKey() instead");
-            case SimWindow window
-            when window.remoteKey == key -> {
-                SimRegion region = window.region;
-                if (region == null || window.queuePairNumber != queuePairNumber) {
-                    yield refuse("rkey", key, "names a window that is invalidated, or bound to another queue pair");
-                }
-                yield check("rkey", key, window, region, address, length, right);
-            }
-            case null, default ->
-                refuse("rkey", key, "names nothing on this device; it may be stale, or another device's");
-        };
+        Grant grant = keys.grants.get(key >>> TAG_BITS);
+        if (grant instanceof SimRegion region && region.remoteKey == key) {
+            return check("rkey", key, region, region, address, length, right);
+        }
+        if (grant instanceof SimRegion region && region.localKey == key) {
+            return refuse("rkey", key, "is an lkey; send remoteKey() instead");
+        }
+        if (!(grant instanceof SimWindow window) || window.remoteKey != key) {
+            return refuse("rkey", key, "names nothing on this device; it may be stale, or another device's");
+        }
+        SimRegion region = window.region;
+        if (region == null || window.queuePairNumber != queuePairNumber) {
+            return refuse("rkey", key, "names a window that is invalidated, or bound to another queue pair");
+        }
+        return check("rkey", key, window, region, address, length, right);
     }
 
     private @Nullable SimRegion check(
@@ -107,7 +106,7 @@ public final class Protection {
         if (!grant.covers(address, length)) {
             return refuse(grant.describeOverrun(address, length) + " " + kind, key, "");
         }
-        if (right != null && !grant.rights.contains(right)) {
+        if (right != null && !grant.allows(right)) {
             return refuse(kind, key, "lacks " + right);
         }
         if (!region.isMemoryAlive()) {
@@ -125,10 +124,13 @@ public final class Protection {
         return null;
     }
 
+    public @Nullable SimRegion checkBuffer(WorkRequest request, int buffer, boolean writing) {
+        return checkLocal(request.localKey(buffer), request.address(buffer), request.length(buffer), writing);
+    }
+
     public boolean checkBuffers(WorkRequest request, boolean writing) {
         for (int buffer = 0; buffer < request.bufferCount(); buffer++) {
-            if (checkLocal(request.localKey(buffer), request.address(buffer), request.length(buffer), writing)
-                    == null) {
+            if (checkBuffer(request, buffer, writing) == null) {
                 return false;
             }
         }
@@ -137,6 +139,9 @@ public final class Protection {
 
     /** Copies {@code count} bytes between an array and a request's buffers, from {@code offset} bytes into them. */
     public boolean transfer(WorkRequest request, long offset, byte[] bytes, int count, boolean toMemory) {
+        if (request.bufferCount() == 1 && count > 0) {
+            return transferPart(request, 0, offset, bytes, 0, count, toMemory);
+        }
         long skip = offset;
         int position = 0;
         for (int buffer = 0; position < count; buffer++) {
@@ -145,18 +150,26 @@ public final class Protection {
                 skip -= length;
                 continue;
             }
-            SimRegion region = checkLocal(request.localKey(buffer), request.address(buffer), length, toMemory);
-            if (region == null) {
-                return false;
-            }
             int part = (int) Math.min(length - skip, count - position);
-            if (toMemory) {
-                region.write(request.address(buffer) + skip, bytes, position, part);
-            } else {
-                region.read(request.address(buffer) + skip, bytes, position, part);
+            if (!transferPart(request, buffer, skip, bytes, position, part, toMemory)) {
+                return false;
             }
             position += part;
             skip = 0;
+        }
+        return true;
+    }
+
+    private boolean transferPart(
+            WorkRequest request, int buffer, long offset, byte[] bytes, int position, int count, boolean toMemory) {
+        SimRegion region = checkBuffer(request, buffer, toMemory);
+        if (region == null) {
+            return false;
+        }
+        if (toMemory) {
+            region.write(request.address(buffer) + offset, bytes, position, count);
+        } else {
+            region.read(request.address(buffer) + offset, bytes, position, count);
         }
         return true;
     }

@@ -5,6 +5,7 @@ import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.RegionDriver;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class SimRegion extends Grant implements RegionDriver {
 
     private final HostMemory host;
     private final AddressSpace.Span span;
+    private final MemorySegment memory;
     private final Dma dma;
     private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
 
@@ -28,11 +30,11 @@ public final class SimRegion extends Grant implements RegionDriver {
         super(domain, index, tag, "memory region of " + memory.byteSize() + " bytes");
         this.host = domain.host;
         this.span = span;
+        this.memory = memory;
         this.dma = new Dma(host.scheduler(), memory);
         this.address = span.addressOf(memory);
         this.length = memory.byteSize();
-        this.rights = EnumSet.noneOf(Access.class);
-        this.rights.addAll(rights);
+        setRights(rights);
         // Most devices make the two keys equal, which hides a program that mixes them up.
         this.localKey = remoteKey ^ 0x80;
     }
@@ -45,9 +47,29 @@ public final class SimRegion extends Grant implements RegionDriver {
         dma.copy(false, from - address, bytes, position, count);
     }
 
+    /** Reads as the posting thread would, which fails if the memory is confined to another. */
+    public void readAsProgram(long offset, byte[] bytes, int count) {
+        MemorySegment.copy(memory, ValueLayout.JAVA_BYTE, offset, bytes, 0, count);
+    }
+
     public void write(long to, byte[] bytes, int position, int count) {
         host.loans().beforeDeviceWrite(to, count);
         dma.copy(true, to - address, bytes, position, count);
+        written();
+    }
+
+    /** Writes straight from another region. Returns false, having done nothing, if either is confined to another thread. */
+    public boolean writeFrom(SimRegion source, long from, long to, int count) {
+        if (!dma.isDirect() || !source.dma.isDirect()) {
+            return false;
+        }
+        host.loans().beforeDeviceWrite(to, count);
+        MemorySegment.copy(source.memory, from - source.address, memory, to - address, count);
+        written();
+        return true;
+    }
+
+    private void written() {
         span.deviceWrites++;
         host.activity().arrived();
     }
@@ -61,7 +83,7 @@ public final class SimRegion extends Grant implements RegionDriver {
         return span.deviceWrites;
     }
 
-    boolean isUsable() {
+    public boolean isUsable() {
         return !closed && isMemoryAlive();
     }
 

@@ -34,11 +34,11 @@ final class SimWindow extends Grant implements WindowDriver {
         if (region != null) {
             return "the window is still bound; invalidate its key first";
         }
-        if (!target.rights.contains(Access.BIND_WINDOW)) {
+        if (!target.allows(Access.BIND_WINDOW)) {
             return "the region was not registered with BIND_WINDOW";
         }
         if ((wanted.contains(Access.REMOTE_WRITE) || wanted.contains(Access.REMOTE_ATOMIC))
-                && !target.rights.contains(Access.LOCAL_WRITE)) {
+                && !target.allows(Access.LOCAL_WRITE)) {
             return "a writable window needs a region with LOCAL_WRITE";
         }
         region = target;
@@ -47,7 +47,7 @@ final class SimWindow extends Grant implements WindowDriver {
         remoteKey = request.remoteKey;
         address = request.remoteAddress;
         length = request.boundLength;
-        rights = wanted;
+        setRights(wanted);
         return null;
     }
 

@@ -41,13 +41,24 @@ final class Ring<T> {
 
     /** Appends an entry, which still holds whatever it last held. */
     T add() {
+        T entry = vacancy();
+        commit();
+        return entry;
+    }
+
+    /** Returns the entry that {@link #commit()} will append. */
+    T vacancy() {
         if (size() == entries.length) {
             grow();
         }
         if (entries[slotOf(tail)] == null) {
             entries[slotOf(tail)] = factory.get();
         }
-        return get(tail++);
+        return get(tail);
+    }
+
+    void commit() {
+        tail++;
     }
 
     /** Removes the oldest entry, which stays intact until the next {@link #add()}. */

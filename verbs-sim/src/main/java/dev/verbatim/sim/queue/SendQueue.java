@@ -1,23 +1,26 @@
 package dev.verbatim.sim.queue;
 
 import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.SendRequest;
+import org.jspecify.annotations.Nullable;
 
 /** The requests of a queue pair that have not completed, and the count of slots that no poll has freed. */
 public final class SendQueue implements Slots {
-    private final Ring<SendWork> works = new Ring<>(SendWork::new);
+    private final Ring<SendWork> works;
     private final SimCompletionQueue completions;
     private final int queuePairNumber;
     private final int depth;
     private long freedUpTo;
     private long signalledUpTo;
 
-    public SendQueue(SimCompletionQueue completions, int queuePairNumber, int depth) {
+    public SendQueue(SimCompletionQueue completions, int queuePairNumber, QueuePairCapacity capacity) {
+        this.works = new Ring<>(() -> new SendWork(capacity.inlineBytes()));
         this.completions = completions;
         this.queuePairNumber = queuePairNumber;
-        this.depth = depth;
+        this.depth = capacity.sendDepth();
     }
 
     /** Returns the index of the oldest request that has not completed. */
@@ -33,15 +36,26 @@ public final class SendQueue implements Slots {
         return works.get(index);
     }
 
-    public int post(SendRequest[] requests, int first, int count) {
-        int taken = (int) Math.min(count, depth - (works.tail() - freedUpTo));
-        for (int i = 0; i < taken; i++) {
-            works.add().copyFrom(requests[first + i]);
-            if (requests[first + i].flags.has(SendFlags.SIGNALED)) {
-                signalledUpTo = works.tail();
-            }
+    /** Returns false if the queue is full. */
+    public boolean offer(SendRequest request) {
+        SendWork work = vacancy();
+        if (work != null) {
+            work.copyFrom(request);
+            commit(request.flags);
         }
-        return taken;
+        return work != null;
+    }
+
+    /** Returns the work to fill in and then {@link #commit}, or null if the queue is full. */
+    public @Nullable SendWork vacancy() {
+        return works.tail() - freedUpTo == depth ? null : works.vacancy();
+    }
+
+    public void commit(SendFlags flags) {
+        works.commit();
+        if (flags.has(SendFlags.SIGNALED)) {
+            signalledUpTo = works.tail();
+        }
     }
 
     public boolean willFreeSlots() {

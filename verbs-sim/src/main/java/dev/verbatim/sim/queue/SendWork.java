@@ -1,6 +1,7 @@
 package dev.verbatim.sim.queue;
 
 import dev.verbatim.sim.memory.Loan;
+import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
@@ -25,6 +26,12 @@ public final class SendWork {
     /** Its buffers, while hazard checks watch them. */
     public @Nullable Loan loan;
 
+    private final int inlineBytes;
+
+    SendWork(int inlineBytes) {
+        this.inlineBytes = inlineBytes;
+    }
+
     public void inspectBuffers() {
         if (loan != null) {
             loan.inspect();
@@ -38,11 +45,31 @@ public final class SendWork {
         }
     }
 
+    /** Becomes a request of one buffer. */
+    public void setPlain(
+            Opcode opcode,
+            long id,
+            SendFlags flags,
+            SimRegion region,
+            long offset,
+            int length,
+            long remoteAddress,
+            int remoteKey) {
+        begin(opcode, flags);
+        request.id = id;
+        request.setBuffer(region.address() + offset, length, region.localKey());
+        request.hasImmediate = false;
+        request.invalidates = false;
+        request.remoteAddress = remoteAddress;
+        request.remoteKey = remoteKey;
+        if (flags.has(SendFlags.INLINE)) {
+            region.readAsProgram(offset, reserveInline(length), length);
+        }
+    }
+
     void copyFrom(SendRequest posted) {
-        status = CompletionStatus.SUCCESS;
+        begin(posted.opcode, posted.flags);
         request.copyBuffersFrom(posted);
-        request.opcode = posted.opcode;
-        request.flags = posted.flags;
         request.hasImmediate = posted.hasImmediate;
         request.immediate = posted.immediate;
         request.invalidates = posted.invalidates;
@@ -60,11 +87,26 @@ public final class SendWork {
             request.boundRights = posted.boundRights;
         }
         if (posted.flags.has(SendFlags.INLINE)) {
-            if (request.inlineData.length < posted.totalBytes()) {
-                request.inlineData = new byte[posted.inlineData.length];
-            }
-            System.arraycopy(posted.inlineData, 0, request.inlineData, 0, (int) posted.totalBytes());
+            int length = (int) posted.totalBytes();
+            System.arraycopy(posted.inlineData, 0, reserveInline(length), 0, length);
         }
+    }
+
+    // Storing a reference runs the collector's barrier, and these seldom change.
+    @SuppressWarnings("ReferenceEquality") // Each combination of flags has one instance.
+    private void begin(Opcode opcode, SendFlags flags) {
+        if (hasFailed() || request.opcode != opcode || request.flags != flags) {
+            status = CompletionStatus.SUCCESS;
+            request.opcode = opcode;
+            request.flags = flags;
+        }
+    }
+
+    private byte[] reserveInline(int length) {
+        if (request.inlineData.length < length) {
+            request.inlineData = new byte[inlineBytes];
+        }
+        return request.inlineData;
     }
 
     public void fail(CompletionStatus failure, String why) {

@@ -72,6 +72,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     }
 
     /** Adds a completion, and returns it for the caller to fill in what a success defines. */
+    @SuppressWarnings("ReferenceEquality") // Queues have identity.
     CompletionEntry add(
             Slots slots, long index, int queuePairNumber, long id, CompletionStatus status, boolean solicited) {
         scheduler.digest.add(scheduler.timeline.now() ^ ((long) queuePairNumber << 40));
@@ -80,13 +81,16 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             return new CompletionEntry();
         }
         Pending added = pending.add();
-        added.slots = slots;
+        // Storing a reference runs the collector's barrier, and these seldom change.
+        if (added.slots != slots || added.entry.status != status || status != CompletionStatus.SUCCESS) {
+            added.slots = slots;
+            added.entry.status = status;
+            added.entry.detail = null;
+        }
         added.index = index;
         CompletionEntry entry = added.entry;
         entry.id = id;
-        entry.status = status;
         entry.queuePairNumber = queuePairNumber;
-        entry.detail = null;
         entry.hasImmediate = false;
         entry.hasInvalidatedKey = false;
         entry.hasRouteHeader = false;

@@ -53,7 +53,7 @@ final class RoceFrame {
                 .putInt(packet.destinationNumber)
                 .putInt((packet.wantsAck ? 1 << 31 : 0) | packet.psn);
         putExtensions(frame, packet);
-        frame.put(packet.payload, 0, payloadBytes).put(new byte[padBytes]);
+        frame.put(packet.payload(), 0, payloadBytes).put(new byte[padBytes]);
 
         int length = frame.position() + ICRC_BYTES;
         frame.putShort(IP_LENGTH, (short) (length - IP)).putShort(UDP_LENGTH, (short) (length - UDP));

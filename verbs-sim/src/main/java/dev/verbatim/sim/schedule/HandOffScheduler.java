@@ -70,7 +70,9 @@ public final class HandOffScheduler extends Scheduler {
     @Override
     Runner current() {
         if (holder == outside) {
-            outside.thread = Thread.currentThread();
+            if (outside.thread != Thread.currentThread()) {
+                outside.thread = Thread.currentThread();
+            }
         } else if (holder.thread != Thread.currentThread()) {
             watchdog.ensureNotTripped();
             throw new IllegalStateException("a thread that the simulation did not start is using it; use Host.spawn");

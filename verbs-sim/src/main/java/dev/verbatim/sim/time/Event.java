@@ -3,6 +3,7 @@ package dev.verbatim.sim.time;
 /** Something that can happen at a virtual time. It is reused, and is on its timeline at most once. */
 public abstract class Event {
     static final int NOT_SCHEDULED = -1;
+    static final int SOONEST = -2;
 
     long dueNanos;
     long order;

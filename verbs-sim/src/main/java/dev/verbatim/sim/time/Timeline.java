@@ -1,6 +1,7 @@
 package dev.verbatim.sim.time;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The clock and a binary heap of events, which know their own place in it so that moving or cancelling one allocates
@@ -11,6 +12,8 @@ public final class Timeline {
 
     private Event[] heap = new Event[64];
     private int size;
+    // An event that precedes all in the heap. A chain of events, each scheduled by the last, never touches the heap.
+    private @Nullable Event soonest;
     private long scheduledCount;
     private long nowNanos;
 
@@ -24,7 +27,7 @@ public final class Timeline {
     }
 
     public long nextDue() {
-        return size == 0 ? NEVER : heap[0].dueNanos;
+        return soonest != null ? soonest.dueNanos : size == 0 ? NEVER : heap[0].dueNanos;
     }
 
     /** Returns the time after a delay, or {@link #NEVER} if that overflows. */
@@ -40,6 +43,19 @@ public final class Timeline {
         }
         event.dueNanos = Math.max(dueNanos, nowNanos);
         event.order = scheduledCount++;
+        Event rival = soonest;
+        if (rival == null ? size > 0 && heap[0].dueNanos <= event.dueNanos : rival.dueNanos <= event.dueNanos) {
+            push(event);
+            return;
+        }
+        if (rival != null) {
+            push(rival);
+        }
+        soonest = event;
+        event.position = Event.SOONEST;
+    }
+
+    private void push(Event event) {
         if (size == heap.length) {
             heap = Arrays.copyOf(heap, 2 * size);
         }
@@ -59,7 +75,9 @@ public final class Timeline {
             return;
         }
         event.position = Event.NOT_SCHEDULED;
-        if (position < --size) {
+        if (position == Event.SOONEST) {
+            soonest = null;
+        } else if (position < --size) {
             Event last = heap[size];
             siftDown(position, last);
             if (last.position == position) {
@@ -70,10 +88,10 @@ public final class Timeline {
 
     /** Moves the clock to the next event and fires it; returns false if there is none. */
     public boolean fireNext() {
-        if (size == 0) {
+        if (soonest == null && size == 0) {
             return false;
         }
-        Event event = heap[0];
+        Event event = soonest != null ? soonest : heap[0];
         cancel(event);
         nowNanos = event.dueNanos;
         event.fire();

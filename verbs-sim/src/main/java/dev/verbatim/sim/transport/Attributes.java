@@ -1,15 +1,14 @@
 package dev.verbatim.sim.transport;
 
+import dev.verbatim.sim.memory.Rights;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Mtu;
 import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.Transition;
-import java.util.Set;
 
 /** What the transitions of a queue pair have set. */
 public final class Attributes {
     int portNumber = 1;
-    Set<Access> access = Set.of();
     int queueKey;
     int mtuBytes = Mtu.BYTES_256.bytes();
     int peerNumber;
@@ -19,10 +18,11 @@ public final class Attributes {
     int ackTimeoutCode;
     int retryCount;
     int rnrRetryCount;
+    private int rightBits;
 
     void apply(Transition step) {
         portNumber = step.get(QueuePairAttribute.PORT).orElse(portNumber);
-        access = step.access().orElse(access);
+        rightBits = step.access().map(Rights::bitsOf).orElse(rightBits);
         queueKey = step.get(QueuePairAttribute.QUEUE_KEY).orElse(queueKey);
         mtuBytes = step.mtu().map(Mtu::bytes).orElse(mtuBytes);
         peerNumber = step.get(QueuePairAttribute.PEER_NUMBER).orElse(peerNumber);
@@ -32,6 +32,10 @@ public final class Attributes {
         ackTimeoutCode = step.get(QueuePairAttribute.ACK_TIMEOUT_CODE).orElse(ackTimeoutCode);
         retryCount = step.get(QueuePairAttribute.RETRY_COUNT).orElse(retryCount);
         rnrRetryCount = step.get(QueuePairAttribute.RNR_RETRY_COUNT).orElse(rnrRetryCount);
+    }
+
+    boolean allows(Access right) {
+        return Rights.include(rightBits, right);
     }
 
     /** Returns how many packets a message takes; even an empty one takes one. */

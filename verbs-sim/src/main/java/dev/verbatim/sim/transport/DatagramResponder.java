@@ -47,7 +47,7 @@ final class DatagramResponder implements Responder {
         Route route = packet.route();
         writeHeader(route, packet.payloadBytes);
         if (!receiver.fill(0, header.array(), HEADER_BYTES)
-                || !receiver.fill(HEADER_BYTES, packet.payload, packet.payloadBytes)) {
+                || !receiver.fill(HEADER_BYTES, packet.payload(), packet.payloadBytes)) {
             Refusal.badBuffer(receiver).inflictOn(owner);
             return;
         }

@@ -102,7 +102,7 @@ final class InboundMessage {
         if (offset + packet.payloadBytes > receiver.capacityBytes()) {
             return Refusal.tooShort(messageBytes, receiver);
         }
-        if (!receiver.fill(offset, packet.payload, packet.payloadBytes)) {
+        if (!receiver.fill(offset, packet.payload(), packet.payloadBytes)) {
             return Refusal.badBuffer(receiver);
         }
         if (packet.invalidates && !protection.invalidate(packet.extra, owner.number)) {
@@ -112,7 +112,7 @@ final class InboundMessage {
     }
 
     private @Nullable Refusal placeWrite(Packet packet) {
-        if (!owner.attributes.access.contains(Access.REMOTE_WRITE)) {
+        if (!owner.attributes.allows(Access.REMOTE_WRITE)) {
             return Refusal.lacking(Access.REMOTE_WRITE);
         }
         if (messageBytes == 0) {
@@ -123,7 +123,7 @@ final class InboundMessage {
             return refuseWrite(packet.hasImmediate);
         }
         if (lateBytes.isHolding() || packet.payloadBytes <= Long.BYTES || !placeInParts(packet, region)) {
-            region.write(address + offset, packet.payload, 0, packet.payloadBytes);
+            packet.writePayload(region, address + offset);
         }
         return null;
     }

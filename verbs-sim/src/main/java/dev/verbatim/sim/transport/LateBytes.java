@@ -34,13 +34,13 @@ final class LateBytes {
     }
 
     private void placeAround(Packet packet, SimRegion target, long to, int gapStart, int gapEnd) {
-        target.write(to, packet.payload, 0, gapStart);
-        target.write(to + gapEnd, packet.payload, gapEnd, packet.payloadBytes - gapEnd);
+        target.write(to, packet.payload(), 0, gapStart);
+        target.write(to + gapEnd, packet.payload(), gapEnd, packet.payloadBytes - gapEnd);
         count = gapEnd - gapStart;
         if (bytes.length < count) {
-            bytes = new byte[packet.payload.length];
+            bytes = new byte[packet.payload().length];
         }
-        System.arraycopy(packet.payload, gapStart, bytes, 0, count);
+        System.arraycopy(packet.payload(), gapStart, bytes, 0, count);
         address = to + gapStart;
         region = target;
     }

@@ -211,7 +211,7 @@ final class ReliableRequester extends Requester {
                 packet.kind == Packet.Kind.READ_RESPONSE ? request.opcode == Opcode.READ : request.opcode.isAtomic();
         if (!expected || packet.payloadBytes != Math.min(attributes.mtuBytes, request.totalBytes() - offset)) {
             owner.failOldestRequest(CompletionStatus.BAD_RESP_ERR, "the peer's response does not match the request");
-        } else if (!protection.transfer(request, offset, packet.payload, packet.payloadBytes, true)) {
+        } else if (!protection.transfer(request, offset, packet.payload(), packet.payloadBytes, true)) {
             owner.failOldestRequest(CompletionStatus.LOC_PROT_ERR, protection.refusal());
         } else {
             advanceTo(unacked + 1);

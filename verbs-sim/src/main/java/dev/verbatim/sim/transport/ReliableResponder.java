@@ -91,7 +91,7 @@ final class ReliableResponder implements Responder {
         if (message.isInProgress()) {
             return Refusal.invalid("the packets of its messages are out of step");
         }
-        if (!attributes.access.contains(right)) {
+        if (!attributes.allows(right)) {
             return Refusal.lacking(right);
         }
         if (responses.fetchesPending() >= attributes.readsServed) {
@@ -150,7 +150,7 @@ final class ReliableResponder implements Responder {
     private void answerAgain(Packet packet, long psn) {
         switch (packet.kind) {
             case READ -> {
-                if (attributes.access.contains(Access.REMOTE_READ)) {
+                if (attributes.allows(Access.REMOTE_READ)) {
                     owner.scheduler.journal.reached(RarePath.REPEATED_READ);
                     responses.read(psn, packet, true);
                 }

@@ -4,6 +4,7 @@ import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SendWork;
 import dev.verbatim.sim.schedule.Scheduler;
@@ -26,6 +27,8 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
     final Scheduler scheduler;
     final Protection protection;
 
+    private boolean hasLeftPayloads;
+
     Requester(SimQueuePair owner) {
         this.owner = owner;
         this.queue = owner.sendQueue;
@@ -39,6 +42,9 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
 
     void stop() {
         scheduler.timeline.cancel(this);
+        if (hasLeftPayloads) {
+            owner.fabric.readSources();
+        }
     }
 
     /** The device looks at the queue a while after the post, so a source that changes too early is caught out. */
@@ -89,7 +95,7 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         return request.bufferCount() > 1 && !request.opcode.fetches() && !request.flags.has(SendFlags.INLINE);
     }
 
-    /** Returns one packet of a SEND or WRITE, read from memory now; or marks the work as failed and returns null. */
+    /** Returns one packet of a SEND or WRITE, or marks the work as failed and returns null. */
     final @Nullable Packet dataPacket(SendWork work, long psn) {
         SendRequest request = work.request;
         long offset = (psn - work.firstPsn) * attributes.mtuBytes;
@@ -107,14 +113,35 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
             packet.extra = request.invalidates ? request.remoteKey : request.immediate;
         }
         int count = packet.last ? (int) (request.totalBytes() - offset) : attributes.mtuBytes;
-        byte[] payload = packet.reserve(count);
-        if (request.flags.has(SendFlags.INLINE)) {
-            System.arraycopy(request.inlineData, (int) offset, payload, 0, count);
-        } else if (!protection.transfer(request, offset, payload, count, false)) {
-            owner.device.fabric().discard(packet);
+        if (!load(packet, request, offset, count)) {
+            owner.fabric.discard(packet);
             work.fail(CompletionStatus.LOC_PROT_ERR, protection.refusal());
             return null;
         }
         return packet;
+    }
+
+    private boolean load(Packet packet, SendRequest request, long offset, int count) {
+        if (request.flags.has(SendFlags.INLINE)) {
+            System.arraycopy(request.inlineData, (int) offset, packet.reserve(count), 0, count);
+            return true;
+        }
+        if (packet.last || !mayReadOnArrival(request)) {
+            return protection.transfer(request, offset, packet.reserve(count), count, false);
+        }
+        SimRegion source = protection.checkBuffer(request, 0, false);
+        if (source != null) {
+            packet.referTo(source, request.address(0) + offset, count);
+            hasLeftPayloads = true;
+        }
+        return source != null;
+    }
+
+    // On RC the source is the device's until the peer has placed it all, so no correct program can tell.
+    private boolean mayReadOnArrival(SendRequest request) {
+        return owner.transport == Transport.RC
+                && request.opcode == Opcode.WRITE
+                && request.bufferCount() == 1
+                && !scheduler.isConcurrent();
     }
 }

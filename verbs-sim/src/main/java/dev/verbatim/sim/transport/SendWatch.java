@@ -52,11 +52,11 @@ final class SendWatch {
         return loan;
     }
 
-    static void refused(SimQueuePair owner, SendRequest request) {
+    static void refused(SimQueuePair owner, Opcode opcode, long id) {
         owner.scheduler.journal.reached(RarePath.SEND_QUEUE_FULL);
         if (owner.scheduler.alarm.isOn() && !owner.sendQueue.willFreeSlots()) {
-            Borrower refused = new Borrower(
-                    owner.hostName(), owner.number, request.opcode, request.id, owner.scheduler.journal.callSite());
+            Borrower refused =
+                    new Borrower(owner.hostName(), owner.number, opcode, id, owner.scheduler.journal.callSite());
             owner.device
                     .host()
                     .ledger()

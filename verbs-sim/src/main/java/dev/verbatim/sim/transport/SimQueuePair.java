@@ -2,27 +2,33 @@ package dev.verbatim.sim.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fabric.Route;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.profile.Placement;
 import dev.verbatim.sim.queue.Receiver;
 import dev.verbatim.sim.queue.SendQueue;
+import dev.verbatim.sim.queue.SendWork;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.sim.time.Event;
 import dev.verbatim.sim.trace.Note;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Transport;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.DeviceEvent;
 import dev.verbatim.verbs.provider.QueuePairDriver;
+import dev.verbatim.verbs.provider.RegionDriver;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WorkRequest;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +40,7 @@ public final class SimQueuePair implements QueuePairDriver {
 
     final Surroundings device;
     final Scheduler scheduler;
+    final Fabric fabric;
     final Transport transport;
     final int number;
     final SendQueue sendQueue;
@@ -65,6 +72,7 @@ public final class SimQueuePair implements QueuePairDriver {
             Runnable onClose) {
         this.device = device;
         this.scheduler = device.scheduler();
+        this.fabric = device.fabric();
         this.transport = transport;
         this.number = number;
         this.capacity = capacity;
@@ -265,23 +273,57 @@ public final class SimQueuePair implements QueuePairDriver {
     public int postSends(SendRequest[] requests, int first, int count) {
         scheduler.enter();
         try {
-            int taken = sendQueue.post(requests, first, count);
-            Requester live = state == QueuePairState.SQE ? null : requester;
-            if (scheduler.alarm.isOn() || scheduler.journal.isOn()) {
-                SendWatch.posted(this, taken, live != null);
+            int taken = 0;
+            while (taken < count && sendQueue.offer(requests[first + taken])) {
+                taken++;
             }
-            if (live == null) {
-                flushSoon(sendFlush);
-            } else {
-                live.ringDoorbell();
-                if (taken < count) {
-                    SendWatch.refused(this, requests[first + taken]);
-                }
+            if (announce(taken) && taken < count) {
+                SendWatch.refused(this, requests[first + taken].opcode, requests[first + taken].id);
             }
             return taken;
         } finally {
             scheduler.exit();
         }
+    }
+
+    @Override
+    public boolean postPlain(
+            Opcode opcode,
+            long id,
+            SendFlags flags,
+            RegionDriver region,
+            long offset,
+            int length,
+            long remoteAddress,
+            int remoteKey) {
+        scheduler.enter();
+        try {
+            SendWork work = sendQueue.vacancy();
+            if (work != null) {
+                work.setPlain(opcode, id, flags, (SimRegion) region, offset, length, remoteAddress, remoteKey);
+                sendQueue.commit(flags);
+            }
+            if (announce(work == null ? 0 : 1) && work == null) {
+                SendWatch.refused(this, opcode, id);
+            }
+            return work != null;
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    /** Tells the requester of the requests just taken. Returns false if it has failed, so that they are flushed. */
+    private boolean announce(int taken) {
+        Requester live = state == QueuePairState.SQE ? null : requester;
+        if (scheduler.alarm.isOn() || scheduler.journal.isOn()) {
+            SendWatch.posted(this, taken, live != null);
+        }
+        if (live == null) {
+            flushSoon(sendFlush);
+        } else {
+            live.ringDoorbell();
+        }
+        return live != null;
     }
 
     @Override
@@ -338,8 +380,10 @@ public final class SimQueuePair implements QueuePairDriver {
     }
 
     Packet newPacket(Packet.Kind kind, long psn) {
-        Packet packet = device.fabric().newPacket(kind, psn);
-        packet.transport = transport;
+        Packet packet = fabric.newPacket(kind, psn);
+        if (packet.transport != transport) {
+            packet.transport = transport;
+        }
         packet.sourceNumber = number;
         packet.destinationNumber = attributes.peerNumber;
         packet.senderMtuBytes = attributes.mtuBytes;
@@ -348,7 +392,7 @@ public final class SimQueuePair implements QueuePairDriver {
     }
 
     void send(Packet packet) {
-        device.fabric().send(packet, route());
+        fabric.send(packet, route());
     }
 
     @Override

@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.verbs.CompletionHandler;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.CompletionQueueSpec;
-import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
 import dev.verbatim.verbs.provider.HostRuntime;
-import java.util.Arrays;
 
 /**
  * A completion queue. Completions are fetched in bursts and handed out one by one with the guard released, so a handler
@@ -23,13 +21,7 @@ final class CheckedCompletionQueue implements CompletionQueue {
     private final Guard guard;
     private final int depth;
     private final boolean hasChannel;
-    private final boolean reusesViews;
-    private final CompletionEntry[] fetched = new CompletionEntry[CompletionQueueDriver.MAX_POLL];
-    private int nextFetched;
-    private int fetchedCount;
-
-    // One view for each poll that has ever been in a handler at the same time; nearly always just one.
-    private CompletionView[] views = {};
+    private final FetchedCompletions fetched;
 
     CheckedCompletionQueue(CheckedDevice device, CompletionQueueSpec spec) {
         Checks.withinLimit(
@@ -43,7 +35,6 @@ final class CheckedCompletionQueue implements CompletionQueue {
         this.device = device;
         this.runtime = device.host.runtime;
         this.hasChannel = channel != null;
-        this.reusesViews = !runtime.checksHazards();
         this.lifetime = new Lifetime("completion queue of depth " + spec.depth());
         this.guard = new Guard(lifetime, spec.isSingleOwner());
         this.driver = lifetime.create(
@@ -51,7 +42,7 @@ final class CheckedCompletionQueue implements CompletionQueue {
                 device.lifetime,
                 channel == null ? null : channel.lifetime);
         this.depth = driver.depth();
-        Arrays.setAll(fetched, _ -> new CompletionEntry());
+        this.fetched = new FetchedCompletions(device, driver);
     }
 
     @Override
@@ -81,16 +72,16 @@ final class CheckedCompletionQueue implements CompletionQueue {
                 if (limit == 0 || lifetime.isClosed()) {
                     break;
                 }
-                if (nextFetched == fetchedCount) {
-                    int wanted = Math.min(limit - handled, fetched.length);
-                    drained = fetch(wanted) < wanted;
-                    if (fetchedCount == 0) {
+                if (fetched.isEmpty()) {
+                    int wanted = Math.min(limit - handled, CompletionQueueDriver.MAX_POLL);
+                    int count = fetched.fetch(wanted);
+                    if (count == 0) {
                         break;
                     }
+                    drained = count < wanted;
                 }
-                view = freeView();
-                view.open(fetched[nextFetched++]);
-                more = ++handled < limit && (nextFetched < fetchedCount || !drained);
+                view = fetched.take();
+                more = ++handled < limit && !(drained && fetched.isEmpty());
             } finally {
                 guard.exit();
             }
@@ -101,26 +92,6 @@ final class CheckedCompletionQueue implements CompletionQueue {
             }
         }
         return handled;
-    }
-
-    private int fetch(int wanted) {
-        fetchedCount = driver.poll(fetched, wanted);
-        nextFetched = 0;
-        return fetchedCount;
-    }
-
-    private CompletionView freeView() {
-        if (!reusesViews) {
-            return new CompletionView(device);
-        }
-        for (CompletionView view : views) {
-            if (view.isFree()) {
-                return view;
-            }
-        }
-        views = Arrays.copyOf(views, views.length + 1);
-        views[views.length - 1] = new CompletionView(device);
-        return views[views.length - 1];
     }
 
     @Override

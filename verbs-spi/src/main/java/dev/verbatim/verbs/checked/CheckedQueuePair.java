@@ -184,12 +184,7 @@ final class CheckedQueuePair implements QueuePair {
 
     @Override
     public boolean postSend(long id, MemoryRegion source, long offset, long length, SendFlags flags) {
-        sends.start(Opcode.SEND, id);
-        try {
-            return sends.post(source, offset, length, flags);
-        } finally {
-            sends.finish();
-        }
+        return sends.postSend(id, source, offset, length, flags);
     }
 
     @Override
@@ -232,13 +227,7 @@ final class CheckedQueuePair implements QueuePair {
             RemoteRegion remote,
             long remoteOffset,
             SendFlags flags) {
-        SendDraft draft = sends.start(Opcode.WRITE, id);
-        try {
-            draft.target(remote, remoteOffset);
-            return sends.post(source, offset, length, flags);
-        } finally {
-            sends.finish();
-        }
+        return sends.postTransfer(Opcode.WRITE, id, source, offset, length, remote, remoteOffset, flags);
     }
 
     @Override
@@ -270,13 +259,7 @@ final class CheckedQueuePair implements QueuePair {
             RemoteRegion remote,
             long remoteOffset,
             SendFlags flags) {
-        SendDraft draft = sends.start(Opcode.READ, id);
-        try {
-            draft.target(remote, remoteOffset);
-            return sends.post(destination, offset, length, flags);
-        } finally {
-            sends.finish();
-        }
+        return sends.postTransfer(Opcode.READ, id, destination, offset, length, remote, remoteOffset, flags);
     }
 
     @Override

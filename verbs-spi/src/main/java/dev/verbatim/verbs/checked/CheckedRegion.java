@@ -20,6 +20,7 @@ final class CheckedRegion implements MemoryRegion {
     final RegionDriver driver;
     final MemorySegment memory;
     final long address;
+    final long length;
     final int localKey;
 
     private final MemorySegment.Scope scope;
@@ -32,6 +33,7 @@ final class CheckedRegion implements MemoryRegion {
         checkRegistrable(memory, rights);
         this.domain = domain;
         this.memory = memory;
+        this.length = memory.byteSize();
         this.scope = memory.scope();
         this.rights = rights;
         this.ownArena = ownArena;
@@ -60,6 +62,10 @@ final class CheckedRegion implements MemoryRegion {
         if (writable && memory.isReadOnly()) {
             throw new IllegalArgumentException("a read-only segment cannot be registered with LOCAL_WRITE");
         }
+    }
+
+    boolean isUsable() {
+        return !lifetime.isClosed() && scope.isAlive();
     }
 
     /** Checks that a request may name this region now. */

@@ -22,7 +22,7 @@ final class CompletionView implements Completion {
     }
 
     private final CheckedDevice device;
-    private final CompletionEntry entry = new CompletionEntry();
+    final CompletionEntry entry = new CompletionEntry();
 
     // Closed outside the queue's guard, so release and acquire hand the view to the next polling thread.
     private boolean open;
@@ -31,11 +31,10 @@ final class CompletionView implements Completion {
         this.device = device;
     }
 
-    void open(CompletionEntry fetched) {
-        entry.copyFrom(fetched);
+    void open() {
         open = true;
-        if (fetched.status != CompletionStatus.SUCCESS) {
-            device.firstFailureOf(fetched.queuePairNumber).note(fetched);
+        if (entry.status != CompletionStatus.SUCCESS) {
+            device.firstFailureOf(entry.queuePairNumber).note(entry);
         }
     }
 

@@ -33,7 +33,7 @@ class Draft {
         CheckedRegion region = Checks.ours(CheckedRegion.class, given, "region");
         Checks.sameOwner(region.domain, domain, region, DOMAIN);
         region.ensureUsable();
-        Objects.checkFromIndexSize(offset, length, region.memory.byteSize());
+        Objects.checkFromIndexSize(offset, length, region.length);
         return region;
     }
 

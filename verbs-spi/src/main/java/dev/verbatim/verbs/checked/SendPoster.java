@@ -4,6 +4,7 @@ import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transport;
@@ -21,6 +22,7 @@ final class SendPoster {
     private final QueuePairCapacity capacity;
     private final SendDraft single;
     private final SendRequest[] singleRequest;
+    private final int mostPlainBytes;
 
     // Checked here because devices differ: some refuse an early post but run it later, others do not check at all.
     private QueuePairState lastStep = QueuePairState.RESET;
@@ -39,6 +41,7 @@ final class SendPoster {
         this.capacity = capacity;
         this.single = new SendDraft(domain);
         this.singleRequest = new SendRequest[] {single.send};
+        this.mostPlainBytes = transport == Transport.RC && capacity.sendScatterEntries() > 0 ? Integer.MAX_VALUE : 0;
     }
 
     /** Called under the guard. */
@@ -55,6 +58,59 @@ final class SendPoster {
             throw new IllegalStateException(
                     "a queue pair that was last taken to " + state + " takes no sends; connect it first");
         }
+    }
+
+    boolean postSend(long id, MemoryRegion given, long offset, long length, SendFlags flags) {
+        enter();
+        try {
+            if (given instanceof CheckedRegion region && isPlain(Opcode.SEND, region, offset, length, flags)) {
+                return driver.postPlain(Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0);
+            }
+            single.begin(Opcode.SEND, id);
+            return post(given, offset, length, flags);
+        } finally {
+            guard.exit();
+        }
+    }
+
+    /** Posts a WRITE or a READ. */
+    boolean postTransfer(
+            Opcode opcode,
+            long id,
+            MemoryRegion given,
+            long offset,
+            long length,
+            RemoteRegion remote,
+            long remoteOffset,
+            SendFlags flags) {
+        enter();
+        try {
+            if (given instanceof CheckedRegion region
+                    && isPlain(opcode, region, offset, length, flags)
+                    && fits(remoteOffset, length, remote.length())) {
+                long address = remote.address() + remoteOffset;
+                return driver.postPlain(opcode, id, flags, region.driver, offset, (int) length, address, remote.key());
+            }
+            single.begin(opcode, id).target(remote, remoteOffset);
+            return post(given, offset, length, flags);
+        } finally {
+            guard.exit();
+        }
+    }
+
+    /** Returns whether a request is sound and needs no draft. If it is not sound, the draft says why. */
+    @SuppressWarnings("ReferenceEquality") // Domains have identity.
+    private boolean isPlain(Opcode opcode, CheckedRegion region, long offset, long length, SendFlags flags) {
+        return region.domain == domain
+                && region.isUsable()
+                && length > 0
+                && length <= mostPlainBytes
+                && fits(offset, length, region.length)
+                && (!flags.has(SendFlags.INLINE) || (opcode != Opcode.READ && length <= capacity.inlineBytes()));
+    }
+
+    private static boolean fits(long offset, long length, long size) {
+        return offset >= 0 && length <= size - offset;
     }
 
     /** Takes the guard and returns the draft for one request. The caller ends with {@link #finish()}, come what may. */

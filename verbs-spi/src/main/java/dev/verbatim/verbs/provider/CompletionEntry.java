@@ -54,11 +54,8 @@ public final class CompletionEntry {
     /** Takes over all fields of another entry. */
     public void copyFrom(CompletionEntry other) {
         id = other.id;
-        status = other.status;
         queuePairNumber = other.queuePairNumber;
         vendorError = other.vendorError;
-        detail = other.detail;
-        opcode = other.opcode;
         byteCount = other.byteCount;
         hasImmediate = other.hasImmediate;
         hasInvalidatedKey = other.hasInvalidatedKey;
@@ -67,5 +64,11 @@ public final class CompletionEntry {
         sourceQueuePairNumber = other.sourceQueuePairNumber;
         sourceLid = other.sourceLid;
         serviceLevel = other.serviceLevel;
+        // Storing a reference runs the collector's barrier, and these seldom change.
+        if (status != other.status || opcode != other.opcode || status != CompletionStatus.SUCCESS) {
+            status = other.status;
+            opcode = other.opcode;
+            detail = other.detail;
+        }
     }
 }

@@ -1,7 +1,9 @@
 package dev.verbatim.verbs.provider;
 
+import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
 
 /** A queue pair. */
@@ -23,4 +25,23 @@ public interface QueuePairDriver extends ReceiveQueueDriver {
 
     /** Posts to the send queue with one doorbell, under the contract of {@link #postReceives}. */
     int postSends(SendRequest[] requests, int first, int count);
+
+    /**
+     * Posts the usual request without a description in memory: a SEND, WRITE or READ of one buffer on RC, with no immediate
+     * data. It does what {@link #postSends} would, except that the driver copies inline data itself, from the segment that
+     * the region was registered with and through that segment's checks.
+     *
+     * @param length at least 1, and within the region
+     * @param remoteAddress with the key, unused by a SEND
+     * @return false if the queue is full
+     */
+    boolean postPlain(
+            Opcode opcode,
+            long id,
+            SendFlags flags,
+            RegionDriver region,
+            long offset,
+            int length,
+            long remoteAddress,
+            int remoteKey);
 }

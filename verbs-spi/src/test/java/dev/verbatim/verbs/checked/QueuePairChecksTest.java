@@ -123,9 +123,8 @@ class QueuePairChecksTest {
         assertThat(posted).isEmpty();
     }
 
-    @Test
-    void aHandlerThatThrowsLosesNoLaterCompletion() {
-        Deque<Long> ready = new ArrayDeque<>(List.of(1L, 2L, 3L));
+    private Deque<Long> completing(Long... ids) {
+        Deque<Long> ready = new ArrayDeque<>(List.of(ids));
         doAnswer(call -> {
                     CompletionEntry[] entries = call.getArgument(0);
                     int count = Math.min(ready.size(), call.<Integer>getArgument(1));
@@ -134,6 +133,30 @@ class QueuePairChecksTest {
                 })
                 .when(provider.last(CompletionQueueDriver.class))
                 .poll(any(), anyInt());
+        return ready;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 16})
+    void aHandlerThatPollsAgainKeepsItsOwnCompletion(int limit) {
+        List<Long> seen = new ArrayList<>();
+        for (int round = 0; round < 2; round++) {
+            completing(1L, 2L, 3L, 4L, 5L);
+            pollWithinHandlers(limit, seen);
+        }
+        assertThat(seen).containsExactly(5L, 4L, 3L, 2L, 1L, 5L, 4L, 3L, 2L, 1L);
+    }
+
+    private void pollWithinHandlers(int limit, List<Long> seen) {
+        cq.poll(limit, completion -> {
+            pollWithinHandlers(limit, seen);
+            seen.add(completion.id());
+        });
+    }
+
+    @Test
+    void aHandlerThatThrowsLosesNoLaterCompletion() {
+        Deque<Long> ready = completing(1L, 2L, 3L);
         List<Completion> kept = new ArrayList<>();
         assertThatThrownBy(() -> cq.poll(8, completion -> {
                     kept.add(completion);
