@@ -32,7 +32,7 @@
     </dependency>
     <dependency>
       <groupId>dev.verbatim</groupId>
-      <artifactId>verbatim-fastpath-rdma</artifactId>
+      <artifactId>verbatim-onesided</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

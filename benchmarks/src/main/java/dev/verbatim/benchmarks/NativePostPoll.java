@@ -3,6 +3,7 @@ package dev.verbatim.benchmarks;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.HostOptions;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.Verbs;
@@ -31,13 +32,16 @@ public class NativePostPoll {
             link("null_poll_cq", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG));
     private static final MethodHandle LOOP = link("null_loop", FunctionDescriptor.of(JAVA_INT, JAVA_INT));
 
-    private final Writer writer = new Writer(Verbs.open(HostOptions.defaults().provider("native")), BYTES);
+    private final Host host = Verbs.open(HostOptions.defaults().provider("native"));
+    private final Writer writer = new Writer(host, BYTES);
+    private final Writer lockedWriter = new Writer(host, BYTES, false);
     private final RemoteRegion target = writer.region.remote();
     private final long request = Arena.global().allocate(STRUCT_BYTES).address();
     private final long completion = Arena.global().allocate(STRUCT_BYTES).address();
 
     public NativePostPoll() {
         writer.queuePair.connect(writer.queuePair.address());
+        lockedWriter.queuePair.connect(lockedWriter.queuePair.address());
     }
 
     private static MethodHandle link(String name, FunctionDescriptor descriptor) {
@@ -48,6 +52,12 @@ public class NativePostPoll {
     public int library() {
         writer.post(BYTES, target);
         return writer.poll();
+    }
+
+    @Benchmark
+    public int locked() {
+        lockedWriter.post(BYTES, target);
+        return lockedWriter.poll();
     }
 
     @Benchmark

@@ -16,7 +16,9 @@ record Row(String key, String work, String baseline, double goal) {
             new Row("ringVsSend", "RoundTrip.ring", "RoundTrip.sendReceive", 0.9),
             new Row("nativePostPoll", "NativePostPoll.library", "NativePostPoll.bareDowncalls", 1.5),
             new Row("nativeVsC", "NativePostPoll.library", "NativePostPoll.fromC", Double.POSITIVE_INFINITY),
+            new Row("nativeLocked", "NativePostPoll.locked", "NativePostPoll.bareDowncalls", Double.POSITIVE_INFINITY),
             new Row("vbufCycle", "BufferCycle.vbuf", "BufferCycle.netty", 0.2),
+            new Row("firehoseHit", "SmallPut.firehose", "SmallPut.pinned", 1.3),
             new Row("fuzzOverhead", "RoundTrip.fuzzed", "RoundTrip.ring", 5),
             new Row("idleScale", "RoundTrip.crowded", "RoundTrip.ring", 1.5));
 

@@ -69,8 +69,8 @@ final class SteppedEcho {
 
     private void deliverOne(Endpoint endpoint, EventHandler handler) {
         for (long before = delivered; delivered == before; ) {
-            boolean stepped = simulation.step();
-            if (endpoint.poll(handler) == 0 && !stepped && client.progress() + server.progress() == 0) {
+            while (simulation.step()) {}
+            if (endpoint.poll(handler) == 0 && client.progress() + server.progress() == 0) {
                 simulation.advance(Duration.ofMillis(1));
             }
         }

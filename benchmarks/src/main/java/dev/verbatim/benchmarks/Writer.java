@@ -13,19 +13,25 @@ import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendFlags;
 
-/** One end of an RC connection that only WRITEs, on single-owner queues. */
+/** One end of an RC connection that only WRITEs. */
 final class Writer {
     final MemoryRegion region;
     final QueuePair queuePair;
     final CompletionQueue completions;
 
+    /** Creates one with single-owner queues. */
     Writer(Host host, long bytes) {
+        this(host, bytes, true);
+    }
+
+    Writer(Host host, long bytes, boolean singleOwner) {
         Device device = host.openDevice();
         ProtectionDomain domain = device.createProtectionDomain();
         region = domain.allocate(bytes, Access.LOCAL_WRITE, Access.REMOTE_WRITE);
-        completions =
-                device.createCompletionQueue(CompletionQueueSpec.ofDepth(16).singleOwner());
-        queuePair = domain.createQueuePair(QueuePairSpec.reliable(completions).singleOwner());
+        CompletionQueueSpec completionSpec = CompletionQueueSpec.ofDepth(16);
+        completions = device.createCompletionQueue(singleOwner ? completionSpec.singleOwner() : completionSpec);
+        QueuePairSpec spec = QueuePairSpec.reliable(completions);
+        queuePair = domain.createQueuePair(singleOwner ? spec.singleOwner() : spec);
     }
 
     void post(long bytes, RemoteRegion target) {
