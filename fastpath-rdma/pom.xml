@@ -13,6 +13,11 @@
   <name>Verbatim fastpath-rdma</name>
   <description>Endpoints and ordered message channels over RDMA.</description>
 
+  <properties>
+    <!-- The tests that count allocated bytes must not pass only because the compiler has removed an allocation. -->
+    <test.jvm.flags>-XX:-DoEscapeAnalysis</test.jvm.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.verbatim</groupId>

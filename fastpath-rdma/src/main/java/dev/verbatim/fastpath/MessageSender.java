@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The sending half of a {@link Channel}. A message is a tag of the user's choice and zero or more bytes.
  *
- * <p>A message of up to {@link #maxClaimBytes()} is copied, and allocates nothing. If the peer has no room for it yet it
+ * <p>A message of up to {@link #maxClaimBytes()} is copied. If the peer has no room for it yet it
  * waits in a bounded backlog, which only progress empties: keep polling, or {@link #flush}. A larger message moves
- * straight from its source, once the peer makes progress.
+ * straight from its source, once the peer makes progress. Neither allocates in steady state, unless memory has to be
+ * registered.
  *
  * <p>The bytes sent from a {@code ByteBuffer} or {@code Bytes} are the remaining ones, and its position does not move.
  * The forms without a timeout wait for {@link Setting#TIMEOUT}. Every send throws:

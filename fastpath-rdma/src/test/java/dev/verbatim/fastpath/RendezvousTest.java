@@ -173,4 +173,25 @@ class RendezvousTest {
             assertThat(pair.server().received).isEmpty();
         }
     }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBufferIsSentFromItsPositionWhereverItLiesInItsMemory(RendezvousMode mode) {
+        try (Rig rig = new Rig()) {
+            Pair pair = rig.connect(Rig.SMALL.with(Setting.RENDEZVOUS, mode).with(Setting.RAILS, 2));
+            ByteBuffer heap = ByteBuffer.allocate(SIZE + 100).slice(7, SIZE + 50);
+            ByteBuffer direct = ByteBuffer.allocateDirect(SIZE + 100).slice(7, SIZE + 50);
+            List<ByteBuffer> memories = List.of(heap, direct, heap, direct);
+            List<ByteBuffer> sources = List.of(heap, direct, heap.asReadOnlyBuffer(), direct.asReadOnlyBuffer());
+
+            for (int tag = 0; tag < 8; tag++) {
+                memories.get(tag % 4).clear().put(3 * tag, Rig.pattern(tag, SIZE));
+                pair.out()
+                        .trySend(tag, sources.get(tag % 4).limit(3 * tag + SIZE).position(3 * tag), tag);
+                rig.settle();
+            }
+
+            pair.server().assertReceivedEach(8, SIZE);
+        }
+    }
 }

@@ -147,6 +147,7 @@ abstract class SendCalls extends ChannelCalls implements MessageSender {
                 Operation transfer = session.largeSends.start(tag, kind, source, offset, length, 0, false);
                 lifecycle().post();
                 await(transfer, deadline);
+                transfer.recycle();
                 return;
             }
             awaitRoom(deadline);

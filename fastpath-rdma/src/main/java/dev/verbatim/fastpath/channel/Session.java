@@ -18,13 +18,13 @@ import dev.verbatim.fastpath.rail.Receives;
 import dev.verbatim.fastpath.rendezvous.IncomingTransfers;
 import dev.verbatim.fastpath.rendezvous.OutgoingTransfers;
 import dev.verbatim.fastpath.ring.RingReceiver;
+import dev.verbatim.fastpath.wire.Bodies;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +44,7 @@ final class Session {
     private final IncomingRing incomingRing;
     private final OutgoingRing outgoingRing;
     private final IncomingTransfers largeReceives;
+    private final Bodies bodies;
     private final Header header = new Header();
     private int silentTicks;
     private boolean landedAll = true;
@@ -58,6 +59,7 @@ final class Session {
             Runnable checkCanCommit) {
         this.link = link;
         this.handshake = handshake;
+        bodies = link.resources().bodies();
         incomingRing = new IncomingRing(link, this::onRingPacket);
         outgoingRing = new OutgoingRing(link);
         inbox = new Inbox(link, incomingRing, loans);
@@ -79,10 +81,9 @@ final class Session {
                 inbox.addReceived(header.sequence(), rail.index(), receives, slot, length);
                 incomingRing.countPacket();
             }
-            case REQUEST ->
-                inbox.addRequest(header.sequence(), rail.index(), LargeRequest.fromBytes(body(packet, length)));
+            case REQUEST -> inbox.addRequest(header.sequence(), rail.index(), bodies.readRequest(packet, length));
             case FRAGMENT -> largeReceives.onFragment(header.sequence(), packet, length);
-            case CONTROL -> onControl(Control.fromBytes(body(packet, length)), rail);
+            case CONTROL -> onControl(bodies.readControl(packet, length), rail);
             case CREDIT -> ProtocolViolation.require(length == Header.BYTES, "a credit packet with a body");
         }
     }
@@ -141,7 +142,7 @@ final class Session {
     boolean tick() {
         silentTicks++;
         if (silentTicks == 2) {
-            link.control(new Control.Probe());
+            link.control(link.reused().probe());
         }
         return silentTicks < 2 + Agenda.TICKS_PER_TIMEOUT;
     }
@@ -233,9 +234,5 @@ final class Session {
             case Control.Close close -> farewell.onClose(close);
             case Control.CloseConfirmed _ -> farewell.onConfirmed();
         }
-    }
-
-    private static byte[] body(MemorySegment packet, int length) {
-        return packet.asSlice(Header.BYTES, length - Header.BYTES).toArray(ValueLayout.JAVA_BYTE);
     }
 }

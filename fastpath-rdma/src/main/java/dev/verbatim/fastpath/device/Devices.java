@@ -30,6 +30,7 @@ public final class Devices {
     private final PinBudget budget;
     private final RegistrationCache cache;
     private final Lock lock;
+    private final boolean usesWindows;
 
     /** Only looked up, never iterated, so identity hashes reach no decision. */
     private final IdentityHashMap<Object, Consumer<AsyncEvent>> watchers = new IdentityHashMap<>();
@@ -57,6 +58,8 @@ public final class Devices {
                             .threadSafe(true)
                             .build(),
                     RegistrationCache::close);
+            usesWindows = config.get(Setting.MEMORY_WINDOWS)
+                    && devices.stream().allMatch(device -> device.supports(Capability.MEMORY_WINDOWS));
         } catch (RuntimeException failure) {
             throw closer.closeAfter(failure);
         }
@@ -88,8 +91,7 @@ public final class Devices {
 
     /** Returns whether large messages are exposed through windows. */
     public boolean usesWindows() {
-        return config.get(Setting.MEMORY_WINDOWS)
-                && devices.stream().allMatch(device -> device.supports(Capability.MEMORY_WINDOWS));
+        return usesWindows;
     }
 
     /** Returns the HCA that has a port, or throws with the cure. */

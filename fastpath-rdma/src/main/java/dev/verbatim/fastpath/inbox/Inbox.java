@@ -77,10 +77,11 @@ public final class Inbox {
         place(packet);
     }
 
+    /** Takes a copy of a request. */
     public void addRequest(int sequence, int rail, LargeRequest request) {
         checkLength(request.length());
         Packet packet = admit(sequence, rail, Packet.NONE);
-        packet.request = request;
+        packet.request = loans.copyOf(request);
         place(packet);
     }
 
@@ -165,7 +166,6 @@ public final class Inbox {
             giveBackMemory(packet);
         }
         packet.memory = null;
-        packet.request = null;
         loans.recycle(packet);
         link.released();
     }

@@ -2,6 +2,7 @@ package dev.verbatim.fastpath.inbox;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.RetainedMessage;
+import dev.verbatim.fastpath.wire.LargeRequest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -16,6 +17,7 @@ public final class Loans {
     private final MessageView handlerView = new MessageView(this, false);
     private final MessageView briefView = new MessageView(this, false);
     private final Deque<Packet> sparePackets = new ArrayDeque<>();
+    private final Deque<LargeRequest> spareRequests = new ArrayDeque<>();
     private final Deque<RetainedView> spareViews = new ArrayDeque<>();
     private final List<RetainedView> open = new ArrayList<>();
     private final AtomicReference<@Nullable RetainedView> returned = new AtomicReference<>();
@@ -84,7 +86,17 @@ public final class Loans {
         return sparePackets.isEmpty() ? new Packet() : sparePackets.pop();
     }
 
+    LargeRequest copyOf(LargeRequest request) {
+        LargeRequest copy = spareRequests.isEmpty() ? new LargeRequest() : spareRequests.pop();
+        copy.copyFrom(request);
+        return copy;
+    }
+
     void recycle(Packet packet) {
+        if (packet.request != null) {
+            spareRequests.push(packet.request);
+            packet.request = null;
+        }
         sparePackets.push(packet);
     }
 

@@ -58,7 +58,7 @@ public final class Packet {
         landing = block;
     }
 
-    /** Makes a large message deliverable. */
+    /** Makes a large message deliverable. It is at the start of the destination, which may be longer. */
     public void landed(MemorySegment destination) {
         memory = destination;
     }

@@ -164,7 +164,7 @@ public final class IncomingRing {
     void askToPark() {
         if (watch == Watch.POLLED) {
             watch = Watch.PARK_ASKED;
-            link.control(new Control.RingPark(++parkRound));
+            link.control(link.reused().ringPark(++parkRound));
         }
     }
 

@@ -8,12 +8,12 @@ import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
+import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.ReusedControls;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +30,8 @@ public final class Link {
     private final Credits credits;
     private final int packetBytes;
     private final long maxMessageBytes;
-    private final Deque<Waiting> controls = new ArrayDeque<>(0);
+    private final ControlQueue controls = new ControlQueue();
     private int lastRail;
-
-    private record Waiting(Rail rail, Control control) {}
 
     public Link(Resources resources, List<Rail> rails, Hello peer, Tally tally, LinkOwner owner) {
         EndpointConfig config = resources.config();
@@ -116,15 +114,15 @@ public final class Link {
         }
     }
 
-    /** Posts a packet with the given body, or returns false as {@link #open} returns null. */
-    public boolean tryPost(Rail rail, PacketType type, int sequence, byte[] body) {
-        MemorySegment packet = open(rail, Header.BYTES + body.length);
-        if (packet == null) {
-            return false;
-        }
-        MemorySegment.copy(body, 0, packet, ValueLayout.JAVA_BYTE, Header.BYTES, body.length);
-        post(rail, packet, type, sequence, Header.BYTES + body.length);
-        return true;
+    /** Posts the request for a large message, or returns false as {@link #open} returns null. */
+    public boolean tryPost(Rail rail, int sequence, LargeRequest request) {
+        int length = resources.bodies().write(request);
+        return tryPost(rail, PacketType.REQUEST, sequence, resources.bodies().written(), length);
+    }
+
+    /** Returns objects to pass to {@link #control}, which keeps none of them. */
+    public ReusedControls reused() {
+        return resources.reusedControls();
     }
 
     /** Queues a control packet for the first rail, where such packets keep their order. */
@@ -139,7 +137,8 @@ public final class Link {
             owner.failed(new ProtocolViolation("requests without taking the answers"));
             return;
         }
-        controls.add(new Waiting(rail, control));
+        int length = resources.bodies().write(control);
+        controls.add(rail, resources.bodies().written(), length);
         owner.schedule();
     }
 
@@ -148,11 +147,11 @@ public final class Link {
     }
 
     public void postControls() {
-        for (Waiting next = controls.peek(); next != null; next = controls.peek()) {
-            if (!tryPost(next.rail(), PacketType.CONTROL, 0, next.control().toBytes())) {
+        for (ControlQueue.Waiting next = controls.first(); next != null; next = controls.first()) {
+            if (!tryPost(next.rail, PacketType.CONTROL, 0, next.body, next.length)) {
                 return;
             }
-            controls.remove();
+            controls.removeFirst();
         }
     }
 
@@ -183,5 +182,15 @@ public final class Link {
             settled &= rail.settle();
         }
         return settled;
+    }
+
+    private boolean tryPost(Rail rail, PacketType type, int sequence, byte[] body, int length) {
+        MemorySegment packet = open(rail, Header.BYTES + length);
+        if (packet == null) {
+            return false;
+        }
+        MemorySegment.copy(body, 0, packet, ValueLayout.JAVA_BYTE, Header.BYTES, length);
+        post(rail, packet, type, sequence, Header.BYTES + length);
+        return true;
     }
 }

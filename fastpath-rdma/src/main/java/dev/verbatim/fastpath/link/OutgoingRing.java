@@ -61,8 +61,8 @@ public final class OutgoingRing implements WorkListener {
         // The request may have crossed a refusal.
         if (ring != null) {
             wakeNext = true;
-            link.control(
-                    new Control.RingParked(park.round(), ring.sender().credits().spent()));
+            link.control(link.reused()
+                    .ringParked(park.round(), ring.sender().credits().spent()));
         }
     }
 

@@ -4,12 +4,15 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.device.Closer;
 import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.fastpath.memory.BufferSegments;
 import dev.verbatim.fastpath.memory.Buffers;
 import dev.verbatim.fastpath.memory.LandingArea;
 import dev.verbatim.fastpath.memory.RingMemory;
 import dev.verbatim.fastpath.memory.Scratch;
 import dev.verbatim.fastpath.metrics.Tally;
 import dev.verbatim.fastpath.rail.Adapter;
+import dev.verbatim.fastpath.wire.Bodies;
+import dev.verbatim.fastpath.wire.ReusedControls;
 import dev.verbatim.verbs.Host;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -29,6 +32,9 @@ public record Resources(
         RingMemory ringMemory,
         PolledRings rings,
         PacketWriter writer,
+        Bodies bodies,
+        ReusedControls reusedControls,
+        BufferSegments bufferSegments,
         List<Adapter> adapters,
         Tally tally) {
 
@@ -47,6 +53,9 @@ public record Resources(
                 new PolledRings(config.get(Setting.RING_LIMIT)),
                 closer.add(
                         new PacketWriter(buffers, scratch.take(config.get(Setting.INLINE_BYTES))), PacketWriter::drop),
+                new Bodies(),
+                new ReusedControls(),
+                new BufferSegments(),
                 IntStream.range(0, devices.all().size())
                         .mapToObj(hca ->
                                 closer.add(new Adapter(devices, hca, buffers, tally, ownerThread), Adapter::close))

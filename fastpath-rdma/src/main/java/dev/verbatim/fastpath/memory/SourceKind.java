@@ -7,7 +7,6 @@ import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import net.openhft.chronicle.bytes.Bytes;
-import org.jspecify.annotations.Nullable;
 
 /** The types that users send from. Passing a kind beside its source, rather than wrapping it, saves an allocation. */
 public enum SourceKind {
@@ -25,16 +24,6 @@ public enum SourceKind {
             case BUFFER -> copyBuffer((ByteBuffer) source, (int) offset, destination, destinationOffset, length);
             case BYTES -> BytesSource.copy((Bytes<?>) source, offset, destination, destinationOffset, length);
         }
-    }
-
-    /** Returns a range as a segment, or null if it can only be copied. */
-    public @Nullable MemorySegment slice(Object source, long offset, long length) {
-        return switch (this) {
-            case SEGMENT -> ((MemorySegment) source).asSlice(offset, length);
-            case ARRAY -> MemorySegment.ofArray((byte[]) source).asSlice(offset, length);
-            case BUFFER -> MemorySegment.ofBuffer(((ByteBuffer) source).slice((int) offset, (int) length));
-            case BYTES -> null;
-        };
     }
 
     private static void copyBuffer(ByteBuffer source, int offset, MemorySegment destination, long at, int length) {

@@ -11,6 +11,7 @@ import dev.verbatim.fastpath.memory.SourceKind;
 import dev.verbatim.fastpath.metrics.Tally;
 import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Wire;
@@ -160,9 +161,9 @@ public final class Outbox {
     }
 
     private boolean postRequest(int sequence, Announcement announcement) {
-        byte[] request = announcement.request();
+        LargeRequest request = announcement.request();
         Rail rail = link.railWithCredit();
-        if (request == null || rail == null || !link.tryPost(rail, PacketType.REQUEST, sequence, request)) {
+        if (request == null || rail == null || !link.tryPost(rail, sequence, request)) {
             return false;
         }
         announcement.announced();

@@ -5,11 +5,10 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.TreeSet;
 
 /** The channels of an endpoint that want a turn, a buffer or a deadline. */
@@ -20,7 +19,7 @@ public final class Agenda {
     private final Host host;
     private final Buffers buffers;
     private final long tickNanos;
-    private final Set<Duty> duties = new LinkedHashSet<>();
+    private final List<Duty> duties = new ArrayList<>();
     private final Deque<Duty> scheduled = new ArrayDeque<>();
     private final Deque<Duty> starved = new ArrayDeque<>();
     private final TreeSet<Duty> timed = new TreeSet<>(
@@ -38,11 +37,17 @@ public final class Agenda {
         if (duties.isEmpty() && tickNanos > 0) {
             nextTickNanos = host.nanoTime() + tickNanos;
         }
+        duty.place = duties.size();
         duties.add(duty);
     }
 
+    /** Removes a duty that was added. */
     public void remove(Duty duty) {
-        duties.remove(duty);
+        Duty last = duties.removeLast();
+        if (duty.place < duties.size()) {
+            duties.set(duty.place, last);
+            last.place = duty.place;
+        }
         setDeadline(duty, Long.MAX_VALUE);
         if (duties.isEmpty()) {
             nextTickNanos = Long.MAX_VALUE;
@@ -119,7 +124,9 @@ public final class Agenda {
         }
         if (nowNanos >= nextTickNanos) {
             nextTickNanos = nowNanos + tickNanos;
-            List.copyOf(duties).forEach(Duty::tick);
+            for (int index = 0; index < duties.size(); index++) {
+                duties.get(index).tick();
+            }
         }
         return expired;
     }

@@ -5,6 +5,9 @@ import dev.verbatim.verbs.VerbsException;
 /** Something that the {@link Agenda} gives turns and deadlines to. It costs nothing while it asks for neither. */
 public abstract class Duty {
     final long serial;
+    /** Its index among the agenda's duties. */
+    int place;
+
     boolean scheduled;
     boolean starved;
     long deadlineNanos = Long.MAX_VALUE;
@@ -22,7 +25,7 @@ public abstract class Duty {
     /** Its deadline has passed. */
     protected abstract void expire();
 
-    /** An eighth of the peer timeout has passed. */
+    /** An eighth of the peer timeout has passed. This must not add or remove a duty. */
     protected abstract void tick();
 
     /** The endpoint's completion queues no longer work. */

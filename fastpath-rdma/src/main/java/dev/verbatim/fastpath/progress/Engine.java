@@ -184,7 +184,9 @@ public final class Engine {
         try {
             resources.rings().park();
             if (deviceFailure == null) {
-                resources.adapters().forEach(Adapter::arm);
+                for (Adapter adapter : adapters) {
+                    adapter.arm();
+                }
             }
             if (progress() > 0) {
                 return;

@@ -1,116 +1,113 @@
 package dev.verbatim.fastpath.rendezvous;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.device.Devices;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.fastpath.rail.Window;
 import dev.verbatim.fastpath.rail.WorkListener;
+import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.vbuf.cache.RegistrationCache;
 import dev.verbatim.verbs.Access;
-import dev.verbatim.verbs.MemoryWindow;
-import dev.verbatim.verbs.RemoteRegion;
+import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens exactly one message's memory to the peer, for one transfer. Windows do that on a cached registration; without
- * them it takes a registration of its own.
+ * Opens exactly one message's memory to the peer, for one transfer at a time. Windows do that on a cached registration;
+ * without them it takes a registration of its own.
  */
 final class Exposure implements WorkListener {
-    private static final Set<Access> READ = Access.setOf(Access.REMOTE_READ);
-    private static final Set<Access> WRITE = Access.setOf(Access.REMOTE_WRITE);
+    // Plain enum sets, which a batch can compare with its last rights without an iterator.
+    private static final Set<Access> READ = EnumSet.of(Access.REMOTE_READ);
+    private static final Set<Access> WRITE = EnumSet.of(Access.REMOTE_WRITE);
+
     private static final Set<Access> OWN_WRITE = Access.setOf(Access.LOCAL_WRITE, Access.REMOTE_WRITE);
     private static final Set<Access> UNDER_WINDOWS = Access.setOf(Access.LOCAL_WRITE, Access.BIND_WINDOW);
 
     private final List<Rail> rails;
-    private final MemorySegment memory;
-    private final Set<Access> rights;
-    private final Registration registration;
-    private final List<MemoryWindow> windows;
+    private final Devices devices;
+    private final long stripeBytes;
+    private final boolean toWrite;
+    private final List<Window> windows = new ArrayList<>(0);
+    private final List<Runnable> bindByRail;
+    private @Nullable Registration registration;
+    private long offsetInRegion;
+    private long length;
+    private int railCount;
     private int binds;
     private int invalidations;
     private int completions;
-    private boolean released;
 
-    private Exposure(
-            List<Rail> rails,
-            MemorySegment memory,
-            Set<Access> rights,
-            Registration registration,
-            List<MemoryWindow> windows) {
-        this.rails = rails;
-        this.memory = memory;
-        this.rights = rights;
-        this.registration = registration;
-        this.windows = windows;
+    Exposure(Link link, boolean toWrite) {
+        this.rails = link.rails();
+        this.devices = link.resources().devices();
+        this.stripeBytes = devices.config().get(Setting.STRIPE_BYTES);
+        this.toWrite = toWrite;
+        this.bindByRail =
+                rails.stream().<Runnable>map(rail -> () -> postBind(rail)).toList();
     }
 
-    /** Returns null if the memory cannot be registered. The rails that it is opened on are those to stripe over. */
-    static @Nullable Exposure open(Link link, MemorySegment memory, boolean toWrite) {
-        Devices devices = link.resources().devices();
+    /** Returns false if the memory cannot be registered. The rails that it is opened on are those to stripe over. */
+    boolean open(MemorySegment memory, long offset, long bytes) {
+        length = bytes;
+        railCount = bytes > stripeBytes ? rails.size() : 1;
+        binds = 0;
+        invalidations = 0;
+        completions = 0;
         RegistrationCache cache = devices.cache();
-        boolean striped = memory.byteSize() > devices.config().get(Setting.STRIPE_BYTES);
-        List<Rail> rails = striped ? link.rails() : link.rails().subList(0, 1);
-        Set<Access> rights = toWrite ? WRITE : READ;
         // A system pins pages for writing if windows may be bound to them, so read-only memory cannot have any.
-        Registration under = devices.usesWindows() ? cache.acquire(memory, UNDER_WINDOWS) : null;
-        if (under != null) {
-            List<MemoryWindow> windows = new ArrayList<>();
-            try {
-                rails.forEach(rail -> windows.add(rail.adapter().takeWindow()));
-                return new Exposure(rails, memory, rights, under, windows);
-            } catch (VerbsException noMoreWindows) {
-                windows.forEach(MemoryWindow::close);
-                under.release();
-            }
+        registration = devices.usesWindows() ? cache.acquire(memory, offset, bytes, UNDER_WINDOWS) : null;
+        if (registration == null || !takeWindows()) {
+            registration = cache.acquire(memory, offset, bytes, toWrite ? OWN_WRITE : READ);
         }
-        Registration own = cache.acquire(memory, toWrite ? OWN_WRITE : READ);
-        return own == null ? null : new Exposure(rails, memory, rights, own, new ArrayList<>());
+        if (registration == null) {
+            return false;
+        }
+        offsetInRegion = registration.offsetOf(memory, offset);
+        return true;
     }
 
     int railCount() {
-        return rails.size();
+        return railCount;
     }
 
     /** Binds the windows as the rails allow, and returns whether the peer may be told. */
     boolean bind() {
         while (binds < windows.size() && rails.get(binds).hasRoom()) {
-            Rail rail = rails.get(binds);
-            MemoryWindow window = windows.get(binds++);
+            int index = binds++;
             // Soft-RoCE repeats a bind when it retransmits an earlier request, and the second bind fails the rail.
-            rail.postWhenIdle(() -> rail.post(rail.batch()
-                    .bind(
-                            rail.id(this, 0, null),
-                            window,
-                            registration.region(rail.hca()),
-                            registration.offsetOf(memory, 0),
-                            memory.byteSize(),
-                            rights)));
+            rails.get(index).postWhenIdle(bindByRail.get(index));
         }
         return completions >= windows.size();
     }
 
-    /** Returns what the peer needs on each rail. */
-    List<RemoteRegion> regions() {
-        if (!windows.isEmpty()) {
-            return windows.stream().map(MemoryWindow::remote).toList();
+    /** Replaces a list with what the peer needs on each rail. */
+    void describe(Regions regions) {
+        regions.clear();
+        for (int index = 0; index < railCount; index++) {
+            MemoryRegion region = regionOn(rails.get(index));
+            int key =
+                    windows.isEmpty() ? region.remoteKey() : windows.get(index).key();
+            regions.add(region.address() + offsetInRegion, length, key);
         }
-        return rails.stream()
-                .map(rail -> registration.region(rail.hca()).remote())
-                .toList();
     }
 
     /** Takes the peer's access away as the rails allow, and returns whether it is gone. */
     boolean revoke() {
         while (invalidations < windows.size() && rails.get(invalidations).hasRoom()) {
             Rail rail = rails.get(invalidations);
-            int key = windows.get(invalidations++).remote().key();
+            int key = windows.get(invalidations++).key();
             rail.post(rail.batch().invalidate(rail.id(this, 0, null), key));
         }
         if (completions < 2 * windows.size()) {
@@ -131,16 +128,43 @@ final class Exposure implements WorkListener {
         }
     }
 
-    /** Gives up the registration, once no window is on it. */
+    /** Gives up the registration, if it has one, once no window is on it. */
     void release() {
-        if (!released) {
-            released = true;
-            registration.release();
+        Registration held = registration;
+        registration = null;
+        if (held != null) {
+            held.release();
         }
     }
 
     @Override
     public void completed(long argument, @Nullable Vbuf buffer) {
         completions++;
+    }
+
+    /** Gives up the registration if the device has too few. */
+    private boolean takeWindows() {
+        try {
+            while (windows.size() < railCount) {
+                windows.add(rails.get(windows.size()).adapter().takeWindow());
+            }
+            return true;
+        } catch (VerbsException noMoreWindows) {
+            closeWindows();
+            release();
+            return false;
+        }
+    }
+
+    private void postBind(Rail rail) {
+        Window window = windows.get(rail.index());
+        SendBatch batch = rail.adapter().bindBatch(toWrite);
+        long id = rail.id(this, 0, null);
+        rail.post(batch.bind(id, window.handle(), regionOn(rail), offsetInRegion, length, toWrite ? WRITE : READ));
+        window.bound();
+    }
+
+    private MemoryRegion regionOn(Rail rail) {
+        return requireNonNull(registration).region(rail.hca());
     }
 }

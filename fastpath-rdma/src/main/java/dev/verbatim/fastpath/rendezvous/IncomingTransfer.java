@@ -15,59 +15,83 @@ import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One large message on its way in: read if the sender offers that, else written if it can be, else copied. */
+/**
+ * One large message on its way in: read if the sender offers that, else written if it can be, else copied. Objects are
+ * reused.
+ */
 final class IncomingTransfer {
     private static final Set<Access> LOCAL_WRITE = Access.setOf(Access.LOCAL_WRITE);
 
+    private static final MemorySegment ZEROS =
+            MemorySegment.ofArray(new long[2048]).asReadOnly();
+
+    private enum Way {
+        READ,
+        WRITTEN,
+        COPIED
+    }
+
     private final Link link;
-    private final Packet packet;
-    private final MemorySegment destination;
+    private final Stripes reads;
+    private final Exposure exposure;
+    private @Nullable Packet packet;
+    private @Nullable MemorySegment destination;
+    private long length;
+    private Way way = Way.COPIED;
     private @Nullable Registration local;
-    private @Nullable Stripes reads;
-    private @Nullable Exposure exposure;
     private boolean targetSent;
     private int finishedRails;
     private long granted;
     private long copied;
 
-    IncomingTransfer(Link link, Packet packet, MemorySegment destination) {
+    IncomingTransfer(Link link) {
         this.link = link;
-        this.packet = packet;
-        this.destination = destination;
+        this.reads = new Stripes(link, true);
+        this.exposure = new Exposure(link, true);
     }
 
     /**
-     * Chooses the way.
+     * Chooses the way for a message that is to land at the start of some memory.
      *
-     * @param reused whether the destination may hold another message's bytes
+     * @param reused whether the memory may hold another message's bytes
      */
-    void start(boolean reused) {
-        LargeRequest request = packet.request();
+    void start(Packet announced, MemorySegment memory, boolean reused) {
+        LargeRequest request = announced.request();
+        packet = announced;
+        destination = memory;
+        length = request.length();
+        way = Way.COPIED;
+        targetSent = false;
+        finishedRails = 0;
+        granted = 0;
+        copied = 0;
         if (!request.source().isEmpty()) {
-            Stripes.check(link, request.source(), request.length());
-            local = link.resources().devices().cache().acquire(destination, LOCAL_WRITE);
-            reads = local == null ? null : new Stripes(link, request.source(), local, destination, true);
+            Stripes.check(link, request.source(), length);
+            local = link.resources().devices().cache().acquire(memory, 0, length, LOCAL_WRITE);
+            if (local != null) {
+                reads.start(request.source(), local, local.offsetOf(memory, 0));
+                way = Way.READ;
+            }
         } else if (request.writable()) {
             if (reused) {
-                // Nothing shows whether the peer writes every byte, and it must not get to pass old ones off as its
-                // own.
-                destination.fill((byte) 0);
+                // Nothing shows whether the peer writes every byte, and old ones must not pass for its own.
+                zero(memory, length);
             }
-            exposure = Exposure.open(link, destination, true);
+            way = exposure.open(memory, 0, length) ? Way.WRITTEN : Way.COPIED;
         }
     }
 
     int sequence() {
-        return packet.sequence();
+        return requireNonNull(packet).sequence();
     }
 
     boolean isCopied() {
-        return reads == null && exposure == null;
+        return way == Way.COPIED;
     }
 
     void onFinish(int rail) {
         ProtocolViolation.require(
-                targetSent && rail < requireNonNull(exposure).railCount() && (finishedRails & 1 << rail) == 0,
+                targetSent && rail < exposure.railCount() && (finishedRails & 1 << rail) == 0,
                 "a finish that is early, repeated or on the wrong rail");
         finishedRails |= 1 << rail;
     }
@@ -77,60 +101,67 @@ final class IncomingTransfer {
         ProtocolViolation.require(
                 bytes > 0 && bytes <= granted - copied && fragment.get(Wire.LONG, Fragments.OFFSET_AT) == copied,
                 "a fragment that is out of place");
-        MemorySegment.copy(fragment, Fragments.BYTES_AT, destination, copied, bytes);
+        MemorySegment.copy(fragment, Fragments.BYTES_AT, requireNonNull(destination), copied, bytes);
         copied += bytes;
     }
 
     /** Lets the sender copy more, once half of what it may has arrived. */
     void grant() {
         long window = (long) BufferDemand.FRAGMENTS * Fragments.capacity(link);
-        if (granted < destination.byteSize() && granted - copied <= window / 2) {
-            granted = Math.min(destination.byteSize(), copied + window);
-            link.control(new Control.Grant(sequence(), granted));
+        if (granted < length && granted - copied <= window / 2) {
+            granted = Math.min(length, copied + window);
+            link.control(link.reused().grant(sequence(), granted));
         }
     }
 
     /** Does what can be done now, and returns whether the message has landed and the peer's access is gone. */
     boolean advance() {
-        if (reads != null) {
+        if (way == Way.READ) {
             reads.post();
             if (reads.isComplete()) {
-                link.control(new Control.Done(sequence()));
+                link.control(link.reused().done(sequence()));
             }
-        } else if (exposure != null && !targetSent && exposure.bind()) {
+        } else if (way == Way.WRITTEN && !targetSent && exposure.bind()) {
             targetSent = true;
-            link.control(new Control.Target(sequence(), exposure.regions()));
+            Control.Target target = link.reused().target(sequence());
+            exposure.describe(target.regions());
+            link.control(target);
         }
-        return hasLanded() && (exposure == null || exposure.revoke());
+        return hasLanded() && (way != Way.WRITTEN || exposure.revoke());
     }
 
     void closeWindows() {
-        if (exposure != null) {
-            exposure.closeWindows();
-        }
+        exposure.closeWindows();
     }
 
     /** Gives up the registrations, which no request may still name, and makes the message deliverable if it is whole. */
     boolean end() {
         boolean whole = hasLanded();
         if (whole) {
-            packet.landed(destination);
+            requireNonNull(packet).landed(requireNonNull(destination));
         }
-        if (exposure != null) {
-            exposure.release();
-        }
+        packet = null;
+        destination = null;
+        reads.forget();
+        exposure.release();
         if (local != null) {
             local.release();
+            local = null;
         }
         return whole;
     }
 
     private boolean hasLanded() {
-        if (reads != null) {
+        if (way == Way.READ) {
             return reads.isComplete();
         }
-        return exposure != null
-                ? Integer.bitCount(finishedRails) == exposure.railCount()
-                : copied == destination.byteSize();
+        return way == Way.WRITTEN ? Integer.bitCount(finishedRails) == exposure.railCount() : copied == length;
+    }
+
+    /** Filling would take a slice, which is an allocation. */
+    private static void zero(MemorySegment memory, long bytes) {
+        for (long done = 0; done < bytes; done += ZEROS.byteSize()) {
+            MemorySegment.copy(ZEROS, 0, memory, done, Math.min(ZEROS.byteSize(), bytes - done));
+        }
     }
 }

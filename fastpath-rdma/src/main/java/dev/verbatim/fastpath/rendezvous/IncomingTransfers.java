@@ -10,7 +10,9 @@ import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ public final class IncomingTransfers {
     private final Inbox inbox;
     private final Function<LargeRequest, @Nullable MemorySegment> landing;
     private final List<IncomingTransfer> running = new ArrayList<>(0);
+    private final Deque<IncomingTransfer> spare = new ArrayDeque<>(0);
     private boolean hasFragmentReceives;
 
     /** Creates the transfers of a channel whose user may choose a destination through {@code landing}. */
@@ -52,6 +55,7 @@ public final class IncomingTransfers {
             IncomingTransfer transfer = running.get(index);
             if (transfer.advance()) {
                 running.remove(index).end();
+                spare.push(transfer);
                 continue;
             }
             if (transfer.isCopied() && !granting) {
@@ -89,9 +93,9 @@ public final class IncomingTransfers {
                     + " bytes");
         }
         MemorySegment memory = chosen != null ? chosen : provide(packet);
-        IncomingTransfer transfer = new IncomingTransfer(link, packet, memory.asSlice(0, length));
+        IncomingTransfer transfer = spare.isEmpty() ? new IncomingTransfer(link) : spare.pop();
         running.add(transfer);
-        transfer.start(chosen == null);
+        transfer.start(packet, memory, chosen == null);
         return true;
     }
 
@@ -111,7 +115,8 @@ public final class IncomingTransfers {
     }
 
     private IncomingTransfer find(int sequence) {
-        for (IncomingTransfer transfer : running) {
+        for (int index = 0; index < running.size(); index++) {
+            IncomingTransfer transfer = running.get(index);
             if (transfer.sequence() == sequence) {
                 return transfer;
             }

@@ -12,20 +12,21 @@ import dev.verbatim.fastpath.memory.SourceKind;
 import dev.verbatim.fastpath.operation.Operation;
 import dev.verbatim.fastpath.outbox.Announcement;
 import dev.verbatim.fastpath.rail.Rail;
-import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.verbs.Access;
-import dev.verbatim.verbs.RemoteRegion;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One large message on its way out. The receiver's answer to the request decides how it moves. */
+/** One large message on its way out. The receiver's answer to the request decides how it moves. Objects are reused. */
 final class OutgoingTransfer extends Operation implements Announcement {
+    private static final Set<Access> TO_WRITE_FROM = Access.setOf();
+
     private enum Stage {
         QUEUED,
         ANNOUNCED,
@@ -35,43 +36,47 @@ final class OutgoingTransfer extends Operation implements Announcement {
         COPYING
     }
 
+    private final OutgoingTransfers owner;
     private final Link link;
-    private final int sequence;
-    private final int tag;
-    private final SourceKind kind;
-    private final Object source;
-    private final long offset;
-    private final long length;
-    private final @Nullable MemorySegment memory;
+    private final RendezvousMode mode;
+    private final Source source;
+    private final LargeRequest request = new LargeRequest();
+    private final Exposure exposure;
+    private final Stripes writes;
+    private int sequence;
     private Stage stage = Stage.QUEUED;
-    private @Nullable Exposure exposure;
+    private boolean exposed;
     private @Nullable Registration local;
-    private @Nullable Stripes stripes;
     private long copied;
     private long granted;
 
-    OutgoingTransfer(Link link, int sequence, int tag, SourceKind kind, Object source, long offset, long length) {
+    OutgoingTransfer(OutgoingTransfers owner, Link link) {
+        this.owner = owner;
         this.link = link;
-        this.sequence = sequence;
-        this.tag = tag;
-        this.kind = kind;
-        this.source = source;
-        this.offset = offset;
-        this.length = length;
-        this.memory = kind.slice(source, offset, length);
+        this.mode = link.resources().config().get(Setting.RENDEZVOUS);
+        this.source = new Source(link.resources().bufferSegments());
+        this.exposure = new Exposure(link, false);
+        this.writes = new Stripes(link, false);
     }
 
     /** Registers the source as the preferred mode needs it. If the source cannot be read, it throws and holds nothing. */
-    void prepare(long id, boolean byEvent) {
-        begin(id, byEvent);
-        MemorySegment probe = MemorySegment.ofArray(new byte[1]);
-        kind.copy(source, offset, probe, 0, 1);
-        RendezvousMode mode = link.resources().config().get(Setting.RENDEZVOUS);
-        if (memory != null && mode == RendezvousMode.GET) {
-            exposure = Exposure.open(link, memory, false);
-        } else if (memory != null && mode == RendezvousMode.PUT) {
-            local = link.resources().devices().cache().acquire(memory, Access.setOf());
+    void prepare(int tag, SourceKind kind, Object given, long offset, long length) {
+        source.set(kind, given, offset);
+        MemorySegment memory = source.segment();
+        exposed = memory != null && mode == RendezvousMode.GET && exposure.open(memory, source.offset(), length);
+        if (memory != null && mode == RendezvousMode.PUT) {
+            local = link.resources().devices().cache().acquire(memory, source.offset(), length, TO_WRITE_FROM);
         }
+        request.set(tag, length, local != null);
+    }
+
+    /** Starts a message that has been prepared. */
+    void start(int newSequence, long id, boolean byEvent) {
+        begin(id, byEvent);
+        sequence = newSequence;
+        stage = Stage.QUEUED;
+        copied = 0;
+        granted = 0;
     }
 
     int sequence() {
@@ -79,12 +84,14 @@ final class OutgoingTransfer extends Operation implements Announcement {
     }
 
     @Override
-    public byte @Nullable [] request() {
-        if (exposure != null && !exposure.bind()) {
-            return null;
+    public @Nullable LargeRequest request() {
+        if (exposed) {
+            if (!exposure.bind()) {
+                return null;
+            }
+            exposure.describe(request.source());
         }
-        return new LargeRequest(tag, length, local != null, exposure == null ? List.of() : exposure.regions())
-                .toBytes();
+        return request;
     }
 
     @Override
@@ -93,20 +100,21 @@ final class OutgoingTransfer extends Operation implements Announcement {
     }
 
     void onDone() {
-        ProtocolViolation.require(stage == Stage.ANNOUNCED && exposure != null, "word of a read that was not offered");
+        ProtocolViolation.require(stage == Stage.ANNOUNCED && exposed, "word of a read that was not offered");
         stage = Stage.READ;
     }
 
-    void onTarget(List<RemoteRegion> regions) {
+    void onTarget(Regions regions) {
         ProtocolViolation.require(stage == Stage.ANNOUNCED && local != null, "a target that was not asked for");
-        Stripes.check(link, regions, length);
-        stripes = new Stripes(link, regions, requireNonNull(local), requireNonNull(memory), false);
+        Stripes.check(link, regions, request.length());
+        Registration registered = requireNonNull(local);
+        writes.start(regions, registered, registered.offsetOf(requireNonNull(source.segment()), source.offset()));
         stage = Stage.WRITING;
     }
 
     void onGrant(long end) {
         ProtocolViolation.require(
-                (stage == Stage.ANNOUNCED || stage == Stage.COPYING) && end > granted && end <= length,
+                (stage == Stage.ANNOUNCED || stage == Stage.COPYING) && end > granted && end <= request.length(),
                 "a grant outside its message");
         granted = end;
         stage = Stage.COPYING;
@@ -116,7 +124,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
     boolean advance() {
         switch (stage) {
             case QUEUED -> {
-                if (exposure != null) {
+                if (exposed) {
                     exposure.bind();
                 }
             }
@@ -124,15 +132,15 @@ final class OutgoingTransfer extends Operation implements Announcement {
             case COPYING -> copy();
             case ANNOUNCED, READ, FINISHING -> {}
         }
-        return hasLeft() && (exposure == null || exposure.revoke());
+        return hasLeft() && (!exposed || exposure.revoke());
     }
 
     /** Returns whether nothing more of it needs to be sent or read. */
     boolean hasLeft() {
         return switch (stage) {
             case READ -> true;
-            case FINISHING -> requireNonNull(stripes).isComplete();
-            case COPYING -> copied == length;
+            case FINISHING -> writes.isComplete();
+            case COPYING -> copied == request.length();
             case QUEUED, ANNOUNCED, WRITING -> false;
         };
     }
@@ -147,16 +155,14 @@ final class OutgoingTransfer extends Operation implements Announcement {
     }
 
     void closeWindows() {
-        if (exposure != null) {
-            exposure.closeWindows();
-        }
+        exposure.closeWindows();
     }
 
     /** Gives up the registrations, which no request may still name. */
     void release() {
-        if (exposure != null) {
-            exposure.release();
-        }
+        source.clear();
+        writes.forget();
+        exposure.release();
         if (local != null) {
             local.release();
             local = null;
@@ -168,12 +174,16 @@ final class OutgoingTransfer extends Operation implements Announcement {
         handler.onSendComplete(channel, id());
     }
 
+    @Override
+    public void recycle() {
+        owner.recycle(this);
+    }
+
     /** Rails are not ordered against each other, so only a finish on each shows that its writes are in place. */
     private void write() {
-        Stripes writes = requireNonNull(stripes);
         if (writes.post()) {
-            for (Rail rail : link.rails().subList(0, writes.railCount())) {
-                link.control(rail, new Control.Finish(sequence));
+            for (int index = 0; index < writes.railCount(); index++) {
+                link.control(link.rails().get(index), link.reused().finish(sequence));
             }
             stage = Stage.FINISHING;
         }
@@ -188,11 +198,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
                 return;
             }
             packet.set(Wire.LONG, Fragments.OFFSET_AT, copied);
-            if (memory != null) {
-                MemorySegment.copy(memory, copied, packet, Fragments.BYTES_AT, bytes);
-            } else {
-                kind.copy(source, offset + copied, packet, Fragments.BYTES_AT, bytes);
-            }
+            source.copy(copied, packet, Fragments.BYTES_AT, bytes);
             link.post(rail, packet, PacketType.FRAGMENT, sequence, Fragments.BYTES_AT + bytes);
             copied += bytes;
         }

@@ -7,7 +7,9 @@ import dev.verbatim.fastpath.operation.Outcomes;
 import dev.verbatim.fastpath.outbox.Outbox;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 
 /** A channel's large sends. */
@@ -16,6 +18,7 @@ public final class OutgoingTransfers {
     private final Outbox outbox;
     private final Outcomes outcomes;
     private final List<OutgoingTransfer> running = new ArrayList<>(0);
+    private final Deque<OutgoingTransfer> spare = new ArrayDeque<>(0);
 
     public OutgoingTransfers(Link link, Outbox outbox, Outcomes outcomes) {
         this.link = link;
@@ -34,9 +37,9 @@ public final class OutgoingTransfers {
     /** Takes a message, for which there must be room. If the source cannot be read, it throws and nothing has changed. */
     public Operation start(
             int tag, SourceKind kind, Object source, long offset, long length, long id, boolean byEvent) {
-        OutgoingTransfer transfer =
-                new OutgoingTransfer(link, outbox.nextSequence(), tag, kind, source, offset, length);
-        transfer.prepare(id, byEvent);
+        OutgoingTransfer transfer = spare.isEmpty() ? new OutgoingTransfer(this, link) : spare.pop();
+        transfer.prepare(tag, kind, source, offset, length);
+        transfer.start(outbox.nextSequence(), id, byEvent);
         running.add(transfer);
         outbox.announce(transfer, length);
         return transfer;
@@ -78,6 +81,10 @@ public final class OutgoingTransfers {
         return dropped;
     }
 
+    void recycle(OutgoingTransfer transfer) {
+        spare.push(transfer);
+    }
+
     private boolean end(OutgoingTransfer transfer) {
         boolean left = transfer.hasLeft();
         if (left) {
@@ -89,7 +96,8 @@ public final class OutgoingTransfers {
     }
 
     private OutgoingTransfer find(int sequence) {
-        for (OutgoingTransfer transfer : running) {
+        for (int index = 0; index < running.size(); index++) {
+            OutgoingTransfer transfer = running.get(index);
             if (transfer.sequence() == sequence) {
                 return transfer;
             }

@@ -1,76 +1,84 @@
 package dev.verbatim.fastpath.rendezvous;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.fastpath.rail.WorkListener;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.vbuf.cache.Registration;
-import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
-import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads or writes one message, an equal share on each rail, in pieces. */
+/** Reads or writes one message, an equal share on each rail, in pieces. Objects are reused. */
 final class Stripes implements WorkListener {
     /** Enough to keep a rail busy, and few enough for other packets to get between. */
     private static final int PIECES_IN_FLIGHT = 2;
 
     private final List<Rail> rails;
-    private final List<RemoteRegion> remote;
-    private final Registration local;
-    private final long localOffset;
     private final boolean reading;
-    private final long length;
-    private final long share;
     private final int pieceBytes;
+    private final Regions remote = new Regions();
     private final long[] next;
     private final int[] inFlight;
+    private @Nullable Registration local;
+    private long localOffset;
+    private long share;
 
-    Stripes(Link link, List<RemoteRegion> remote, Registration local, MemorySegment memory, boolean reading) {
+    Stripes(Link link, boolean reading) {
         this.rails = link.rails();
-        this.remote = remote;
-        this.local = local;
-        this.localOffset = local.offsetOf(memory, 0);
         this.reading = reading;
-        this.length = memory.byteSize();
-        this.share = Math.ceilDiv(length, remote.size());
         this.pieceBytes = link.resources().config().get(Setting.PIECE_BYTES);
-        this.next = new long[remote.size()];
-        this.inFlight = new int[remote.size()];
-        Arrays.setAll(next, this::startOf);
+        this.next = new long[rails.size()];
+        this.inFlight = new int[rails.size()];
+    }
+
+    /** Begins a message, whose regions have passed {@link #check}. The last one must be complete. */
+    void start(Regions regions, Registration registration, long offsetInRegion) {
+        remote.copyFrom(regions);
+        local = registration;
+        localOffset = offsetInRegion;
+        share = Math.ceilDiv(remote.length(), remote.count());
+        for (int index = 0; index < remote.count(); index++) {
+            next[index] = startOf(index);
+        }
+    }
+
+    /** Lets go of the registration, which would keep the user's memory reachable. */
+    void forget() {
+        local = null;
     }
 
     /** Throws unless a peer's list of regions suits a message. */
-    static void check(Link link, List<RemoteRegion> regions, long length) {
+    static void check(Link link, Regions regions, long length) {
         ProtocolViolation.require(
-                !regions.isEmpty()
-                        && regions.size() <= link.rails().size()
-                        && regions.getFirst().length() == length,
+                !regions.isEmpty() && regions.count() <= link.rails().size() && regions.length() == length,
                 "regions that do not match the rails or the message");
     }
 
     int railCount() {
-        return remote.size();
+        return remote.count();
     }
 
     /** Posts what the rails allow, and returns whether every piece has been posted. */
     boolean post() {
         boolean all = true;
-        for (int index = 0; index < next.length; index++) {
+        for (int index = 0; index < remote.count(); index++) {
             Rail rail = rails.get(index);
             long end = startOf(index + 1);
             while (next[index] < end && inFlight[index] < PIECES_IN_FLIGHT && rail.hasRoom()) {
                 long offset = next[index];
                 long bytes = Math.min(pieceBytes, end - offset);
                 long id = rail.id(this, index, null);
+                long address = remote.address(index) + offset;
                 SendBatch request = reading
-                        ? rail.batch().read(id, remote.get(index), offset)
-                        : rail.batch().write(id, remote.get(index), offset);
-                rail.post(request.buffer(local.region(rail.hca()), localOffset + offset, bytes));
+                        ? rail.batch().rawRead(id, address, remote.key(index))
+                        : rail.batch().rawWrite(id, address, remote.key(index));
+                rail.post(request.buffer(requireNonNull(local).region(rail.hca()), localOffset + offset, bytes));
                 next[index] += bytes;
                 inFlight[index]++;
             }
@@ -80,7 +88,7 @@ final class Stripes implements WorkListener {
     }
 
     boolean isComplete() {
-        for (int index = 0; index < next.length; index++) {
+        for (int index = 0; index < remote.count(); index++) {
             if (inFlight[index] > 0 || next[index] < startOf(index + 1)) {
                 return false;
             }
@@ -94,6 +102,6 @@ final class Stripes implements WorkListener {
     }
 
     private long startOf(int rail) {
-        return Math.min(length, rail * share);
+        return Math.min(remote.length(), rail * share);
     }
 }

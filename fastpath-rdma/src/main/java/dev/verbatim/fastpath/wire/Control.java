@@ -2,10 +2,14 @@ package dev.verbatim.fastpath.wire;
 
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.RemoteRegion;
-import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** The body of a {@code CONTROL} packet. A transfer is named by the sequence number of its request. */
+/**
+ * The body of a {@code CONTROL} packet. A transfer is named by the sequence number of its request. The kinds that recur
+ * while a channel is open are not records, so that {@link ReusedControls} can refill them.
+ */
 public sealed interface Control {
     /** The queue pairs of the rails after the first. */
     record RailAddresses(List<QueuePairAddress> addresses) implements Control {}
@@ -20,22 +24,160 @@ public sealed interface Control {
     record RingAnswer(boolean accepted) implements Control {}
 
     /** The receiver would stop polling flags, and asks for immediate data on the next write. */
-    record RingPark(int round) implements Control {}
+    final class RingPark implements Control {
+        int round;
+
+        public RingPark(int round) {
+            this.round = round;
+        }
+
+        public int round() {
+            return round;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof RingPark that && round == that.round;
+        }
+
+        @Override
+        public int hashCode() {
+            return round;
+        }
+    }
 
     /** Promises that, and says how many slots were written without it. */
-    record RingParked(int round, int written) implements Control {}
+    final class RingParked implements Control {
+        int round;
+        int written;
+
+        public RingParked(int round, int written) {
+            this.round = round;
+            this.written = written;
+        }
+
+        public int round() {
+            return round;
+        }
+
+        public int written() {
+            return written;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof RingParked that && round == that.round && written == that.written;
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hash(round, written);
+        }
+    }
 
     /** Where to write a large message, for each rail to use. */
-    record Target(int transfer, List<RemoteRegion> regions) implements Control {}
+    final class Target implements Control {
+        final Regions regions;
+        int transfer;
+
+        public Target(int transfer, List<RemoteRegion> regions) {
+            this.transfer = transfer;
+            this.regions = Regions.of(regions);
+        }
+
+        public int transfer() {
+            return transfer;
+        }
+
+        public Regions regions() {
+            return regions;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Target that && transfer == that.transfer && regions.equals(that.regions);
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hash(transfer, regions);
+        }
+    }
 
     /** All writes of a transfer on this packet's rail are in place. */
-    record Finish(int transfer) implements Control {}
+    final class Finish implements Control {
+        int transfer;
+
+        public Finish(int transfer) {
+            this.transfer = transfer;
+        }
+
+        public int transfer() {
+            return transfer;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Finish that && transfer == that.transfer;
+        }
+
+        @Override
+        public int hashCode() {
+            return transfer;
+        }
+    }
 
     /** A transfer's source has been read. */
-    record Done(int transfer) implements Control {}
+    final class Done implements Control {
+        int transfer;
+
+        public Done(int transfer) {
+            this.transfer = transfer;
+        }
+
+        public int transfer() {
+            return transfer;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Done that && transfer == that.transfer;
+        }
+
+        @Override
+        public int hashCode() {
+            return transfer;
+        }
+    }
 
     /** Asks for a transfer in fragments, up to an offset. */
-    record Grant(int transfer, long end) implements Control {}
+    final class Grant implements Control {
+        int transfer;
+        long end;
+
+        public Grant(int transfer, long end) {
+            this.transfer = transfer;
+            this.end = end;
+        }
+
+        public int transfer() {
+            return transfer;
+        }
+
+        public long end() {
+            return end;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Grant that && transfer == that.transfer && end == that.end;
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hash(transfer, end);
+        }
+    }
 
     /** Asks for any packet, as a sign of life. */
     record Probe() implements Control {}
@@ -53,54 +195,10 @@ public sealed interface Control {
     record CloseConfirmed() implements Control {}
 
     default byte[] toBytes() {
-        return Fields.encode(this::write);
+        return Fields.encode(out -> ControlCodec.write(this, out));
     }
 
     static Control fromBytes(byte[] body) {
-        return Fields.decode(body, Control::read);
-    }
-
-    private void write(ByteBuffer out) {
-        switch (this) {
-            case RailAddresses rails -> Fields.putAddresses(out.put((byte) 1), rails.addresses());
-            case RailsReady _ -> out.put((byte) 2);
-            case RingOffer offer -> {
-                Fields.putFlag(out.put((byte) 3).putInt(offer.slots()).putInt(offer.slotBytes()), offer.immediate());
-                Fields.putRegions(out, offer.regions());
-            }
-            case RingAnswer answer -> Fields.putFlag(out.put((byte) 4), answer.accepted());
-            case RingPark park -> out.put((byte) 5).putInt(park.round());
-            case RingParked parked -> out.put((byte) 6).putInt(parked.round()).putInt(parked.written());
-            case Target target -> Fields.putRegions(out.put((byte) 7).putInt(target.transfer()), target.regions());
-            case Finish finish -> out.put((byte) 8).putInt(finish.transfer());
-            case Done done -> out.put((byte) 9).putInt(done.transfer());
-            case Grant grant -> out.put((byte) 10).putInt(grant.transfer()).putLong(grant.end());
-            case Probe _ -> out.put((byte) 11);
-            case Close close -> {
-                Fields.putFlag(out.put((byte) 12).putInt(close.end()), close.leaving());
-                out.putInt(close.taken());
-            }
-            case CloseConfirmed _ -> out.put((byte) 13);
-        }
-    }
-
-    private static Control read(ByteBuffer in) {
-        int code = in.get();
-        return switch (code) {
-            case 1 -> new RailAddresses(Fields.addresses(in));
-            case 2 -> new RailsReady();
-            case 3 -> new RingOffer(in.getInt(), in.getInt(), Fields.flag(in), Fields.regions(in));
-            case 4 -> new RingAnswer(Fields.flag(in));
-            case 5 -> new RingPark(in.getInt());
-            case 6 -> new RingParked(in.getInt(), in.getInt());
-            case 7 -> new Target(in.getInt(), Fields.regions(in));
-            case 8 -> new Finish(in.getInt());
-            case 9 -> new Done(in.getInt());
-            case 10 -> new Grant(in.getInt(), in.getLong());
-            case 11 -> new Probe();
-            case 12 -> new Close(in.getInt(), Fields.flag(in), in.getInt());
-            case 13 -> new CloseConfirmed();
-            default -> throw new ProtocolViolation("a control packet of the unknown kind " + code);
-        };
+        return Fields.decode(Wire.wrap(body), new ReusedControls(), ControlCodec::read);
     }
 }

@@ -1,18 +1,17 @@
 package dev.verbatim.fastpath.wire;
 
 import dev.verbatim.verbs.QueuePairAddress;
-import dev.verbatim.verbs.RemoteRegion;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Reads and writes the fields of packet bodies. */
 final class Fields {
     /** What the smallest buffer leaves after a header. */
-    private static final int MAX_BODY_BYTES = 240;
+    static final int MAX_BODY_BYTES = 240;
 
     private Fields() {}
 
@@ -24,10 +23,10 @@ final class Fields {
         return body;
     }
 
-    static <T> T decode(byte[] body, Function<ByteBuffer, T> reader) {
-        ByteBuffer in = Wire.wrap(body);
+    /** Reads a whole body. The object to fill is passed along, as a reader that captured it would be an allocation. */
+    static <R, T> T decode(ByteBuffer in, R reused, BiFunction<R, ByteBuffer, T> reader) {
         try {
-            T value = reader.apply(in);
+            T value = reader.apply(reused, in);
             ProtocolViolation.require(!in.hasRemaining(), "a packet with bytes left over");
             return value;
         } catch (BufferUnderflowException | IllegalArgumentException e) {
@@ -43,23 +42,6 @@ final class Fields {
         byte value = in.get();
         ProtocolViolation.require(value == 0 || value == 1, "a flag that is neither 0 nor 1");
         return value == 1;
-    }
-
-    /** Writes regions of one length. */
-    static void putRegions(ByteBuffer out, List<RemoteRegion> regions) {
-        out.put((byte) regions.size())
-                .putLong(regions.isEmpty() ? 0 : regions.getFirst().length());
-        regions.forEach(region -> out.putLong(region.address()).putInt(region.key()));
-    }
-
-    static List<RemoteRegion> regions(ByteBuffer in) {
-        int count = railCount(in);
-        long length = in.getLong();
-        List<RemoteRegion> regions = new ArrayList<>();
-        while (regions.size() < count) {
-            regions.add(new RemoteRegion(in.getLong(), length, in.getInt()));
-        }
-        return regions;
     }
 
     static void putAddresses(ByteBuffer out, List<QueuePairAddress> addresses) {
@@ -78,7 +60,7 @@ final class Fields {
         return addresses;
     }
 
-    private static int railCount(ByteBuffer in) {
+    static int railCount(ByteBuffer in) {
         int count = in.get();
         ProtocolViolation.require(count >= 0 && count <= Wire.MAX_RAILS, "a list for more rails than there can be");
         return count;
