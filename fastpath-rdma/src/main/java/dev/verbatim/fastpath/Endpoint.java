@@ -38,8 +38,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>A call that waits throws {@link VerbsException} with {@code INTERRUPTED} if its thread is interrupted. Once the
- * endpoint is closed, the methods that act throw {@code IllegalStateException}.
+ * <p>A call that may wait throws {@link VerbsException} with {@code INTERRUPTED} if its thread is interrupted, even if
+ * it would not have had to wait, and leaves the flag set. Closing and shutting down abort instead. Once the endpoint is
+ * closed, the methods that act throw {@code IllegalStateException}.
  */
 public interface Endpoint extends AutoCloseable {
     /**

@@ -122,7 +122,7 @@ public final class EndpointConfig {
         return allocator;
     }
 
-    /** Changes the allocator, for huge pages or a NUMA node. */
+    /** Changes the allocator, for huge pages or a NUMA node. Whatever it throws counts as having no memory. */
     public EndpointConfig allocator(Allocator source) {
         return new EndpointConfig(given, path, requireNonNull(source, "source"));
     }

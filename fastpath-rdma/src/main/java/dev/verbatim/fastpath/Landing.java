@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Chooses where a message that is longer than one packet lands.
  *
  * <p>It is asked during progress, and so also inside calls that wait, in the order of each channel's messages and
- * possibly before earlier ones are delivered. It must not call the endpoint. If it throws, or returns memory that is too
- * short or read-only, that channel fails.
+ * possibly before earlier ones are delivered. It must not call the endpoint. If it throws anything, or returns memory that
+ * is too short or read-only, that channel fails, and the call that was making progress goes on.
  */
 @FunctionalInterface
 public interface Landing {

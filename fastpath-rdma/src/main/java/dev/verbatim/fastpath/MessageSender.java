@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code IllegalArgumentException} for more than {@link #maxMessageBytes()};
  *   <li>{@code IllegalStateException} while a claim is open;
  *   <li>{@link ChannelException} if the channel is closing or closed, or fails during the call;
- *   <li>if it waits, {@link VerbsException} with {@code TIMED_OUT} or {@code INTERRUPTED}. Then either nothing was sent or
- *       the channel is closed, and the source is free.
+ *   <li>unless it is a {@code try} form, {@link VerbsException} with {@code TIMED_OUT} or {@code INTERRUPTED}. Then
+ *       either nothing was sent or the channel is closed, and the source is free.
  * </ul>
  */
 public interface MessageSender {

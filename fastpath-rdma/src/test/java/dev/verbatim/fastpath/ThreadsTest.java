@@ -10,7 +10,6 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.Verbs;
-import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -80,19 +79,6 @@ class ThreadsTest {
             sim.run();
 
             assertThat(Duration.ofNanos(elapsed.get())).isBetween(Duration.ofSeconds(1), Duration.ofMillis(1010));
-        }
-    }
-
-    @Test
-    void anInterruptedLargeSendClosesItsChannel() {
-        try (Rig rig = new Rig()) {
-            Channel channel = rig.connect(Rig.SMALL).out();
-
-            Thread.currentThread().interrupt();
-            assertThatThrownBy(() -> channel.send(0, new byte[50_000])).isInstanceOf(VerbsException.class);
-
-            assertThat(Thread.interrupted()).isTrue();
-            assertThat(channel.failure().orElseThrow().kind()).isEqualTo(ChannelException.Kind.INTERRUPTED);
         }
     }
 

@@ -90,6 +90,7 @@ abstract class AccessCalls extends SendCalls implements RemoteAccess {
     }
 
     private AccessQueue withRoom(long deadlineNanos) {
+        engine.checkMayWait();
         Session session = sessionIfOpen();
         while (session == null || !session.accesses.hasRoom(false)) {
             awaitRoom(deadlineNanos);

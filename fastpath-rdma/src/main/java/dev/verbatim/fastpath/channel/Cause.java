@@ -22,10 +22,15 @@ record Cause(Kind kind, String what, @Nullable Throwable source) {
         this(kind, what, null);
     }
 
-    static Cause of(RuntimeException failure) {
+    static Cause of(Throwable failure) {
         return switch (failure) {
             case ProtocolViolation _ ->
                 new Cause(Kind.PROTOCOL_VIOLATION, "was closed: the peer sent " + failure.getMessage(), failure);
+            case LandingFailure landing ->
+                new Cause(
+                        Kind.LOCAL_FAILURE,
+                        "failed, since its Landing threw " + landing.getCause(),
+                        landing.getCause());
             case WorkFailedException work
             when work.status() == CompletionStatus.RETRY_EXC_ERR ->
                 new Cause(Kind.UNREACHABLE, "was lost: " + work.getMessage(), work);
@@ -55,7 +60,7 @@ record Cause(Kind kind, String what, @Nullable Throwable source) {
     }
 
     /** Explains a wait that an exception has cut short. */
-    static Cause ofWait(RuntimeException failure) {
+    static Cause ofWait(Throwable failure) {
         return failure instanceof VerbsException verbs && verbs.reason() == VerbsException.Reason.INTERRUPTED
                 ? new Cause(
                         Kind.INTERRUPTED, "was aborted, since the thread that waited for it was interrupted", failure)

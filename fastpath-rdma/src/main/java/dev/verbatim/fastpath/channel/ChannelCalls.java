@@ -51,7 +51,7 @@ abstract class ChannelCalls {
                     throw lifecycle().unusable();
                 }
             }
-        } catch (RuntimeException problem) {
+        } catch (Throwable problem) {
             lifecycle().abort(Cause.ofWait(problem));
             throw problem;
         }

@@ -60,7 +60,11 @@ final class ChannelEvents {
 
     @Nullable
     MemorySegment chooseLanding(LargeRequest request) {
-        return silenced ? null : roster.landing().choose(channel, request.tag(), request.length());
+        try {
+            return silenced ? null : roster.landing().choose(channel, request.tag(), request.length());
+        } catch (Throwable thrown) {
+            throw new LandingFailure(thrown);
+        }
     }
 
     void opened() {

@@ -177,6 +177,10 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             events.signal();
         } catch (RuntimeException problem) {
             failed(problem);
+        } catch (Throwable fatal) {
+            // The caller gets no result to say that its memory is still in use.
+            abort(Cause.of(fatal));
+            throw fatal;
         }
     }
 
@@ -215,7 +219,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     }
 
     @Override
-    public void failed(RuntimeException problem) {
+    public void failed(Throwable problem) {
         Cause why = Cause.of(problem);
         if (why.isLossOfConnection() && stage.compareTo(Stage.FAILED) < 0) {
             // The connection manager may know better why the work was flushed.
@@ -236,11 +240,10 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
                 case CLOSED -> {}
             }
         } catch (RuntimeException problem) {
-            if (stage == Stage.FLUSHING) {
-                finish();
-            } else {
-                failed(problem);
-            }
+            turnFailed(problem);
+        } catch (Throwable fatal) {
+            turnFailed(fatal);
+            throw fatal;
         }
         events.signal();
     }
@@ -266,20 +269,29 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         abort(Cause.of(problem));
     }
 
+    private void turnFailed(Throwable problem) {
+        if (stage == Stage.FLUSHING) {
+            finish();
+        } else {
+            failed(problem);
+        }
+    }
+
     private void begin(Duration timeout, Runnable start) {
         long deadline = resources.host().deadlineAfter(timeout);
         try {
             engine.checkDevices();
             start.run();
             engine.selector().add(requireNonNull(connection), this::pollConnection);
-        } catch (RuntimeException problem) {
+        } catch (Throwable problem) {
             stage = Stage.CLOSED;
             Closer undo = new Closer();
             handshake.rails().forEach(rail -> undo.add(rail, Rail::destroy));
             if (connection != null) {
                 undo.add(connection, Connection::close);
             }
-            throw undo.closeAfter(problem);
+            undo.closeAfter(problem);
+            throw problem;
         }
         agenda.add(this);
         agenda.setDeadline(this, deadline);
@@ -433,8 +445,9 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         } catch (RuntimeException problem) {
             Cause first = requireNonNull(cause);
             cause = first.kind() == Kind.CLOSED ? Cause.of(problem) : first;
+        } finally {
+            conclude(ending, requireNonNull(cause));
         }
-        conclude(ending, requireNonNull(cause));
     }
 
     private void takeRemainingRingPackets(Session ending) {

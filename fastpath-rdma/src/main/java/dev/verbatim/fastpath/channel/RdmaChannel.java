@@ -80,7 +80,7 @@ public final class RdmaChannel extends AccessCalls implements Channel {
 
     @Override
     public RetainedMessage receive(Duration timeout) {
-        engine.checkUsable();
+        engine.checkMayWait();
         // Credit for the messages that were closed since the last call must not wait until this inbox is empty.
         engine.followUp();
         RetainedMessage message = take();
@@ -162,7 +162,7 @@ public final class RdmaChannel extends AccessCalls implements Channel {
             while (!lifecycle.hasOpened() && !lifecycle.isClosed()) {
                 engine.step(Long.MAX_VALUE);
             }
-        } catch (RuntimeException problem) {
+        } catch (Throwable problem) {
             lifecycle.abort(Cause.ofWait(problem));
             lifecycle.events().silence();
             throw problem;
@@ -212,11 +212,18 @@ public final class RdmaChannel extends AccessCalls implements Channel {
     /** A closing channel has a deadline of its own, which ends this wait. */
     private void awaitClosed() {
         try {
+            if (!lifecycle.isClosed()) {
+                // Even an interrupted thread gets to tell the peer.
+                engine.progress();
+            }
             while (!lifecycle.isClosed()) {
                 engine.step(Long.MAX_VALUE);
             }
         } catch (RuntimeException problem) {
             lifecycle.abort(Cause.ofWait(problem));
+        } catch (Throwable fatal) {
+            lifecycle.abort(Cause.of(fatal));
+            throw fatal;
         }
     }
 

@@ -103,6 +103,7 @@ abstract class SendCalls extends ChannelCalls implements MessageSender {
 
     @Override
     public final Claim claim(int tag, int length, Duration timeout) {
+        engine.checkMayWait();
         lookForCredit(length);
         Claim claim = claimIfRoom(tag, length);
         for (long deadline = claim == null ? host.deadlineAfter(timeout) : 0; claim == null; ) {
@@ -120,7 +121,7 @@ abstract class SendCalls extends ChannelCalls implements MessageSender {
 
     @Override
     public final void flush(Duration timeout) {
-        engine.checkUsable();
+        engine.checkMayWait();
         long deadline = host.deadlineAfter(timeout);
         while (!isFlushed()) {
             if (lifecycle().isClosed()) {
@@ -133,6 +134,7 @@ abstract class SendCalls extends ChannelCalls implements MessageSender {
     }
 
     private void sendWaiting(int tag, SourceKind kind, Object source, long offset, long length, Duration timeout) {
+        engine.checkMayWait();
         lookForCredit(length);
         // The clock is read only if there is a wait.
         long deadline = -1;

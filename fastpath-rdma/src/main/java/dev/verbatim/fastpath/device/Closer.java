@@ -27,23 +27,23 @@ public final class Closer {
         while (!steps.isEmpty()) {
             try {
                 steps.pop().run();
-            } catch (RuntimeException failure) {
-                throw closeAfter(failure);
+            } catch (Throwable failure) {
+                closeAfter(failure);
+                throw failure;
             }
         }
     }
 
-    /** Undoes a set-up that has failed, and returns the failure for the caller to throw. */
-    public RuntimeException closeAfter(RuntimeException failure) {
+    /** Undoes a set-up that has failed, and adds any further failures to the one that the caller will throw. */
+    public void closeAfter(Throwable failure) {
         while (!steps.isEmpty()) {
             try {
                 steps.pop().run();
-            } catch (RuntimeException another) {
+            } catch (Throwable another) {
                 if (!another.equals(failure)) {
                     failure.addSuppressed(another);
                 }
             }
         }
-        return failure;
     }
 }

@@ -2,6 +2,7 @@ package dev.verbatim.fastpath.device;
 
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.vbuf.cache.RegistrationCache;
@@ -60,8 +61,9 @@ public final class Devices {
                     RegistrationCache::close);
             usesWindows = config.get(Setting.MEMORY_WINDOWS)
                     && devices.stream().allMatch(device -> device.supports(Capability.MEMORY_WINDOWS));
-        } catch (RuntimeException failure) {
-            throw closer.closeAfter(failure);
+        } catch (Throwable failure) {
+            closer.closeAfter(failure);
+            throw failure;
         }
     }
 
@@ -79,6 +81,10 @@ public final class Devices {
 
     public List<ProtectionDomain> domains() {
         return domains;
+    }
+
+    public Allocator allocator() {
+        return GuardedAllocator.around(config.allocator());
     }
 
     public PinBudget budget() {

@@ -46,7 +46,7 @@ final class Acceptor {
         Listener listener = host.listen(address);
         try {
             selector.add(listener, () -> answerWaiting(listener));
-        } catch (RuntimeException failure) {
+        } catch (Throwable failure) {
             listener.close();
             throw failure;
         }

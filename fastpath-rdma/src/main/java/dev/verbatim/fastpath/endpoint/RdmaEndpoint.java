@@ -55,8 +55,9 @@ final class RdmaEndpoint implements Endpoint {
             Resources resources = Resources.open(devices, mail::post, closer);
             resources.tally().levels(counter -> level(resources, counter));
             engine = new Engine(resources, selector, mail);
-        } catch (RuntimeException failure) {
-            throw closer.closeAfter(failure);
+        } catch (Throwable failure) {
+            closer.closeAfter(failure);
+            throw failure;
         }
         closer.add(mailbox, Mailbox::close);
         closer.add(engine.loans(), Loans::recallAll);
@@ -83,6 +84,7 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public Channel accept(Duration timeout) {
+        engine.checkMayWait();
         long deadline = host.deadlineAfter(timeout);
         Channel channel = tryAccept();
         while (channel == null) {
@@ -103,6 +105,7 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public Channel connect(InetSocketAddress remote, long greeting, Duration timeout) {
+        engine.checkMayWait();
         RdmaChannel channel = startConnect(remote, greeting, timeout);
         channel.awaitOpen();
         return channel;
@@ -133,6 +136,7 @@ final class RdmaEndpoint implements Endpoint {
     public int poll(EventHandler handler, Duration timeout) {
         requireNonNull(handler, "handler");
         checkNotPolling("poll");
+        engine.checkMayWait();
         engine.progress();
         int delivered = deliver(EVENTS_PER_WAIT, handler);
         long deadline = delivered > 0 ? 0 : host.deadlineAfter(timeout);
@@ -151,7 +155,7 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public boolean progressUntil(BooleanSupplier condition, Duration timeout) {
-        engine.checkUsable();
+        engine.checkMayWait();
         long deadline = host.deadlineAfter(timeout);
         while (!condition.getAsBoolean()) {
             if (!engine.step(deadline)) {
@@ -210,8 +214,9 @@ final class RdmaEndpoint implements Endpoint {
             Closer.runAll(leaving.stream()
                     .<Runnable>map(channel -> channel::awaitLeft)
                     .toList());
-        } catch (RuntimeException failure) {
-            throw closer.closeAfter(failure);
+        } catch (Throwable failure) {
+            closer.closeAfter(failure);
+            throw failure;
         }
         closer.close();
     }

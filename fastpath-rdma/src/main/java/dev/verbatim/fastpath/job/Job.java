@@ -56,7 +56,7 @@ public final class Job implements AutoCloseable {
         Selector selector = host.openSelector();
         try {
             return new Job(host, joining.apply(new Waiter.Sleeping(host, selector)), selector);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             selector.close();
             throw e;
         }
@@ -126,6 +126,10 @@ public final class Job implements AutoCloseable {
         }
         Step step = new Step(++steps, kind);
         unfinished = step;
+        if (Thread.currentThread().isInterrupted()) {
+            // The last rank to arrive does not wait, and would never notice.
+            throw new VerbsException(VerbsException.Reason.INTERRUPTED, this + " was interrupted at its " + step);
+        }
         List<byte[]> values = membership.collect(step, value, deadline, waiter);
         unfinished = null;
         return values;

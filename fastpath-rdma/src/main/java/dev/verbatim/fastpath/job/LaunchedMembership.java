@@ -43,7 +43,7 @@ final class LaunchedMembership implements Membership {
         PmiSocket socket = PmiSocket.connect(address, deadline, sleeper);
         try {
             return new LaunchedMembership(socket, address.id(), deadline, sleeper);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             socket.close();
             throw e;
         }

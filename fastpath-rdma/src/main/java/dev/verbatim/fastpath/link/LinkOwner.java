@@ -12,5 +12,5 @@ public interface LinkOwner {
     boolean isEnding();
 
     /** Ends the channel. */
-    void failed(RuntimeException cause);
+    void failed(Throwable cause);
 }

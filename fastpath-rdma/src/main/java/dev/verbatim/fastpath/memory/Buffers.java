@@ -35,7 +35,7 @@ public final class Buffers {
                 .initialVbufs(Math.clamp(config.get(Setting.POOL_INITIAL), least, cap))
                 .growthVbufs(config.get(Setting.POOL_GROWTH))
                 .maxVbufs(cap)
-                .allocator(config.allocator())
+                .allocator(devices.allocator())
                 .budget(devices.budget());
         pool = build(builder);
         while (reserve.size() < BufferDemand.SEND_RESERVE) {

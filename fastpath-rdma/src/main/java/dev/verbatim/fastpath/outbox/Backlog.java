@@ -65,7 +65,7 @@ final class Backlog {
         MemorySegment packet = scratch.take(Math.max(Records.packetSize(length), sharedPacketBytes));
         try {
             Outbox.write(packet, Header.BYTES, tag, kind, source, offset, length);
-        } catch (RuntimeException unreadable) {
+        } catch (Throwable unreadable) {
             scratch.release(packet);
             throw unreadable;
         }

@@ -78,6 +78,12 @@ public final class Engine {
         }
     }
 
+    /** Begins a call that may wait. A loop of calls that never have to must still end at an interrupt. */
+    public void checkMayWait() {
+        checkUsable();
+        Interrupts.check();
+    }
+
     /** Throws if no channel could work. */
     public void checkDevices() {
         if (deviceFailure != null) {
@@ -113,8 +119,10 @@ public final class Engine {
      * Takes one step of a wait: a pass, and a pause if that found nothing to do. Test the condition after each.
      *
      * @return false if the deadline has passed
+     * @throws VerbsException {@code INTERRUPTED}, however much work there is
      */
     public boolean step(long deadlineNanos) {
+        Interrupts.check();
         int work = progress();
         long now = host.nanoTime();
         if (worked || deadlineNanos != lastDeadlineNanos) {

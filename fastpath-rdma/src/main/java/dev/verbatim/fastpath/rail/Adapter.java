@@ -77,8 +77,9 @@ public final class Adapter {
             if (shared != null) {
                 shared.start();
             }
-        } catch (RuntimeException failure) {
-            throw closer.closeAfter(failure);
+        } catch (Throwable failure) {
+            closer.closeAfter(failure);
+            throw failure;
         }
     }
 
@@ -146,8 +147,9 @@ public final class Adapter {
                 reportFailure(owner, event);
             });
             return rail;
-        } catch (RuntimeException failure) {
-            throw undo.closeAfter(failure);
+        } catch (Throwable failure) {
+            undo.closeAfter(failure);
+            throw failure;
         }
     }
 
@@ -262,10 +264,13 @@ public final class Adapter {
         Rail rail = rails.find(completion.queuePairNumber());
         if (WorkId.serial(id) == WorkId.SHARED) {
             Receives receives = requireNonNull(shared).receives();
-            if (rail != null && !rail.retired) {
-                receive(rail, receives, index, completion);
+            try {
+                if (rail != null && !rail.retired) {
+                    receive(rail, receives, index, completion);
+                }
+            } finally {
+                receives.post(index);
             }
-            receives.post(index);
         } else if (rail != null && rail.serial == WorkId.serial(id)) {
             try {
                 if (WorkId.isReceive(id)) {
@@ -282,6 +287,9 @@ public final class Adapter {
                 }
             } catch (RuntimeException failure) {
                 rail.owner.failed(failure);
+            } catch (Error fatal) {
+                rail.owner.failed(fatal);
+                throw fatal;
             }
         }
     }
@@ -298,6 +306,9 @@ public final class Adapter {
             }
         } catch (RuntimeException failure) {
             rail.owner.failed(failure);
+        } catch (Error fatal) {
+            rail.owner.failed(fatal);
+            throw fatal;
         }
     }
 

@@ -12,5 +12,5 @@ public interface RailOwner {
     void sendsRetired();
 
     /** The rail has failed, or one of the calls above threw. */
-    void failed(RuntimeException cause);
+    void failed(Throwable cause);
 }

@@ -36,7 +36,7 @@ class LinkTest {
     }
 
     private static final class Owner implements LinkOwner {
-        final List<RuntimeException> failures = new ArrayList<>();
+        final List<Throwable> failures = new ArrayList<>();
 
         @Override
         public void schedule() {}
@@ -50,7 +50,7 @@ class LinkTest {
         }
 
         @Override
-        public void failed(RuntimeException cause) {
+        public void failed(Throwable cause) {
             failures.add(cause);
         }
     }
