@@ -39,7 +39,7 @@ public interface Claim extends AutoCloseable {
     Bytes<?> bytes();
 
     /**
-     * Sends all the bytes claimed.
+     * Sends all the bytes claimed, however many were written; {@link #commit(int)} sends fewer.
      *
      * @throws ChannelException if the channel has failed meanwhile
      */

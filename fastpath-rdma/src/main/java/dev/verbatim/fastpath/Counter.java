@@ -3,38 +3,38 @@ package dev.verbatim.fastpath;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** What {@link Counters} count. */
+/** What {@link Counters} count. Some only grow, such as those of messages; the others show a present level. */
 public enum Counter {
     /** Messages that were accepted for sending. */
-    MESSAGES_SENT(Scope.TOTAL),
-    /** Their bytes. */
-    BYTES_SENT(Scope.TOTAL),
+    MESSAGES_SENT(Scope.BOTH),
+    /** Bytes of the messages that were accepted for sending. */
+    BYTES_SENT(Scope.BOTH),
     /** Messages that were delivered. */
-    MESSAGES_RECEIVED(Scope.TOTAL),
-    /** Their bytes. */
-    BYTES_RECEIVED(Scope.TOTAL),
+    MESSAGES_RECEIVED(Scope.BOTH),
+    /** Bytes of the messages that were delivered. */
+    BYTES_RECEIVED(Scope.BOTH),
     /** Messages that left by the ring. */
-    RING_MESSAGES(Scope.TOTAL),
-    /** Messages that left by send/receive. */
-    SEND_MESSAGES(Scope.TOTAL),
+    RING_MESSAGES(Scope.BOTH),
+    /** Messages that left by send/receive. For all paths together, see {@link #MESSAGES_SENT}. */
+    SEND_MESSAGES(Scope.BOTH),
     /** Large messages that the peer read. */
-    GET_MESSAGES(Scope.TOTAL),
+    GET_MESSAGES(Scope.BOTH),
     /** Large messages that were written to the peer. */
-    PUT_MESSAGES(Scope.TOTAL),
+    PUT_MESSAGES(Scope.BOTH),
     /** Large messages that were copied through buffers. */
-    COPY_MESSAGES(Scope.TOTAL),
+    COPY_MESSAGES(Scope.BOTH),
     /** Messages that joined an earlier one's packet. */
-    COALESCED_MESSAGES(Scope.TOTAL),
+    COALESCED_MESSAGES(Scope.BOTH),
     /** Messages that were accepted but had not left when their channel ended. */
-    DROPPED_MESSAGES(Scope.TOTAL),
+    DROPPED_MESSAGES(Scope.BOTH),
     /** Packets that were sent only to return credits. */
-    CREDIT_PACKETS(Scope.TOTAL),
+    CREDIT_PACKETS(Scope.BOTH),
     /** Packets that had to wait in the backlog. */
-    CREDIT_STALLS(Scope.TOTAL),
-    /** Packets that arrived ahead of an earlier one. */
-    PARKED_PACKETS(Scope.TOTAL),
+    CREDIT_STALLS(Scope.BOTH),
+    /** Packets that arrived ahead of an earlier one, and waited for it. */
+    PARKED_PACKETS(Scope.BOTH),
     /** Reads, writes and atomics that completed. */
-    REMOTE_ACCESSES(Scope.TOTAL),
+    REMOTE_ACCESSES(Scope.BOTH),
 
     /** Channels that have opened. */
     CHANNELS_OPENED(Scope.ENDPOINT),
@@ -52,7 +52,7 @@ public enum Counter {
     BUFFERS(Scope.ENDPOINT),
     /** Buffers that are out of the pool. */
     BUFFERS_IN_USE(Scope.ENDPOINT),
-    /** Those of them that wait in receive queues. */
+    /** Buffers that wait in receive queues. */
     BUFFERS_POSTED(Scope.ENDPOINT),
     /** Times that the thread went to sleep. */
     SLEEPS(Scope.ENDPOINT),
@@ -63,7 +63,7 @@ public enum Counter {
     RING_MODE(Scope.CHANNEL),
     /** Slots of the outgoing ring; 0 without one. */
     RING_SLOTS(Scope.CHANNEL),
-    /** Those of them that the peer has given credit for. */
+    /** Slots of the outgoing ring that the peer has given credit for. */
     RING_CREDITS(Scope.CHANNEL),
     /** Slots of the incoming ring that are undelivered, retained, or released behind such a one. */
     RING_HELD(Scope.CHANNEL),
@@ -71,7 +71,7 @@ public enum Counter {
     RING_OWED(Scope.CHANNEL),
     /** Packets that the peer takes by send/receive, over all rails. */
     WINDOW(Scope.CHANNEL),
-    /** Those of them that may be sent now. */
+    /** Packets that may be sent by send/receive now, over all rails. */
     WINDOW_CREDITS(Scope.CHANNEL),
     /** Packets that came by send/receive and are undelivered or retained. */
     WINDOW_HELD(Scope.CHANNEL),
@@ -83,7 +83,7 @@ public enum Counter {
     /** Where a counter applies. */
     public enum Scope {
         /** To each channel, and summed up to their endpoint. */
-        TOTAL,
+        BOTH,
         /** To an endpoint. */
         ENDPOINT,
         /** To a channel. */

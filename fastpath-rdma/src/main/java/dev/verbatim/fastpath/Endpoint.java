@@ -122,7 +122,7 @@ public interface Endpoint extends AutoCloseable {
     /** Returns the channels that are not closed, oldest first. */
     List<Channel> channels();
 
-    /** Polls with a limit of 64 events. */
+    /** Does as {@link #poll(int, EventHandler)} does with a limit of 64 events, and so returns work done, not events. */
     default int poll(EventHandler handler) {
         return poll(64, handler);
     }
@@ -160,7 +160,7 @@ public interface Endpoint extends AutoCloseable {
     void wakeup();
 
     /** Lets the user choose where large messages land; by default they land in memory that the endpoint provides. */
-    void landing(Landing landing);
+    void setLanding(Landing landing);
 
     /** Does as {@link EndpointGroup#expose} does. */
     default ExposedMemory expose(MemorySegment memory, Access... rights) {

@@ -26,8 +26,11 @@ public interface EventHandler {
     /** A read, write or atomic has completed. For an atomic, {@code fetched} is the word's old value; otherwise 0. */
     default void onAccessComplete(Channel channel, long id, long fetched) {}
 
-    /** A pending send or access has ended with its channel. Its memory is free; it may or may not have taken effect. */
-    default void onFailed(Channel channel, long id, ChannelException cause) {}
+    /**
+     * A pending send or access has ended with its channel. Its memory is free; it may or may not have taken effect. The
+     * channel's own failure comes afterwards, in {@link #onClosed}.
+     */
+    default void onOperationFailed(Channel channel, long id, ChannelException cause) {}
 
     /** A channel is closed; this is its last event. The cause is null after an orderly end. */
     default void onClosed(Channel channel, @Nullable ChannelException cause) {}

@@ -21,7 +21,7 @@ import java.time.Duration;
  * </ul>
  *
  * <p>The {@code try} forms return false if there is no room, and {@link EventHandler#onWritable} follows. Otherwise
- * {@link EventHandler#onAccessComplete} or {@link EventHandler#onFailed} follows with their id, and until then the local
+ * {@link EventHandler#onAccessComplete} or {@link EventHandler#onOperationFailed} follows with their id, and until then the local
  * memory must be left alone.
  */
 public interface RemoteAccess {

@@ -7,23 +7,31 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A peer's exposed memory, for use on any channel to an endpoint of the group that exposed it.
- *
- * @param regions the memory as each of the peer's devices knows it, all of one length
- * @param rights what may be done to it
+ * A peer's exposed memory, for use on any channel to an endpoint of the group that exposed it. It comes from
+ * {@link ExposedMemory#handle()}, and travels as {@link #toBytes()}. It is immutable.
  */
-public record RemoteMemory(List<RemoteRegion> regions, Set<Access> rights) {
+public final class RemoteMemory {
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = 3;
     private static final List<Access> RIGHT_BITS =
             List.of(Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
 
-    /** Checks that there are 1 to 8 regions of one length, and remote rights only. */
-    public RemoteMemory {
-        regions = List.copyOf(regions);
-        rights = Access.setOf(rights);
+    private final List<RemoteRegion> regions;
+    private final Set<Access> rights;
+
+    /**
+     * Describes memory that was registered by other means than {@link EndpointGroup#expose}.
+     *
+     * @param regions the memory as each of the peer's devices knows it
+     * @param rights what may be done to it
+     * @throws IllegalArgumentException unless there are 1 to 8 regions of one length, and remote rights only
+     */
+    public RemoteMemory(List<RemoteRegion> regions, Set<Access> rights) {
+        this.regions = List.copyOf(regions);
+        this.rights = Access.setOf(rights);
         if (regions.isEmpty()
                 || regions.size() > Setting.MAX_RAILS
                 || regions.stream().mapToLong(RemoteRegion::length).distinct().count() != 1) {
@@ -33,6 +41,16 @@ public record RemoteMemory(List<RemoteRegion> regions, Set<Access> rights) {
         if (!RIGHT_BITS.containsAll(rights)) {
             throw new IllegalArgumentException("remote memory has remote rights only, not " + rights);
         }
+    }
+
+    /** Returns the memory as each of the peer's devices knows it. */
+    public List<RemoteRegion> regions() {
+        return regions;
+    }
+
+    /** Returns what may be done to it. */
+    public Set<Access> rights() {
+        return rights;
     }
 
     /** Returns the number of bytes. */
@@ -73,5 +91,20 @@ public record RemoteMemory(List<RemoteRegion> regions, Set<Access> rights) {
                 Access.setOf(RIGHT_BITS.stream()
                         .filter(right -> (bytes[1] >> RIGHT_BITS.indexOf(right) & 1) != 0)
                         .toList()));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof RemoteMemory that && regions.equals(that.regions) && rights.equals(that.rights);
+    }
+
+    @Override
+    public int hashCode() {
+        return regions.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "RemoteMemory[regions=" + regions + ", rights=" + rights + "]";
     }
 }

@@ -14,6 +14,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * A key of {@link EndpointConfig}, with its name, default and range. The two ends of a channel may differ in any of them.
+ * The description of each gives its default after the semicolon. A <i>rail</i> is one of the queue pairs to a peer.
  *
  * @param <T> the type of its value
  */
@@ -68,7 +69,7 @@ public final class Setting<T> {
     /** Receives that a shared queue grows to; 4096. It also caps the initial number. */
     public static final Setting<Integer> SHARED_RECEIVES_MAX = count("receive.shared.max", 4096, 1, 64 * KIB);
 
-    /** Packets that a peer may send by send/receive on each rail before it needs credit; 32. */
+    /** Packets that a peer may send by send/receive on each rail before it needs credit; 32. Not a memory window. */
     public static final Setting<Integer> WINDOW = count("receive.window", 32, 1, 4096);
 
     /** Requests in each rail's send queue; 64, or the device's limit. */

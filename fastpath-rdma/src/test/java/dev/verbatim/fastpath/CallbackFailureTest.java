@@ -33,7 +33,7 @@ class CallbackFailureTest {
         try (Rig rig = new Rig()) {
             Pair pair = rig.connect(Rig.SMALL);
             Pair other = rig.connect(pair.client(), pair.server());
-            pair.server().endpoint.landing((channel, _, _) -> channel.equals(pair.in()) ? raise(thrown) : null);
+            pair.server().endpoint.setLanding((channel, _, _) -> channel.equals(pair.in()) ? raise(thrown) : null);
 
             rig.send(pair.out(), 1, LARGE);
             rig.send(other.out(), 0, LARGE);

@@ -93,7 +93,7 @@ class InterruptTest {
         try (Rig rig = new Rig()) {
             Pair pair = rig.connect(Rig.SMALL);
             // A landing is the one piece of a user's code that runs while a send waits.
-            pair.client().endpoint.landing((_, _, _) -> {
+            pair.client().endpoint.setLanding((_, _, _) -> {
                 Thread.currentThread().interrupt();
                 return null;
             });

@@ -97,7 +97,7 @@ final class Node implements EventHandler {
     }
 
     @Override
-    public void onFailed(Channel channel, long id, ChannelException cause) {
+    public void onOperationFailed(Channel channel, long id, ChannelException cause) {
         events.add("failed " + id);
     }
 

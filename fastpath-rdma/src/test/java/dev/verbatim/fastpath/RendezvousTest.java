@@ -74,7 +74,7 @@ class RendezvousTest {
         try (Rig rig = new Rig()) {
             Pair pair = rig.connect(Rig.SMALL.with(Setting.RENDEZVOUS, mode));
             MemorySegment place = onHeap ? MemorySegment.ofArray(new byte[SIZE + 9]) : rig.arena.allocate(SIZE + 9);
-            pair.server().endpoint.landing((_, tag, length) -> tag == 0 && length == SIZE ? place : null);
+            pair.server().endpoint.setLanding((_, tag, length) -> tag == 0 && length == SIZE ? place : null);
 
             rig.send(pair.out(), 0, SIZE);
             rig.send(pair.out(), 1, SIZE);
@@ -90,7 +90,7 @@ class RendezvousTest {
     void aLandingThatIsTooShortFailsItsChannel() {
         try (Rig rig = new Rig()) {
             Pair pair = rig.connect(Rig.SMALL);
-            pair.server().endpoint.landing((_, _, length) -> rig.arena.allocate(length - 1));
+            pair.server().endpoint.setLanding((_, _, length) -> rig.arena.allocate(length - 1));
 
             rig.send(pair.out(), 0, SIZE);
             rig.settle();

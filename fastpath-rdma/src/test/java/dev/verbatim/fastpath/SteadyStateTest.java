@@ -44,7 +44,7 @@ class SteadyStateTest implements EventHandler {
         Pair pair = rig.connect(Rig.SMALL.with(Setting.RENDEZVOUS, mode).with(Setting.RAILS, rails));
         MemorySegment source = rig.arena.allocate(2 * LARGE);
         MemorySegment place = rig.arena.allocate(2 * LARGE);
-        pair.server().endpoint.landing((_, tag, _) -> chosenLanding && tag == 0 ? place : null);
+        pair.server().endpoint.setLanding((_, tag, _) -> chosenLanding && tag == 0 ? place : null);
 
         assertAllocatesNothing(() -> {
             pair.out().trySend(0, source, 8, LARGE, 0);

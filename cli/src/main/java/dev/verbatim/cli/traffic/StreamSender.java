@@ -70,7 +70,7 @@ final class StreamSender implements EventHandler {
     }
 
     @Override
-    public void onFailed(Channel channel, long slot, ChannelException cause) {
+    public void onOperationFailed(Channel channel, long slot, ChannelException cause) {
         throw cause;
     }
 }

@@ -211,7 +211,7 @@ final class ChannelEvents {
             if (operation.succeeded()) {
                 operation.report(handler, channel);
             } else {
-                handler.onFailed(channel, operation.id(), lifecycle.unusable());
+                handler.onOperationFailed(channel, operation.id(), lifecycle.unusable());
             }
         } finally {
             operation.recycle();

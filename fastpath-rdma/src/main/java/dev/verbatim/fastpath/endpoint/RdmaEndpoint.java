@@ -171,7 +171,7 @@ final class RdmaEndpoint implements Endpoint {
     }
 
     @Override
-    public void landing(Landing landing) {
+    public void setLanding(Landing landing) {
         roster.landing(requireNonNull(landing, "landing"));
     }
 

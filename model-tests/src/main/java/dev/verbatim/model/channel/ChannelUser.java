@@ -289,7 +289,7 @@ final class ChannelUser {
         owner.reach(ChannelOutcome.ACCESS_COMPLETED);
     }
 
-    void onFailed(long id, ChannelException cause) {
+    void onOperationFailed(long id, ChannelException cause) {
         if (!model.fate.mayFail) {
             throw new AssertionError(
                     model.end + "'s operation " + id + " failed, which the model allows only for a cause", cause);

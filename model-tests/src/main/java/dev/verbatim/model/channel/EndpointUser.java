@@ -42,7 +42,7 @@ final class EndpointUser implements EventHandler {
         this.endpoint = endpoint;
         this.arena = endpoint.host().openArena();
         this.lastTag = firstTag;
-        endpoint.landing((_, tag, length) -> switch (tag % 5) {
+        endpoint.setLanding((_, tag, length) -> switch (tag % 5) {
             case 0 -> arena.allocate(length + 3);
             case 1 -> MemorySegment.ofArray(new byte[(int) length]);
             default -> null;
@@ -145,8 +145,8 @@ final class EndpointUser implements EventHandler {
     }
 
     @Override
-    public void onFailed(Channel channel, long id, ChannelException cause) {
-        userOf(channel).onFailed(id, cause);
+    public void onOperationFailed(Channel channel, long id, ChannelException cause) {
+        userOf(channel).onOperationFailed(id, cause);
     }
 
     @Override
