@@ -40,8 +40,8 @@ final class NativeCompletionQueue implements CompletionQueueDriver {
 
     @Override
     public int poll(CompletionEntry[] entries, int limit) {
-        long completions = scratch.reserve(MAX_POLL * STRIDE);
-        int count = DataPath.poll(operations.poll(), pointer, Math.min(limit, MAX_POLL), completions);
+        long completions = scratch.reserve(entries.length * STRIDE);
+        int count = DataPath.poll(operations.poll(), pointer, Math.min(limit, entries.length), completions);
         if (count < 0) {
             throw new VerbsException(
                     Reason.DEVICE_FAILED,

@@ -73,7 +73,7 @@ final class CheckedCompletionQueue implements CompletionQueue {
                     break;
                 }
                 if (fetched.isEmpty()) {
-                    int wanted = Math.min(limit - handled, CompletionQueueDriver.MAX_POLL);
+                    int wanted = Math.min(limit - handled, FetchedCompletions.CAPACITY);
                     int count = fetched.fetch(wanted);
                     if (count == 0) {
                         break;

@@ -27,7 +27,8 @@ final class CheckedSelector implements Selector {
     private final BitSet usedTokens = new BitSet();
     private final int[] readyTokens = new int[MAX_READY];
     private boolean selecting;
-    private boolean closed;
+    // Written under the monitor. Volatile, so that an idle loop need not take that just to ask.
+    private volatile boolean closed;
 
     // The driver's wake-up is used up by any look, so this flag is what keeps one for the next sleep.
     private boolean woken;
@@ -154,7 +155,7 @@ final class CheckedSelector implements Selector {
         }
     }
 
-    private synchronized void ensureOpen() {
+    private void ensureOpen() {
         if (closed) {
             throw new IllegalStateException("selector is closed");
         }

@@ -11,11 +11,13 @@ import java.util.List;
  * under the queue's guard.
  */
 final class FetchedCompletions {
+    static final int CAPACITY = 16;
+
     private final CheckedDevice device;
     private final CompletionQueueDriver driver;
     private final boolean reusesViews;
-    private final CompletionView[] views = new CompletionView[CompletionQueueDriver.MAX_POLL];
-    private final CompletionEntry[] entries = new CompletionEntry[CompletionQueueDriver.MAX_POLL];
+    private final CompletionView[] views = new CompletionView[CAPACITY];
+    private final CompletionEntry[] entries = new CompletionEntry[CAPACITY];
     // One for each handler that has ever been running while another poll went on; nearly always none.
     private final List<CompletionView> setAside = new ArrayList<>(0);
     private int count;
@@ -33,7 +35,7 @@ final class FetchedCompletions {
         return next == count;
     }
 
-    /** Fetches at most {@link CompletionQueueDriver#MAX_POLL} into the empty burst, and returns how many came. */
+    /** Fetches at most {@link #CAPACITY} into the empty burst, and returns how many came. */
     int fetch(int wanted) {
         protectLastTaken();
         int fetched = driver.poll(entries, wanted);

@@ -2,9 +2,6 @@ package dev.verbatim.verbs.provider;
 
 /** A completion queue. */
 public interface CompletionQueueDriver extends Driver {
-    /** The most entries that one poll asks for. */
-    int MAX_POLL = 16;
-
     /** Returns the depth granted. */
     int depth();
 

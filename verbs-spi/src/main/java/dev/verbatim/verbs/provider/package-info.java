@@ -12,6 +12,9 @@
  *
  * <p>Drivers never wait, except in {@code HostRuntime} and {@code SelectorDriver.await}. They report failure with a
  * {@code VerbsException} that names the cause and the cure, and a failed call leaves nothing behind.
+ *
+ * <p>A later release may add default methods to a driver, fields to a request or an entry, and kinds of events. It asks
+ * for a new operation or attribute only from a device that lists its {@code Capability}.
  */
 @NullMarked
 package dev.verbatim.verbs.provider;
