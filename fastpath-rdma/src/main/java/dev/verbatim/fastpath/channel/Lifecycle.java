@@ -7,7 +7,6 @@ import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.device.Closer;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.link.LinkOwner;
 import dev.verbatim.fastpath.link.Resources;
@@ -26,8 +25,6 @@ import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,12 +49,12 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     private final Handshake handshake;
     private final ChannelEvents events;
     private final Tally tally;
+    private final Verdict verdict;
+    private final Teardown teardown;
     private final InetSocketAddress remote;
     private volatile Stage stage = Stage.CONNECTING;
     private @Nullable Connection connection;
     private @Nullable Session session;
-    private @Nullable Cause cause;
-    private @Nullable ChannelException failure;
     private boolean opened;
 
     Lifecycle(Engine engine, Roster roster, RdmaChannel channel, InetSocketAddress remote, boolean accepted) {
@@ -66,6 +63,8 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         this.resources = engine.resources();
         this.remote = remote;
         this.handshake = new Handshake(resources, this);
+        this.verdict = new Verdict(remote);
+        this.teardown = new Teardown(engine, handshake.rails());
         this.events = new ChannelEvents(this, roster, channel, engine.loans(), accepted);
         this.tally = new Tally(resources.tally());
     }
@@ -121,18 +120,13 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     @Nullable
     ChannelException failure() {
-        return failure;
+        return verdict.failure();
     }
 
     /** Returns what to throw at a caller who finds the channel ending or ended. */
     ChannelException unusable() {
         events.markEndKnown();
-        if (failure != null) {
-            return new ChannelException(failure.kind(), failure.getMessage(), failure.getCause());
-        }
-        boolean inOrder = cause == null || isClosed() || (session != null && session.farewell.peerHasClosed());
-        return explain(
-                inOrder ? new Cause(Kind.CLOSED, isClosed() ? "is closed" : "is closing") : requireNonNull(cause), "");
+        return verdict.refusal(isClosed(), session != null && session.farewell.peerHasClosed());
     }
 
     /** Begins an orderly end; one that is under way keeps the earlier deadline. */
@@ -161,11 +155,11 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     /** Blames the peer for a message that turns out to be malformed as it is delivered, which may be after the end. */
     void reject(ProtocolViolation violation) {
-        cause = Cause.of(violation);
-        if (!isClosed()) {
-            finish();
+        if (isClosed()) {
+            verdict.reverse(Cause.of(violation));
         } else {
-            failure = explain(cause, "");
+            verdict.overrule(Cause.of(violation));
+            finish();
         }
         requireNonNull(session).inbox.discardDeliverable();
     }
@@ -285,12 +279,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             engine.selector().add(requireNonNull(connection), this::pollConnection);
         } catch (Throwable problem) {
             stage = Stage.CLOSED;
-            Closer undo = new Closer();
-            handshake.rails().forEach(rail -> undo.add(rail, Rail::destroy));
-            if (connection != null) {
-                undo.add(connection, Connection::close);
-            }
-            undo.closeAfter(problem);
+            teardown.undoStart(connection, problem);
             throw problem;
         }
         agenda.add(this);
@@ -310,12 +299,12 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         }
     }
 
-    /** Returns whether packets still count. After a violation or a local failure, the state they would meet is unsound. */
+    /** Returns whether packets still count. */
     private boolean listens() {
-        if (session == null && cause == null) {
+        if (session == null && !verdict.hasCause()) {
             pollConnection();
         }
-        return session != null && (cause == null || cause.isLossOfConnection());
+        return session != null && verdict.isStateSound();
     }
 
     private void pollConnection() {
@@ -385,9 +374,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     /** Notes the first cause, and leaves the rest to the channel's next turn. */
     private void fail(Cause why) {
-        if (cause == null || (cause.isLossOfConnection() && why.kind() == Kind.PROTOCOL_VIOLATION)) {
-            cause = why;
-        }
+        verdict.note(why);
         if (stage.compareTo(Stage.FAILED) < 0) {
             stage = Stage.FAILED;
             schedule();
@@ -401,20 +388,8 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             return;
         }
         agenda.setDeadline(this, resources.host().deadlineAfter(FLUSH_TIMEOUT));
-        stopRails();
+        teardown.stop(requireNonNull(connection));
         finishIfFlushed();
-    }
-
-    private void stopRails() {
-        List<Runnable> steps = new ArrayList<>();
-        Connection open = connection;
-        if (open != null) {
-            connection = null;
-            steps.add(() -> engine.selector().remove(open));
-            steps.add(open::close);
-            handshake.rails().forEach(rail -> steps.add(rail::stop));
-        }
-        Closer.runAll(steps);
     }
 
     private void finishIfFlushed() {
@@ -425,53 +400,29 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     private void finish() {
         stage = Stage.FLUSHING;
-        Session ending = session;
-        List<Runnable> steps = new ArrayList<>(List.of(this::stopRails, engine::drainCompletions));
-        // Only destroying a queue pair is sure to get the device off the user's memory at once.
-        boolean urgent = ending == null || ending.usesUserMemory();
-        if (urgent) {
-            steps.add(() -> Flush.await(engine, handshake.rails()));
-        }
-        if (ending != null) {
-            steps.add(ending::closeWindows);
-        }
-        handshake.rails().forEach(rail -> steps.add(urgent ? rail::destroy : rail::retire));
-        if (ending != null) {
-            steps.add(() -> takeRemainingRingPackets(ending));
-            steps.add(ending::end);
-        }
         try {
-            Closer.runAll(steps);
+            teardown.finish(requireNonNull(connection), session, this::takeRemainingRingPackets);
         } catch (RuntimeException problem) {
-            Cause first = requireNonNull(cause);
-            cause = first.kind() == Kind.CLOSED ? Cause.of(problem) : first;
+            verdict.noteTeardownFailure(problem);
         } finally {
-            conclude(ending, requireNonNull(cause));
+            conclude();
         }
     }
 
-    private void takeRemainingRingPackets(Session ending) {
+    private void takeRemainingRingPackets() {
         try {
             if (listens()) {
-                ending.takeRemainingRingPackets();
+                requireNonNull(session).takeRemainingRingPackets();
             }
         } catch (ProtocolViolation violation) {
             fail(Cause.of(violation));
         }
     }
 
-    private void conclude(@Nullable Session ended, Cause why) {
-        if (ended == null) {
-            failure = explain(why, "");
-        } else if (!why.isLossOfConnection() || !ended.endedInOrder()) {
-            boolean unread = why.isLossOfConnection() && ended.farewell.peerLeft();
-            failure = explain(
-                    unread
-                            ? new Cause(Kind.DISCONNECTED, "was closed by the peer before it had taken everything")
-                            : why,
-                    ended.describeLoss());
-        }
-        if (!opened && ended != null && (failure == null || ended.inbox.hasMessage())) {
+    private void conclude() {
+        verdict.decide(session);
+        ChannelException failure = verdict.failure();
+        if (!opened && session != null && (failure == null || session.inbox.hasMessage())) {
             // The peer was done before this side had noticed that it had begun.
             markOpened();
         }
@@ -484,12 +435,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         events.closed();
     }
 
-    private ChannelException explain(Cause why, String loss) {
-        return new ChannelException(why.kind(), "the channel to " + peerName() + " " + why.what() + loss, why.source());
-    }
-
-    /** Never asks a name server, whose answer would differ from run to run. */
     String peerName() {
-        return remote.getHostString() + ":" + remote.getPort();
+        return verdict.peerName();
     }
 }
