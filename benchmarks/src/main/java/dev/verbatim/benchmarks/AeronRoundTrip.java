@@ -1,5 +1,7 @@
 package dev.verbatim.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.aeron.Aeron;
 import io.aeron.CommonContext;
 import io.aeron.Publication;
@@ -11,8 +13,11 @@ import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.SleepingMillisIdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
@@ -32,7 +37,19 @@ public class AeronRoundTrip {
     private final Publication repliesOut = aeron.addExclusivePublication(CommonContext.IPC_CHANNEL, 2);
     private final UnsafeBuffer request = new UnsafeBuffer(ByteBuffer.allocateDirect(SteppedEcho.BYTES));
     private final FragmentHandler ignore = (_, _, _, _) -> {};
-    private final Thread server = Thread.ofPlatform().daemon().start(this::serve);
+    private @Nullable Thread server;
+
+    /** The server spins, so it must not run while it is the other benchmark's turn. */
+    @Setup(Level.Iteration)
+    public void startServer() {
+        server = Thread.ofPlatform().daemon().start(this::serve);
+    }
+
+    @TearDown(Level.Iteration)
+    public void stopServer() throws InterruptedException {
+        requireNonNull(server).interrupt();
+        server.join();
+    }
 
     private void serve() {
         FragmentHandler echo = (buffer, offset, length, _) -> offer(repliesOut, buffer, offset, length);
@@ -58,9 +75,7 @@ public class AeronRoundTrip {
     }
 
     @TearDown
-    public void close() throws InterruptedException {
-        server.interrupt();
-        server.join();
+    public void close() {
         aeron.close();
         driver.close();
     }
