@@ -13,6 +13,9 @@ public interface MemoryWindow extends AutoCloseable {
      */
     RemoteRegion remote();
 
+    /** Returns the key of {@link #remote()}, without allocating. */
+    int remoteKey();
+
     /** Destroys the window, which revokes its key at once. */
     @Override
     void close();

@@ -6,7 +6,7 @@ import dev.verbatim.fastpath.inbox.Inbox;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.outbox.Outbox;
 import dev.verbatim.fastpath.wire.Control;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,14 +34,14 @@ final class Farewell {
 
     void onClose(Control.Close close) {
         // A side that shuts down may give up waiting, and leave.
-        ProtocolViolation.require(
+        Wire.require(
                 peerClose == null || (!peerClose.leaving() && close.leaving() && close.end() == peerClose.end()),
                 "a second close");
         peerClose = close;
     }
 
     void onConfirmed() {
-        ProtocolViolation.require(everSentClose && !confirmed, "a confirmation of no close");
+        Wire.require(everSentClose && !confirmed, "a confirmation of no close");
         confirmed = true;
     }
 

@@ -10,7 +10,7 @@ import dev.verbatim.fastpath.rail.RailOwner;
 import dev.verbatim.fastpath.ring.RingLayout;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Hello;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.Rails;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.ConnectionRequest;
@@ -75,7 +75,7 @@ final class Handshake {
     }
 
     void onAddresses(Link link, List<QueuePairAddress> addresses) {
-        ProtocolViolation.require(
+        Wire.require(
                 !connectedRails && !addresses.isEmpty() && addresses.size() == rails.size() - 1,
                 "addresses for other rails than were agreed");
         // First, since connecting fails on rails that have been stopped, and the peer's next word is in order even so.
@@ -87,7 +87,7 @@ final class Handshake {
     }
 
     void onReady() {
-        ProtocolViolation.require(connectedRails && !peerReady, "word of rails that are not being connected");
+        Wire.require(connectedRails && !peerReady, "word of rails that are not being connected");
         peerReady = true;
     }
 

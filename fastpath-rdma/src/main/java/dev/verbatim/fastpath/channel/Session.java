@@ -24,6 +24,7 @@ import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Function;
@@ -84,7 +85,7 @@ final class Session {
             case REQUEST -> inbox.addRequest(header.sequence(), rail.index(), bodies.readRequest(packet, length));
             case FRAGMENT -> largeReceives.onFragment(header.sequence(), packet, length);
             case CONTROL -> onControl(bodies.readControl(packet, length), rail);
-            case CREDIT -> ProtocolViolation.require(length == Header.BYTES, "a credit packet with a body");
+            case CREDIT -> Wire.require(length == Header.BYTES, "a credit packet with a body");
         }
     }
 
@@ -203,7 +204,7 @@ final class Session {
         long offset = ring.layout().packetOffset(slot);
         try {
             readHeader(ring.memory(), offset, ring.packetBytes(slot));
-            ProtocolViolation.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
+            Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
             inbox.addInRing(header.sequence(), slot, offset, ring.packetBytes(slot));
         } catch (ProtocolViolation violation) {
             incomingRing.release(slot);

@@ -1,6 +1,5 @@
 package dev.verbatim.fastpath.credit;
 
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 
 /** A sender's side of one window. Counts are cumulative and wrap, so a credit that is late or repeated does no harm. */
@@ -43,7 +42,7 @@ public final class CreditAccount {
     public void apply(int count) {
         int gained = count - returned;
         if (gained > 0) {
-            ProtocolViolation.require(gained <= outstanding(), "credit for packets that were never sent");
+            Wire.require(gained <= outstanding(), "credit for packets that were never sent");
             returned = count;
         }
     }

@@ -1,6 +1,5 @@
 package dev.verbatim.fastpath.credit;
 
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 
 /** A receiver's side of one window. */
@@ -15,7 +14,7 @@ public final class CreditLedger {
     }
 
     public void arrive() {
-        ProtocolViolation.require(!senderIsOut(), "a packet that it had no credit for");
+        Wire.require(!senderIsOut(), "a packet that it had no credit for");
         arrived++;
     }
 

@@ -13,7 +13,6 @@ import dev.verbatim.fastpath.memory.LandingArea;
 import dev.verbatim.fastpath.rail.Receives;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.LargeRequest;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.Vbuf;
@@ -229,6 +228,6 @@ public final class Inbox {
     }
 
     private void checkLength(long length) {
-        ProtocolViolation.require(length <= link.maxMessageBytes(), "a message that is longer than was agreed");
+        Wire.require(length <= link.maxMessageBytes(), "a message that is longer than was agreed");
     }
 }

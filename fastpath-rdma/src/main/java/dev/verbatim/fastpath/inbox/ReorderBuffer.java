@@ -1,6 +1,6 @@
 package dev.verbatim.fastpath.inbox;
 
-import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -39,7 +39,7 @@ final class ReorderBuffer<T> {
     /** Throws unless a number may come now. */
     void check(int sequence) {
         int ahead = sequence - first;
-        ProtocolViolation.require(
+        Wire.require(
                 ahead >= 0 && ahead < capacity && items.get(indexOf(sequence)) == null,
                 "a sequence number that is repeated or outside its window");
     }

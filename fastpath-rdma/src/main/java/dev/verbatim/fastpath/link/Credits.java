@@ -6,7 +6,6 @@ import dev.verbatim.fastpath.credit.CreditLedger;
 import dev.verbatim.fastpath.ring.RingReceiver;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.PacketType;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -60,7 +59,7 @@ public final class Credits {
 
     /** Takes the credits of a packet that has just arrived, whatever its place in the order. */
     public void apply(Header header) {
-        ProtocolViolation.require(header.creditRail() < accounts.length, "credit for a rail that does not exist");
+        Wire.require(header.creditRail() < accounts.length, "credit for a rail that does not exist");
         accounts[header.creditRail()].apply(header.railCredits());
         if (outgoingRing != null) {
             int before = outgoingRing.returned();

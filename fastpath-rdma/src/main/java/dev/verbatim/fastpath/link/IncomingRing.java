@@ -8,7 +8,6 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.ring.RingLayout;
 import dev.verbatim.fastpath.ring.RingReceiver;
 import dev.verbatim.fastpath.wire.Control;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.Access;
@@ -77,11 +76,11 @@ public final class IncomingRing {
     }
 
     public void onAnswer(Control.RingAnswer answer) {
-        ProtocolViolation.require(stage == Stage.OFFERED, "an answer to no offer of a ring");
+        Wire.require(stage == Stage.OFFERED, "an answer to no offer of a ring");
         if (answer.accepted()) {
             stage = Stage.ACCEPTED;
         } else {
-            ProtocolViolation.require(receiver().ledger().arrived() == Wire.ORIGIN, "a refusal of a ring that it used");
+            Wire.require(receiver().ledger().arrived() == Wire.ORIGIN, "a refusal of a ring that it used");
             link.credits().incomingRing(null);
             end();
         }
@@ -96,7 +95,7 @@ public final class IncomingRing {
 
     /** Takes a write with immediate data, which either names its slot or wakes a parked ring. */
     public void onWritten(int slot) {
-        ProtocolViolation.require(isLive(), "a write to a ring that it does not have");
+        Wire.require(isLive(), "a write to a ring that it does not have");
         if (byFlags) {
             wake();
         } else {

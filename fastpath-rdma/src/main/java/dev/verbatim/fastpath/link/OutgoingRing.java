@@ -10,7 +10,7 @@ import dev.verbatim.fastpath.ring.RingLayout;
 import dev.verbatim.fastpath.ring.RingSender;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.PacketType;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.verbs.Access;
@@ -37,8 +37,8 @@ public final class OutgoingRing implements WorkListener {
 
     public void onOffer(Control.RingOffer offer) {
         RingLayout layout = new RingLayout(offer.slots(), offer.slotBytes());
-        ProtocolViolation.require(!offered, "a second ring");
-        ProtocolViolation.require(
+        Wire.require(!offered, "a second ring");
+        Wire.require(
                 offer.regions().size() == link.rails().size()
                         && offer.regions().getFirst().length() == layout.bytes(),
                 "a ring whose regions do not match its rails and slots");

@@ -15,6 +15,7 @@ import dev.verbatim.verbs.Completion;
 import dev.verbatim.verbs.CompletionChannel;
 import dev.verbatim.verbs.CompletionHandler;
 import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.MemoryWindow;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.QueuePair;
@@ -46,10 +47,9 @@ public final class Adapter {
     private final @Nullable SharedReceives shared;
     private final CompletionQueues completions;
     private final SendBatch batch;
-    private final SendBatch writableBindBatch;
     private final RailTable rails = new RailTable();
     private final CompletionHandler router = this::route;
-    private final Deque<Window> idleWindows = new ArrayDeque<>();
+    private final Deque<MemoryWindow> idleWindows = new ArrayDeque<>();
     private final List<Rail> lingering = new ArrayList<>();
     private int inlineBytes;
     private boolean inlineProven;
@@ -73,7 +73,6 @@ public final class Adapter {
                     new CompletionQueues(device, shared == null ? 0 : shared.maxCompletions()),
                     CompletionQueues::close);
             batch = domain.newSendBatch(1);
-            writableBindBatch = domain.newSendBatch(1);
             if (shared != null) {
                 shared.start();
             }
@@ -177,12 +176,12 @@ public final class Adapter {
     }
 
     /** Returns an unbound window. */
-    public Window takeWindow() {
-        return idleWindows.isEmpty() ? new Window(domain.createWindow()) : idleWindows.remove();
+    public MemoryWindow takeWindow() {
+        return idleWindows.isEmpty() ? domain.createWindow() : idleWindows.remove();
     }
 
     /** Takes back a window that is unbound again. */
-    public void releaseWindow(Window window) {
+    public void releaseWindow(MemoryWindow window) {
         if (idleWindows.size() < MAX_IDLE_WINDOWS) {
             idleWindows.add(window);
         } else {
@@ -190,14 +189,9 @@ public final class Adapter {
         }
     }
 
-    /** Returns an empty batch for a bind. A batch copies rights that differ from its last, so each kind has its own. */
-    public SendBatch bindBatch(boolean toWrite) {
-        return toWrite ? writableBindBatch.clear() : batch.clear();
-    }
-
     /** Destroys the queues. The rails must have been destroyed. */
     public void close() {
-        idleWindows.forEach(window -> closer.add(window, Window::close));
+        idleWindows.forEach(window -> closer.add(window, MemoryWindow::close));
         idleWindows.clear();
         lingering.forEach(rail -> closer.add(rail, Rail::destroy));
         lingering.clear();

@@ -6,7 +6,6 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.device.Devices;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.rail.Rail;
-import dev.verbatim.fastpath.rail.Window;
 import dev.verbatim.fastpath.rail.WorkListener;
 import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.vbuf.Vbuf;
@@ -14,11 +13,10 @@ import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.vbuf.cache.RegistrationCache;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.MemoryRegion;
-import dev.verbatim.verbs.SendBatch;
+import dev.verbatim.verbs.MemoryWindow;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +26,8 @@ import org.jspecify.annotations.Nullable;
  * without them it takes a registration of its own.
  */
 final class Exposure implements WorkListener {
-    // Plain enum sets, which a batch can compare with its last rights without an iterator.
-    private static final Set<Access> READ = EnumSet.of(Access.REMOTE_READ);
-    private static final Set<Access> WRITE = EnumSet.of(Access.REMOTE_WRITE);
+    private static final Set<Access> READ = Access.setOf(Access.REMOTE_READ);
+    private static final Set<Access> WRITE = Access.setOf(Access.REMOTE_WRITE);
 
     private static final Set<Access> OWN_WRITE = Access.setOf(Access.LOCAL_WRITE, Access.REMOTE_WRITE);
     private static final Set<Access> UNDER_WINDOWS = Access.setOf(Access.LOCAL_WRITE, Access.BIND_WINDOW);
@@ -39,7 +36,7 @@ final class Exposure implements WorkListener {
     private final Devices devices;
     private final long stripeBytes;
     private final boolean toWrite;
-    private final List<Window> windows = new ArrayList<>(0);
+    private final List<MemoryWindow> windows = new ArrayList<>(0);
     private final List<Runnable> bindByRail;
     private @Nullable Registration registration;
     private long offsetInRegion;
@@ -98,7 +95,7 @@ final class Exposure implements WorkListener {
         for (int index = 0; index < railCount; index++) {
             MemoryRegion region = regionOn(rails.get(index));
             int key =
-                    windows.isEmpty() ? region.remoteKey() : windows.get(index).key();
+                    windows.isEmpty() ? region.remoteKey() : windows.get(index).remoteKey();
             regions.add(region.address() + offsetInRegion, length, key);
         }
     }
@@ -107,7 +104,7 @@ final class Exposure implements WorkListener {
     boolean revoke() {
         while (invalidations < windows.size() && rails.get(invalidations).hasRoom()) {
             Rail rail = rails.get(invalidations);
-            int key = windows.get(invalidations++).key();
+            int key = windows.get(invalidations++).remoteKey();
             rail.post(rail.batch().invalidate(rail.id(this, 0, null), key));
         }
         if (completions < 2 * windows.size()) {
@@ -157,11 +154,9 @@ final class Exposure implements WorkListener {
     }
 
     private void postBind(Rail rail) {
-        Window window = windows.get(rail.index());
-        SendBatch batch = rail.adapter().bindBatch(toWrite);
+        MemoryWindow window = windows.get(rail.index());
         long id = rail.id(this, 0, null);
-        rail.post(batch.bind(id, window.handle(), regionOn(rail), offsetInRegion, length, toWrite ? WRITE : READ));
-        window.bound();
+        rail.post(rail.batch().bind(id, window, regionOn(rail), offsetInRegion, length, toWrite ? WRITE : READ));
     }
 
     private MemoryRegion regionOn(Rail rail) {

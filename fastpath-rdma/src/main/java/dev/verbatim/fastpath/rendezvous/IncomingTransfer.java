@@ -7,7 +7,6 @@ import dev.verbatim.fastpath.inbox.Packet;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.LargeRequest;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.verbs.Access;
@@ -90,7 +89,7 @@ final class IncomingTransfer {
     }
 
     void onFinish(int rail) {
-        ProtocolViolation.require(
+        Wire.require(
                 targetSent && rail < exposure.railCount() && (finishedRails & 1 << rail) == 0,
                 "a finish that is early, repeated or on the wrong rail");
         finishedRails |= 1 << rail;
@@ -98,7 +97,7 @@ final class IncomingTransfer {
 
     void onFragment(MemorySegment fragment, int packetBytes) {
         int bytes = packetBytes - Fragments.BYTES_AT;
-        ProtocolViolation.require(
+        Wire.require(
                 bytes > 0 && bytes <= granted - copied && fragment.get(Wire.LONG, Fragments.OFFSET_AT) == copied,
                 "a fragment that is out of place");
         MemorySegment.copy(fragment, Fragments.BYTES_AT, requireNonNull(destination), copied, bytes);

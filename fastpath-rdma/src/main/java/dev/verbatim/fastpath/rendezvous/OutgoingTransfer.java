@@ -14,7 +14,6 @@ import dev.verbatim.fastpath.outbox.Announcement;
 import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
@@ -100,12 +99,12 @@ final class OutgoingTransfer extends Operation implements Announcement {
     }
 
     void onDone() {
-        ProtocolViolation.require(stage == Stage.ANNOUNCED && exposed, "word of a read that was not offered");
+        Wire.require(stage == Stage.ANNOUNCED && exposed, "word of a read that was not offered");
         stage = Stage.READ;
     }
 
     void onTarget(Regions regions) {
-        ProtocolViolation.require(stage == Stage.ANNOUNCED && local != null, "a target that was not asked for");
+        Wire.require(stage == Stage.ANNOUNCED && local != null, "a target that was not asked for");
         Stripes.check(link, regions, request.length());
         Registration registered = requireNonNull(local);
         writes.start(regions, registered, registered.offsetOf(requireNonNull(source.segment()), source.offset()));
@@ -113,7 +112,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
     }
 
     void onGrant(long end) {
-        ProtocolViolation.require(
+        Wire.require(
                 (stage == Stage.ANNOUNCED || stage == Stage.COPYING) && end > granted && end <= request.length(),
                 "a grant outside its message");
         granted = end;

@@ -6,8 +6,8 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.fastpath.rail.WorkListener;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Regions;
+import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.verbs.SendBatch;
@@ -55,7 +55,7 @@ final class Stripes implements WorkListener {
 
     /** Throws unless a peer's list of regions suits a message. */
     static void check(Link link, Regions regions, long length) {
-        ProtocolViolation.require(
+        Wire.require(
                 !regions.isEmpty() && regions.count() <= link.rails().size() && regions.length() == length,
                 "regions that do not match the rails or the message");
     }

@@ -1,6 +1,6 @@
 package dev.verbatim.fastpath.ring;
 
-import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
 
 /**
  * Where things are in a ring. A slot holds a head flag, a packet whose length is a multiple of 8, and a tail flag. Both
@@ -13,7 +13,7 @@ public record RingLayout(int slots, int slotBytes) {
     private static final int LEAST_SLOT_BYTES = 64;
 
     public RingLayout {
-        ProtocolViolation.require(
+        Wire.require(
                 slots >= 1 && slotBytes >= LEAST_SLOT_BYTES && slotBytes % Long.BYTES == 0,
                 "a ring of an impossible shape");
     }
@@ -49,7 +49,7 @@ public record RingLayout(int slots, int slotBytes) {
 
     int packetBytes(long flag) {
         long length = flag - MARK;
-        ProtocolViolation.require(
+        Wire.require(
                 length > 0 && length <= maxPacketBytes() && length % Long.BYTES == 0, "a ring slot with a bad flag");
         return (int) length;
     }

@@ -1,7 +1,6 @@
 package dev.verbatim.fastpath.ring;
 
 import dev.verbatim.fastpath.credit.CreditLedger;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -15,6 +14,8 @@ public final class RingReceiver {
 
     private static final VarHandle FLAG =
             ValueLayout.JAVA_LONG.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
+    private static final byte[] ZEROS = new byte[4096];
+
     private static final byte FREE = 0;
     private static final byte ARRIVED = 1;
     private static final byte RETAINED = 2;
@@ -68,7 +69,7 @@ public final class RingReceiver {
         if (end == 0) {
             return NONE;
         }
-        ProtocolViolation.require(end == head, "a ring slot whose flags differ");
+        Wire.require(end == head, "a ring slot whose flags differ");
         take(slot, length);
         next = layout.after(slot);
         return slot;
@@ -76,7 +77,7 @@ public final class RingReceiver {
 
     /** Takes a slot that a completion has announced. Writes on different rails complete in any order. */
     public void arrive(int slot) {
-        ProtocolViolation.require(
+        Wire.require(
                 slot >= 0 && slot < states.length && states[slot] == FREE, "a write to a ring slot that is not free");
         take(slot, layout.packetBytes(memory.get(Wire.LONG, layout.slotOffset(slot))));
     }
@@ -127,12 +128,13 @@ public final class RingReceiver {
         inUse++;
     }
 
-    /** Goes word by word, since a slice to fill would be allocated. */
+    /** Copies zeros, since a slice to fill would be allocated. */
     private void clear(int slot) {
         long start = layout.slotOffset(slot);
-        int words = RingLayout.framedBytes(packetBytes[slot]) / Long.BYTES;
-        for (int word = 0; word < words; word++) {
-            memory.set(Wire.LONG, start + (long) word * Long.BYTES, 0);
+        int bytes = RingLayout.framedBytes(packetBytes[slot]);
+        for (int done = 0; done < bytes; done += ZEROS.length) {
+            MemorySegment.copy(
+                    ZEROS, 0, memory, ValueLayout.JAVA_BYTE, start + done, Math.min(ZEROS.length, bytes - done));
         }
     }
 }

@@ -39,7 +39,7 @@ public final class Bodies {
 
     private ByteBuffer load(MemorySegment packet, int length) {
         int bodyBytes = length - Header.BYTES;
-        ProtocolViolation.require(bodyBytes <= bytes.length, "a packet with bytes left over");
+        Wire.require(bodyBytes <= bytes.length, "a packet with bytes left over");
         MemorySegment.copy(packet, ValueLayout.JAVA_BYTE, Header.BYTES, bytes, 0, bodyBytes);
         return buffer.clear().limit(bodyBytes);
     }

@@ -27,7 +27,7 @@ final class Fields {
     static <R, T> T decode(ByteBuffer in, R reused, BiFunction<R, ByteBuffer, T> reader) {
         try {
             T value = reader.apply(reused, in);
-            ProtocolViolation.require(!in.hasRemaining(), "a packet with bytes left over");
+            Wire.require(!in.hasRemaining(), "a packet with bytes left over");
             return value;
         } catch (BufferUnderflowException | IllegalArgumentException e) {
             throw new ProtocolViolation("a packet that is cut short or has a field out of range", e);
@@ -40,7 +40,7 @@ final class Fields {
 
     static boolean flag(ByteBuffer in) {
         byte value = in.get();
-        ProtocolViolation.require(value == 0 || value == 1, "a flag that is neither 0 nor 1");
+        Wire.require(value == 0 || value == 1, "a flag that is neither 0 nor 1");
         return value == 1;
     }
 
@@ -62,7 +62,7 @@ final class Fields {
 
     static int railCount(ByteBuffer in) {
         int count = in.get();
-        ProtocolViolation.require(count >= 0 && count <= Wire.MAX_RAILS, "a list for more rails than there can be");
+        Wire.require(count >= 0 && count <= Wire.MAX_RAILS, "a list for more rails than there can be");
         return count;
     }
 }

@@ -37,11 +37,11 @@ public final class Header {
 
     /** Reads the header of a packet that has {@code length} bytes. */
     public void read(MemorySegment packet, long offset, int length) {
-        ProtocolViolation.require(length >= BYTES, "a packet that is shorter than a header");
+        Wire.require(length >= BYTES, "a packet that is shorter than a header");
         first = packet.get(Wire.LONG, offset);
         second = packet.get(Wire.LONG, offset + Long.BYTES);
-        ProtocolViolation.require(byteAt(VERSION_SHIFT) == Wire.VERSION, "a packet of another version");
-        ProtocolViolation.require((byteAt(FLAGS_SHIFT) & ~RING_HELD) == 0, "a packet with unknown flags");
+        Wire.require(byteAt(VERSION_SHIFT) == Wire.VERSION, "a packet of another version");
+        Wire.require((byteAt(FLAGS_SHIFT) & ~RING_HELD) == 0, "a packet with unknown flags");
         type = PacketType.of(byteAt(0));
     }
 

@@ -20,7 +20,7 @@ public record Hello(
     private static final int LEAST_PACKET_BYTES = 256;
 
     public Hello {
-        ProtocolViolation.require(
+        Wire.require(
                 rails >= 1
                         && rails <= Wire.MAX_RAILS
                         && hca >= 0
@@ -51,11 +51,9 @@ public record Hello(
     /** Reads private data, which may be padded. */
     public static Hello fromBytes(byte[] bytes) {
         ByteBuffer in = Wire.wrap(bytes);
-        ProtocolViolation.require(
-                bytes.length >= BYTES && in.getInt() == MAGIC, "a greeting that is not from a Verbatim endpoint");
+        Wire.require(bytes.length >= BYTES && in.getInt() == MAGIC, "a greeting that is not from a Verbatim endpoint");
         int version = in.getShort();
-        ProtocolViolation.require(
-                version == Wire.VERSION, "a greeting of wire version " + version + ", not " + Wire.VERSION);
+        Wire.require(version == Wire.VERSION, "a greeting of wire version " + version + ", not " + Wire.VERSION);
         return new Hello(in.get(), in.get(), in.getInt(), in.getInt(), in.getInt(), in.getLong(), in.getLong());
     }
 }

@@ -88,8 +88,7 @@ public final class LargeRequest {
     }
 
     private void check() {
-        ProtocolViolation.require(length > 0, "a large message with no bytes");
-        ProtocolViolation.require(
-                source.isEmpty() || source.length() == length, "a source that is not as long as its message");
+        Wire.require(length > 0, "a large message with no bytes");
+        Wire.require(source.isEmpty() || source.length() == length, "a source that is not as long as its message");
     }
 }

@@ -11,11 +11,4 @@ public final class ProtocolViolation extends RuntimeException {
     public ProtocolViolation(String what, Throwable cause) {
         super(what, cause);
     }
-
-    /** Throws unless the peer kept a rule. */
-    public static void require(boolean kept, String otherwise) {
-        if (!kept) {
-            throw new ProtocolViolation(otherwise);
-        }
-    }
 }

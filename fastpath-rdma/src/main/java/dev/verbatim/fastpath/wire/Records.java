@@ -31,9 +31,9 @@ public final class Records {
 
     /** Reads the length of a message that must end by {@code end}. */
     public static int length(MemorySegment packet, long offset, long end) {
-        ProtocolViolation.require(end - offset >= HEADER_BYTES, "a packet that ends inside a message's header");
+        Wire.require(end - offset >= HEADER_BYTES, "a packet that ends inside a message's header");
         int length = packet.get(Wire.INT, offset);
-        ProtocolViolation.require(
+        Wire.require(
                 length >= 0 && length <= ((end - offset - HEADER_BYTES) & -Long.BYTES),
                 "a message that is longer than its packet");
         return length;

@@ -90,7 +90,7 @@ public final class Regions {
         clear();
         while (count < rails) {
             long address = in.getLong();
-            ProtocolViolation.require(
+            Wire.require(
                     bytes >= 0 && Long.compareUnsigned(address + bytes, address) >= 0,
                     "a region whose length is out of range");
             add(address, bytes, in.getInt());

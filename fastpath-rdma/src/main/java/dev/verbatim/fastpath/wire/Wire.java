@@ -17,6 +17,13 @@ public final class Wire {
 
     private Wire() {}
 
+    /** Refuses what a peer has sent, unless it keeps a rule. The compiler would not inline a method of the exception. */
+    public static void require(boolean kept, String otherwise) {
+        if (!kept) {
+            throw new ProtocolViolation(otherwise);
+        }
+    }
+
     /** Rounds up to a multiple of 8. */
     public static int padded(int bytes) {
         return (bytes + Long.BYTES - 1) & -Long.BYTES;

@@ -66,7 +66,7 @@ final class WindowCases {
         }
 
         void invalidate(long id) {
-            owner.post(owner.batch.invalidate(id, remote().key()).flags(SIGNALED));
+            owner.post(owner.batch.invalidate(id, window.remoteKey()).flags(SIGNALED));
             owner.sends.success(id);
         }
 

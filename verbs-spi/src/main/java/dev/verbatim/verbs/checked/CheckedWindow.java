@@ -1,13 +1,23 @@
 package dev.verbatim.verbs.checked;
 
+import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.MemoryWindow;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WindowDriver;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A memory window, which hands out the key for each of its binds. */
 final class CheckedWindow implements MemoryWindow {
     private static final int TAG_MASK = 0xFF;
+    private static final List<Access> REMOTE_RIGHTS =
+            Stream.of(Access.values()).filter(Access::isRemote).toList();
+    private static final List<Set<Access>> RIGHTS_BY_BITS = IntStream.range(0, 1 << REMOTE_RIGHTS.size())
+            .mapToObj(CheckedWindow::rightsOf)
+            .toList();
 
     final CheckedDomain domain;
     final Lifetime lifetime = new Lifetime("memory window");
@@ -24,6 +34,21 @@ final class CheckedWindow implements MemoryWindow {
         this.lastKey = driver.initialKey();
     }
 
+    /** Returns an unmodifiable set of the same remote rights, without allocating. */
+    static Set<Access> copyOfRights(Set<Access> rights) {
+        int bits = 0;
+        for (int bit = 0; bit < REMOTE_RIGHTS.size(); bit++) {
+            bits |= rights.contains(REMOTE_RIGHTS.get(bit)) ? 1 << bit : 0;
+        }
+        return RIGHTS_BY_BITS.get(bits);
+    }
+
+    private static Set<Access> rightsOf(int bits) {
+        return Access.setOf(REMOTE_RIGHTS.stream()
+                .filter(right -> (bits >> REMOTE_RIGHTS.indexOf(right) & 1) != 0)
+                .toList());
+    }
+
     synchronized int nextKey() {
         lastKey = (lastKey & ~TAG_MASK) | ((lastKey + 1) & TAG_MASK);
         return lastKey;
@@ -37,11 +62,17 @@ final class CheckedWindow implements MemoryWindow {
 
     @Override
     public synchronized RemoteRegion remote() {
+        int key = remoteKey();
+        return new RemoteRegion(boundAddress, boundLength, key);
+    }
+
+    @Override
+    public synchronized int remoteKey() {
         lifetime.ensureOpen();
         if (boundLength < 0) {
             throw new IllegalStateException("the window has no key yet; post a SendBatch.bind first");
         }
-        return new RemoteRegion(boundAddress, boundLength, boundKey);
+        return boundKey;
     }
 
     @Override

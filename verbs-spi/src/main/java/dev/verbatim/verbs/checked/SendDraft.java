@@ -81,9 +81,7 @@ final class SendDraft extends Draft {
         send.window = checked.driver;
         send.boundRegion = region.driver;
         send.boundLength = length;
-        if (!send.boundRights.equals(rights)) {
-            send.boundRights = Access.setOf(rights);
-        }
+        send.boundRights = CheckedWindow.copyOfRights(rights);
         target(region.address + offset, checked.nextKey());
     }
 
