@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.PathSettings;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -29,7 +30,7 @@ class LongWriteTest {
 
     @Test
     void packetsThatOutliveTheirQueuePairCarryWhatWasPosted() {
-        sendAllPackets(a.region);
+        sendAllPackets(a, a.region, b);
         a.qp.close();
         a.memory.fill((byte) 2);
         sim.advance(Duration.ofSeconds(1));
@@ -40,7 +41,7 @@ class LongWriteTest {
     @Test
     void aSourceThatIsDeregisteredInFlightIsNotReadAgain() {
         MemoryRegion source = a.pd.register(a.memory);
-        sendAllPackets(source);
+        sendAllPackets(a, source, b);
         source.close();
         a.memory.fill((byte) 2);
 
@@ -49,9 +50,21 @@ class LongWriteTest {
     }
 
     @Test
+    void aLostSourceIsNotBlamedOnThePeerWhenNoRetryIsLeft() {
+        End impatient = new End(a.host, PathSettings.defaults().retryCount(0));
+        End peer = new End(b.host);
+        impatient.connectTo(peer);
+        MemoryRegion source = impatient.pd.register(impatient.memory);
+        sendAllPackets(impatient, source, peer);
+        source.close();
+
+        assertThat(impatient.awaitOutcome()).hasMessageContaining("LOC_PROT_ERR");
+    }
+
+    @Test
     void aSourceThatIsFreedInFlightFailsTheRequest() {
         try (Arena arena = Arena.ofShared()) {
-            sendAllPackets(a.pd.register(arena.allocate(BYTES)));
+            sendAllPackets(a, a.pd.register(arena.allocate(BYTES)), b);
         }
 
         assertThat(a.awaitOutcome()).hasMessageContaining("freed while registered");
@@ -81,12 +94,12 @@ class LongWriteTest {
         assertThat(b.memory.asSlice(0, BYTES).toArray(JAVA_BYTE)).containsOnly(1);
     }
 
-    private void sendAllPackets(MemoryRegion source) {
+    private void sendAllPackets(End from, MemoryRegion source, End to) {
         source.segment().fill((byte) 1);
-        a.qp.postWrite(1, source, 0, BYTES, b.region.remote(), 0, SIGNALED);
+        from.qp.postWrite(1, source, 0, BYTES, to.region.remote(), 0, SIGNALED);
         for (int sent = 0; sent < BYTES; sent += 1024) {
             sim.step();
         }
-        assertThat(b.memory.get(JAVA_BYTE, 0)).as("nothing has arrived yet").isZero();
+        assertThat(to.memory.get(JAVA_BYTE, 0)).as("nothing has arrived yet").isZero();
     }
 }

@@ -244,6 +244,8 @@ final class ReliableRequester extends Requester {
         if (timer.spendRetry()) {
             goBack();
             continueWhenLinkIsFree();
+        } else if (hasLostSource(queue.get(queue.head()).request)) {
+            owner.failOldestRequest(CompletionStatus.LOC_PROT_ERR, protection.refusal());
         } else {
             owner.failOldestRequest(
                     CompletionStatus.RETRY_EXC_ERR,

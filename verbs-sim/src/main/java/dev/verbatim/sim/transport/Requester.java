@@ -137,6 +137,14 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         return source != null;
     }
 
+    /** Returns whether packets of the request may have been dropped for want of their source, and not by the fabric. */
+    final boolean hasLostSource(SendRequest request) {
+        return !request.flags.has(SendFlags.INLINE)
+                && request.totalBytes() > attributes.mtuBytes
+                && mayReadOnArrival(request)
+                && protection.checkBuffer(request, 0, false) == null;
+    }
+
     // On RC the source is the device's until the peer has placed it all, so no correct program can tell.
     private boolean mayReadOnArrival(SendRequest request) {
         return owner.transport == Transport.RC
