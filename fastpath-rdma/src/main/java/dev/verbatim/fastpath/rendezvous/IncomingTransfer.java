@@ -21,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class IncomingTransfer {
     private static final Set<Access> LOCAL_WRITE = Access.setOf(Access.LOCAL_WRITE);
 
-    private static final MemorySegment ZEROS =
-            MemorySegment.ofArray(new long[2048]).asReadOnly();
-
     private enum Way {
         READ,
         WRITTEN,
@@ -74,7 +71,7 @@ final class IncomingTransfer {
         } else if (request.writable()) {
             if (reused) {
                 // Nothing shows whether the peer writes every byte, and old ones must not pass for its own.
-                zero(memory, length);
+                Wire.zero(memory, 0, length);
             }
             way = exposure.open(memory, 0, length) ? Way.WRITTEN : Way.COPIED;
         }
@@ -155,12 +152,5 @@ final class IncomingTransfer {
             return reads.isComplete();
         }
         return way == Way.WRITTEN ? Integer.bitCount(finishedRails) == exposure.railCount() : copied == length;
-    }
-
-    /** Filling would take a slice, which is an allocation. */
-    private static void zero(MemorySegment memory, long bytes) {
-        for (long done = 0; done < bytes; done += ZEROS.byteSize()) {
-            MemorySegment.copy(ZEROS, 0, memory, done, Math.min(ZEROS.byteSize(), bytes - done));
-        }
     }
 }

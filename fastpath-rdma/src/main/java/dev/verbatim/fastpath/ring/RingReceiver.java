@@ -14,7 +14,6 @@ public final class RingReceiver {
 
     private static final VarHandle FLAG =
             ValueLayout.JAVA_LONG.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
-    private static final byte[] ZEROS = new byte[4096];
 
     private static final byte FREE = 0;
     private static final byte ARRIVED = 1;
@@ -93,7 +92,8 @@ public final class RingReceiver {
 
     public void release(int slot) {
         if (clears) {
-            clear(slot);
+            int bytes = RingLayout.framedBytes(packetBytes[slot]);
+            Wire.zero(memory, layout.slotOffset(slot), bytes);
         }
         states[slot] = RELEASED;
         inUse--;
@@ -126,15 +126,5 @@ public final class RingReceiver {
         states[slot] = ARRIVED;
         packetBytes[slot] = length;
         inUse++;
-    }
-
-    /** Copies zeros, since a slice to fill would be allocated. */
-    private void clear(int slot) {
-        long start = layout.slotOffset(slot);
-        int bytes = RingLayout.framedBytes(packetBytes[slot]);
-        for (int done = 0; done < bytes; done += ZEROS.length) {
-            MemorySegment.copy(
-                    ZEROS, 0, memory, ValueLayout.JAVA_BYTE, start + done, Math.min(ZEROS.length, bytes - done));
-        }
     }
 }

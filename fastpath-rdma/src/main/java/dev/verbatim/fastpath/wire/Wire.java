@@ -1,5 +1,6 @@
 package dev.verbatim.fastpath.wire;
 
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -15,6 +16,8 @@ public final class Wire {
     public static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     public static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
+    private static final byte[] ZEROS = new byte[4096];
+
     private Wire() {}
 
     /** Refuses what a peer has sent, unless it keeps a rule. The compiler would not inline a method of the exception. */
@@ -27,6 +30,14 @@ public final class Wire {
     /** Rounds up to a multiple of 8. */
     public static int padded(int bytes) {
         return (bytes + Long.BYTES - 1) & -Long.BYTES;
+    }
+
+    /** Zeroes a range by copying, since a slice to fill would be allocated. */
+    public static void zero(MemorySegment memory, long offset, long bytes) {
+        for (long done = 0; done < bytes; done += ZEROS.length) {
+            int part = (int) Math.min(ZEROS.length, bytes - done);
+            MemorySegment.copy(ZEROS, 0, memory, ValueLayout.JAVA_BYTE, offset + done, part);
+        }
     }
 
     static ByteBuffer wrap(byte[] bytes) {
