@@ -2,7 +2,6 @@ package dev.verbatim.fastpath;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.ThreadMXBean;
 import dev.verbatim.fastpath.Rig.Pair;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
@@ -33,26 +32,17 @@ class FootprintTest {
                 }
             };
             EventHandler count = _ -> pongs[0]++;
-            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-            long least = Long.MAX_VALUE;
 
-            // The least of several rounds leaves out warming up, and what the compiler makes the thread allocate.
-            for (int round = 0; round < 20 && least > 0; round++) {
-                long before = threads.getCurrentThreadAllocatedBytes();
-                for (int trip = 0; trip < 300; trip++) {
-                    long expected = pongs[0] + 1;
-                    pair.out().tryRead(remote, 0, readBack, 0);
-                    pair.out().send(0, ping);
-                    while (pongs[0] < expected) {
-                        rig.sim.step();
-                        pair.server().endpoint.poll(echo);
-                        pair.client().endpoint.poll(count);
-                    }
+            Allocations.assertNone(300, () -> {
+                long expected = pongs[0] + 1;
+                pair.out().tryRead(remote, 0, readBack, 0);
+                pair.out().send(0, ping);
+                while (pongs[0] < expected) {
+                    rig.sim.step();
+                    pair.server().endpoint.poll(echo);
+                    pair.client().endpoint.poll(count);
                 }
-                least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
-            }
-
-            assertThat(least).isZero();
+            });
         }
     }
 

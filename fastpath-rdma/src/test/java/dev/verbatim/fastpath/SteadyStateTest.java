@@ -2,13 +2,11 @@ package dev.verbatim.fastpath;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.ThreadMXBean;
 import dev.verbatim.fastpath.Rig.Pair;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Access;
 import java.lang.foreign.MemorySegment;
-import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import net.openhft.chronicle.bytes.Bytes;
@@ -46,7 +44,7 @@ class SteadyStateTest implements EventHandler {
         MemorySegment place = rig.arena.allocate(2 * LARGE);
         pair.server().endpoint.setLanding((_, tag, _) -> chosenLanding && tag == 0 ? place : null);
 
-        assertAllocatesNothing(() -> {
+        Allocations.assertNone(TURNS_PER_ROUND, () -> {
             pair.out().trySend(0, source, 8, LARGE, 0);
             pair.out().trySend(1, source, LARGE, LARGE - 8, 0);
             deliver(pair, 4);
@@ -67,7 +65,7 @@ class SteadyStateTest implements EventHandler {
         Bytes<?> bytes = Bytes.wrapForRead(array);
 
         try (Pin _ = pair.client().endpoint.group().pin(MemorySegment.ofBuffer(direct))) {
-            assertAllocatesNothing(() -> {
+            Allocations.assertNone(TURNS_PER_ROUND, () -> {
                 pair.out().trySend(0, array, 0);
                 pair.out().trySend(0, heap, 0);
                 pair.out().trySend(0, direct, 0);
@@ -83,7 +81,7 @@ class SteadyStateTest implements EventHandler {
         Pair pair = rig.connect(config, config.with(Setting.RENDEZVOUS, RendezvousMode.PUT));
         MemorySegment source = rig.arena.allocate(LARGE);
 
-        assertAllocatesNothing(() -> {
+        Allocations.assertNone(TURNS_PER_ROUND, () -> {
             pair.out().trySend(0, source, 0);
             pair.in().trySend(0, source, 0);
             deliver(pair, 4);
@@ -102,7 +100,7 @@ class SteadyStateTest implements EventHandler {
         Channel in = pair.client().accepted.getFirst();
         MemorySegment source = rig.arena.allocate(LARGE);
 
-        assertAllocatesNothing(() -> {
+        Allocations.assertNone(TURNS_PER_ROUND, () -> {
             out.send(0, source);
             in.receive(Rig.TIMEOUT).close();
         });
@@ -117,7 +115,7 @@ class SteadyStateTest implements EventHandler {
                 .expose(rig.arena.allocate(LARGE), Access.REMOTE_READ, Access.REMOTE_WRITE)
                 .handle();
 
-        assertAllocatesNothing(() -> {
+        Allocations.assertNone(TURNS_PER_ROUND, () -> {
             pair.out().tryWrite(remote, 0, local, 0);
             pair.out().tryRead(remote, 0, local, 0);
             deliver(pair, 2);
@@ -129,7 +127,7 @@ class SteadyStateTest implements EventHandler {
         Pair pair = rig.connect(Rig.SMALL.with(Setting.RING_SLOTS, 0).with(Setting.WINDOW, 1));
         byte[] message = new byte[8];
 
-        assertAllocatesNothing(() -> {
+        Allocations.assertNone(TURNS_PER_ROUND, () -> {
             pair.out().trySend(0, message, 0);
             deliver(pair, 1);
         });
@@ -146,7 +144,7 @@ class SteadyStateTest implements EventHandler {
         byte[] message = new byte[8];
         Duration nap = Duration.ofMillis(1);
 
-        assertAllocatesNothing(() -> {
+        Allocations.assertNone(TURNS_PER_ROUND, () -> {
             pair.out().trySend(0, message, 0);
             deliver(pair, 1);
             for (int naps = 0; naps < 6; naps++) {
@@ -188,19 +186,5 @@ class SteadyStateTest implements EventHandler {
             pair.server().endpoint.poll(this);
             pair.client().endpoint.poll(this);
         }
-    }
-
-    /** The least of several rounds leaves out warming up, and what the compiler makes the thread allocate. */
-    private static void assertAllocatesNothing(Runnable turn) {
-        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        long least = Long.MAX_VALUE;
-        for (int round = 0; round < 20 && least > 0; round++) {
-            long before = threads.getCurrentThreadAllocatedBytes();
-            for (int count = 0; count < TURNS_PER_ROUND; count++) {
-                turn.run();
-            }
-            least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
-        }
-        assertThat(least).as("bytes allocated in %d turns", TURNS_PER_ROUND).isZero();
     }
 }
