@@ -5,7 +5,7 @@
 
   <groupId>dev.verbatim</groupId>
   <artifactId>verbatim-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>Verbatim</name>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.verbatim</groupId>
     <artifactId>verbatim-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>verbatim-verbs-spi</artifactId>
