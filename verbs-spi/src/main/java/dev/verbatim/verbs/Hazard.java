@@ -6,11 +6,11 @@ package dev.verbatim.verbs;
  * may add checks, and so fail a test that passes now.
  */
 public enum Hazard {
-    /** The source of a SEND or WRITE changed before the request completed. */
+    /** The source of a SEND, a WRITE, a channel's send or a put changed before it completed. */
     SOURCE_CHANGED,
     /** A host's own program changed memory while a peer's READ of it was in flight. */
     READ_TARGET_CHANGED,
-    /** The buffer of a receive, READ or atomic was written before the device filled it. */
+    /** The buffer of a receive, a READ, an atomic or a get was written before it was filled. */
     DESTINATION_CHANGED,
     /** A receive shares bytes with another buffer that the device has yet to fill. */
     OVERLAPPING_DESTINATIONS,
@@ -21,5 +21,9 @@ public enum Hazard {
     /** A completion queue got one completion more than it holds. */
     COMPLETION_OVERRUN,
     /** Something was still open at the end. */
-    LEAK
+    LEAK,
+    /** A buffer or a message was written to after the program had released it. */
+    USED_AFTER_RELEASE,
+    /** Two threads were inside calls on one object that takes one thread at a time, such as an endpoint. */
+    OVERLAPPING_CALLS
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -129,6 +130,12 @@ public interface Host extends AutoCloseable {
      * released buffers, so that every stale use is caught.
      */
     boolean checksHazards();
+
+    /**
+     * Adds a line to a simulation's trace. The text is asked for only if the run is being recorded, and never on a real
+     * host, so it must have no side effects.
+     */
+    default void note(Supplier<String> text) {}
 
     /**
      * Closes the host.

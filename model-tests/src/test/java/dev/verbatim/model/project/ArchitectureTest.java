@@ -40,9 +40,9 @@ class ArchitectureTest {
         "dev.verbatim.verbs.., ''",
         "dev.verbatim.sim.., dev.verbatim.verbs.. org.junit.. org.opentest4j.. net.jqwik..",
         "dev.verbatim.ibverbs.., dev.verbatim.verbs..",
-        "dev.verbatim.vbuf.., dev.verbatim.verbs net.openhft.. jdk.jfr..",
-        "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
-        "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job jdk.jfr..",
+        "dev.verbatim.vbuf.., dev.verbatim.verbs dev.verbatim.verbs.inspect net.openhft.. jdk.jfr..",
+        "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
+        "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job jdk.jfr..",
         "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.sim.fault dev.verbatim.vbuf.. dev.verbatim.fastpath.. dev.verbatim.onesided net.openhft.. com.sun.management.."
     })
     void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {

@@ -1,7 +1,7 @@
 package dev.verbatim.sim.memory;
 
-import dev.verbatim.sim.trace.CallSite;
 import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.inspect.CallSite;
 
 /**
  * A posted request, as a hazard report names it.

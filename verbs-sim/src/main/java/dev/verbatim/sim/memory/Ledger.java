@@ -2,9 +2,9 @@ package dev.verbatim.sim.memory;
 
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.schedule.Scheduler;
-import dev.verbatim.sim.trace.CallSite;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallSite;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

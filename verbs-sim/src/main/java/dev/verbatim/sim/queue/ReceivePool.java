@@ -4,9 +4,9 @@ import dev.verbatim.sim.memory.Borrower;
 import dev.verbatim.sim.memory.Loans;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.schedule.Scheduler;
-import dev.verbatim.sim.trace.CallSite;
 import dev.verbatim.sim.trace.RarePath;
 import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.provider.WorkRequest;
 
 /** Posted receives that no message has claimed yet: a queue pair's own, or a shared queue's. */

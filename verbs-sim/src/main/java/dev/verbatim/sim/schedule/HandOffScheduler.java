@@ -2,7 +2,7 @@ package dev.verbatim.sim.schedule;
 
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.time.Timeline;
-import dev.verbatim.sim.trace.CallSite;
+import dev.verbatim.verbs.inspect.CallSite;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.verbatim.sim.schedule;
 
-import dev.verbatim.sim.trace.CallSite;
+import dev.verbatim.verbs.inspect.CallSite;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;

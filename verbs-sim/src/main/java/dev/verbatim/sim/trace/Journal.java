@@ -1,6 +1,7 @@
 package dev.verbatim.sim.trace;
 
 import dev.verbatim.sim.time.Timeline;
+import dev.verbatim.verbs.inspect.CallSite;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.EnumSet;

@@ -5,13 +5,13 @@ import dev.verbatim.sim.memory.Loan;
 import dev.verbatim.sim.memory.Loans;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.queue.SendWork;
-import dev.verbatim.sim.trace.CallSite;
 import dev.verbatim.sim.trace.Journal;
 import dev.verbatim.sim.trace.Note;
 import dev.verbatim.sim.trace.RarePath;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
+import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.provider.SendRequest;
 import org.jspecify.annotations.Nullable;
 

@@ -10,6 +10,7 @@ import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.Inspector;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ConnectionEvent;
 import dev.verbatim.verbs.provider.HostDriver;
@@ -23,15 +24,17 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** A host over a provider's driver. */
-final class OpenHost implements Host {
+final class OpenHost implements Host, Inspector.Source {
     final Lifetime lifetime;
     final HostDriver driver;
     final HostRuntime runtime;
 
+    private final Inspector inspector;
     private final String providerName;
     private final @Nullable DevicePort defaultDevice;
     private final AtomicInteger executorThreads = new AtomicInteger();
@@ -41,6 +44,7 @@ final class OpenHost implements Host {
         this.driver = driver;
         this.defaultDevice = defaultDevice;
         this.runtime = driver.runtime();
+        this.inspector = Inspector.of(runtime);
         this.lifetime = new Lifetime("host " + driver.name());
     }
 
@@ -124,7 +128,8 @@ final class OpenHost implements Host {
     public void idle(long deadlineNanos) {
         if (!tryIdle(deadlineNanos)) {
             throw new VerbsException(
-                    VerbsException.Reason.TIMED_OUT, "the deadline passed while " + lifetime + " waited");
+                    VerbsException.Reason.TIMED_OUT,
+                    "the deadline passed while " + lifetime + " waited" + inspector.outstanding());
         }
     }
 
@@ -185,6 +190,19 @@ final class OpenHost implements Host {
     @Override
     public boolean checksHazards() {
         return runtime.checksHazards();
+    }
+
+    @Override
+    public void note(Supplier<String> text) {
+        requireNonNull(text, "text");
+        if (inspector.isTracing()) {
+            inspector.note(text.get());
+        }
+    }
+
+    @Override
+    public Inspector inspector() {
+        return inspector;
     }
 
     @Override

@@ -1,13 +1,15 @@
-package dev.verbatim.sim.trace;
+package dev.verbatim.verbs.inspect;
 
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds where a program's own code stands, below the simulator's and the JDK's. */
+/** Where a program's own code stands, below Verbatim's and the JDK's. */
 public final class CallSite {
-    private static final Pattern PLUMBING = Pattern.compile(
-            "(java|jdk|dev\\.verbatim\\.verbs|dev\\.verbatim\\.sim\\.(connect|hca|machine|memory|queue|schedule|trace|transport))\\..*");
+    private static final Pattern LIBRARY = Pattern.compile("(java|jdk|sun|net\\.openhft"
+            + "|dev\\.verbatim\\.(verbs|ibverbs|vbuf|fastpath|onesided)"
+            + "|dev\\.verbatim\\.sim\\.(connect|hca|machine|memory|queue|schedule|time|trace|transport))\\..*"
+            + "|dev\\.verbatim\\.sim\\.(Bodies|Hosts)");
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
     private static final ClassValue<Boolean> IS_PROGRAM = new ClassValue<>() {
         @Override
@@ -25,35 +27,45 @@ public final class CallSite {
         this.frame = frame;
     }
 
-    static CallSite here() {
+    /** Finds the caller's place, which takes microseconds. */
+    public static CallSite here() {
         return WALKER.walk(frames -> frames.filter(frame -> IS_PROGRAM.get(frame.getDeclaringClass()))
                         .findFirst())
                 .map(CallSite::new)
                 .orElse(UNKNOWN);
     }
 
-    /** Returns " at " and the place where a waiting thread stands, or nothing. */
+    /** Returns " at " and the place where another thread stands, or nothing. */
     public static String of(Thread thread) {
-        return Arrays.stream(thread.getStackTrace())
+        return of(thread.getStackTrace());
+    }
+
+    /** Returns " at " and the place where an exception was made, or nothing. */
+    public static String of(Throwable thrown) {
+        return of(thrown.getStackTrace());
+    }
+
+    private static String of(StackTraceElement[] stack) {
+        return Arrays.stream(stack)
                 .filter(frame -> isProgram(frame.getClassName()))
                 .findFirst()
-                .map(frame -> " at " + format(frame))
+                .map(CallSite::format)
                 .orElse("");
     }
 
     private static boolean isProgram(String className) {
-        return !PLUMBING.matcher(className).matches();
+        return !LIBRARY.matcher(className).matches();
     }
 
     // Without the loader and the module, which differ between the class path and the module path.
     private static String format(StackTraceElement frame) {
-        return frame.getClassName() + "." + frame.getMethodName() + "(" + frame.getFileName() + ":"
+        return " at " + frame.getClassName() + "." + frame.getMethodName() + "(" + frame.getFileName() + ":"
                 + frame.getLineNumber() + ")";
     }
 
     /** Returns " at " and the place, or nothing. */
     @Override
     public String toString() {
-        return frame == null ? "" : " at " + format(frame.toStackTraceElement());
+        return frame == null ? "" : format(frame.toStackTraceElement());
     }
 }
