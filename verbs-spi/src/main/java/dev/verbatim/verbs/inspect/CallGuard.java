@@ -8,17 +8,37 @@ import org.jspecify.annotations.Nullable;
  * between them.
  *
  * {@snippet :
- * boolean outermost = guard.enter();
- * try {
+ * try (var _ = guard.enter()) {
  *     return work();
- * } finally {
- *     guard.exit(outermost);
  * }
  * }
  *
  * <p>It is no lock: its fields are plain, so on a real host two calls that begin at the same instant may both pass.
  */
 public final class CallGuard {
+    /** A call that is under way. The objects are reused. */
+    public final class Call implements AutoCloseable {
+        private final boolean outermost;
+
+        private Call(boolean outermost) {
+            this.outermost = outermost;
+        }
+
+        /** Returns false if the thread was inside a call already. */
+        public boolean isOutermost() {
+            return outermost;
+        }
+
+        @Override
+        public void close() {
+            if (outermost) {
+                inCall = false;
+            }
+        }
+    }
+
+    private final Call outer = new Call(true);
+    private final Call nested = new Call(false);
     private final Inspector inspector;
     private final String object;
     /** Written only at a handover, since storing a reference costs a barrier of the collector's. */
@@ -33,12 +53,12 @@ public final class CallGuard {
     }
 
     /**
-     * Begins a call, and returns whether it is the thread's outermost.
+     * Begins a call.
      *
      * @throws IllegalStateException if another thread is inside one, after raising {@link Hazard#OVERLAPPING_CALLS}
      */
     @SuppressWarnings("ReferenceEquality") // A subclass of Thread may override equals.
-    public boolean enter() {
+    public Call enter() {
         Thread caller = Thread.currentThread();
         Thread last = owner;
         if (last != caller) {
@@ -47,21 +67,14 @@ public final class CallGuard {
             }
             owner = caller;
         }
-        boolean outermost = !inCall;
+        Call call = inCall ? nested : outer;
         inCall = true;
-        return outermost;
-    }
-
-    /** Ends a call, however it ended, with what {@link #enter} returned. */
-    public void exit(boolean outermost) {
-        if (outermost) {
-            inCall = false;
-        }
+        return call;
     }
 
     /** Stands for a whole call that neither waits nor runs the program's code. It throws as {@link #enter} does. */
     public void check() {
-        exit(enter());
+        enter().close();
     }
 
     private IllegalStateException overlap(Thread caller, Thread inside) {

@@ -22,8 +22,10 @@ class CallGuardTest {
 
     @Test
     void anotherThreadIsRefusedUntilTheOutermostCallHasEnded() {
-        boolean outer = guard.enter();
-        guard.exit(guard.enter());
+        CallGuard.Call outer = guard.enter();
+        try (CallGuard.Call nested = guard.enter()) {
+            assertThat(nested.isOutermost()).isFalse();
+        }
 
         assertThat(callFromAnotherThread())
                 .isInstanceOf(IllegalStateException.class)
@@ -31,7 +33,7 @@ class CallGuardTest {
                 .hasMessageContaining("'" + Thread.currentThread().getName() + "'");
         assertThat(callFromAnotherThread()).as("a refusal changes nothing").isNotNull();
         guard.check();
-        guard.exit(outer);
+        outer.close();
 
         assertThat(callFromAnotherThread()).isNull();
         guard.check();
