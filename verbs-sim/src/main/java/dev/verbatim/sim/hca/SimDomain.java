@@ -74,7 +74,7 @@ final class SimDomain implements DomainDriver {
             hca.ensureRoom(
                     "queue pairs", hca.queuePairs.size(), hca.profile.limits().queuePairs());
             Ledger.Entry opened = ledger.open("queue pair");
-            return hca.queuePairs.add(number -> new SimQueuePair(
+            SimQueuePair queuePair = hca.queuePairs.add(number -> new SimQueuePair(
                     surroundings,
                     transport,
                     number,
@@ -85,6 +85,8 @@ final class SimDomain implements DomainDriver {
                         hca.queuePairs.remove(number);
                         opened.close();
                     }));
+            opened.remarkWith(queuePair::describeOutstanding);
+            return queuePair;
         });
     }
 

@@ -37,7 +37,7 @@ final class SimSharedQueue implements SharedQueueDriver {
     public int postReceives(WorkRequest[] requests, int first, int count) {
         scheduler.enter();
         try {
-            return pool.post(requests, first, count, Borrower.SHARED_QUEUE, true);
+            return pool.post(requests, first, count, Borrower.Request.SHARED_QUEUE, true);
         } finally {
             scheduler.exit();
         }

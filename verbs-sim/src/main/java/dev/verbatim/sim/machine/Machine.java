@@ -11,6 +11,7 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.HostOptions;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.checked.CheckedHost;
+import dev.verbatim.verbs.inspect.Inspector;
 import dev.verbatim.verbs.provider.HostRuntime;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
@@ -21,7 +22,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /** A simulated computer: its memory, devices and connection manager, and the runtime that its programs see. */
-public final class Machine implements HostRuntime {
+public final class Machine implements HostRuntime, Inspector.Source {
     public static final String PROVIDER_NAME = "sim";
 
     private static final int NUMA_NODES = 2;
@@ -143,5 +144,10 @@ public final class Machine implements HostRuntime {
     @Override
     public boolean checksHazards() {
         return scheduler.alarm.isOn();
+    }
+
+    @Override
+    public Inspector inspector() {
+        return new SimInspector(memory, scheduler);
     }
 }

@@ -23,9 +23,6 @@ public final class AddressSpace {
         private final long address;
         private int users = 1;
 
-        /** How often any device has written to the range. */
-        long deviceWrites;
-
         private Span(MemorySegment memory, long address) {
             this.memory = memory;
             this.address = address;

@@ -6,16 +6,44 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** Copies between packets and one registered segment, whichever thread happens to fire the event. */
+/** Copies between packets and one segment, whichever thread happens to fire the event. */
 final class Dma {
     private final Scheduler scheduler;
-    private final Thread registeredBy = Thread.currentThread();
+    private final Thread registeredBy;
     private final MemorySegment memory;
     private @Nullable MemorySegment unconfined;
 
     Dma(Scheduler scheduler, MemorySegment memory) {
+        this(scheduler, Thread.currentThread(), memory);
+    }
+
+    private Dma(Scheduler scheduler, Thread registeredBy, MemorySegment memory) {
         this.scheduler = scheduler;
+        this.registeredBy = registeredBy;
         this.memory = memory;
+    }
+
+    Dma slice(long offset, long length) {
+        return new Dma(scheduler, registeredBy, memory.asSlice(offset, length));
+    }
+
+    long length() {
+        return memory.byteSize();
+    }
+
+    /** Returns the address in the JVM, or the offset in the array. */
+    long realAddress() {
+        return memory.address();
+    }
+
+    /** Returns what holds heap memory, or null. A read-only segment hides its array, and so stands for it. */
+    @Nullable
+    Object array() {
+        return memory.isNative() ? null : memory.heapBase().orElse(memory);
+    }
+
+    boolean sharesScope(Dma other) {
+        return memory.scope().equals(other.memory.scope());
     }
 
     boolean isAlive() {

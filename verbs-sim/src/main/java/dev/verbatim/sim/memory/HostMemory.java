@@ -14,6 +14,6 @@ public record HostMemory(
                 Activity.ofNewHost(scheduler, name),
                 ledger,
                 new AddressSpace(scheduler, ledger),
-                new Loans());
+                new Loans(name, scheduler, ledger));
     }
 }

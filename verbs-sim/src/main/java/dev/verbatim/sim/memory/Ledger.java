@@ -5,6 +5,7 @@ import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.CallSite;
+import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +15,8 @@ import java.util.stream.Stream;
 /** Counts what a host holds: pinned pages against its limit, allocated bytes, and open objects. */
 public final class Ledger {
     public static final int PAGE_BYTES = 4096;
+
+    private static final int PAST_ITEMS_KEPT = 4;
 
     /** One open object. */
     public final class Entry {
@@ -35,6 +38,14 @@ public final class Ledger {
             mayLeak = true;
         }
 
+        public String what() {
+            return what;
+        }
+
+        public CallSite site() {
+            return site;
+        }
+
         public boolean mayLeak() {
             return mayLeak;
         }
@@ -49,10 +60,15 @@ public final class Ledger {
         }
     }
 
+    /** An exception that may have cut some cleaning up short. */
+    public record Suspect(String thrower, Throwable thrown) {}
+
     private final Scheduler scheduler;
     private final String host;
     private final long pinLimitBytes;
     private final Set<Entry> open = new LinkedHashSet<>();
+    private final ArrayDeque<String> discards = new ArrayDeque<>(0);
+    private final ArrayDeque<Suspect> suspects = new ArrayDeque<>(0);
     private long pinnedBytes;
     private long peakPinnedBytes;
     private long allocatedBytes;
@@ -94,9 +110,32 @@ public final class Ledger {
     /** Is the opportunity for a set-up call to fail, so it comes before the call has changed anything. */
     public void setUp(String what) {
         if (scheduler.faults.strike(Fault.SETUP_FAILURE, host) > 0) {
-            throw new VerbsException(
+            VerbsException injected = new VerbsException(
                     VerbsException.Reason.OUT_OF_RESOURCES, "cannot set up " + what + ": injected fault");
+            suspect("a call", injected);
+            throw injected;
         }
+    }
+
+    /** Keeps an exception for the report of a leak. */
+    public void suspect(String thrower, Throwable thrown) {
+        keep(suspects, new Suspect(thrower, thrown));
+    }
+
+    public List<Suspect> suspects() {
+        return List.copyOf(suspects);
+    }
+
+    /** Keeps for later reports that work was thrown away, for which a program may go on waiting. */
+    public void discarded(String what) {
+        keep(discards, "on " + host + ", " + what);
+    }
+
+    private static <T> void keep(ArrayDeque<T> latest, T item) {
+        if (latest.size() == PAST_ITEMS_KEPT) {
+            latest.remove();
+        }
+        latest.add(item);
     }
 
     public Entry open(String what) {
@@ -125,10 +164,13 @@ public final class Ledger {
         return List.copyOf(open);
     }
 
+    /** Describes the work that was discarded lately, and the work that is unfinished. */
     public Stream<String> remarks() {
-        return open.stream()
-                .filter(entry -> !entry.remark.get().isEmpty())
-                .map(entry -> "on " + host + ", the " + entry + " " + entry.remark.get());
+        return Stream.concat(
+                discards.stream(),
+                open.stream()
+                        .filter(entry -> !entry.remark.get().isEmpty())
+                        .map(entry -> "on " + host + ", the " + entry + " " + entry.remark.get()));
     }
 
     public long pinnedBytes() {

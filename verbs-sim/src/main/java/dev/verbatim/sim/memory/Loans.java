@@ -1,50 +1,55 @@
 package dev.verbatim.sim.memory;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WorkRequest;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
+import java.lang.foreign.MemorySegment;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** The buffers of one host that requests have lent to its devices. */
+/**
+ * The buffers that one host's program has lent out. They are filed by where they really are, since two registrations may
+ * cover the same memory. Real addresses decide only which buffers overlap, and that is the same in every run.
+ */
 public final class Loans {
     final byte[] scratch = new byte[Ledger.PAGE_BYTES];
     final CRC32C sum = new CRC32C();
+    final String host;
 
-    // Destinations in here never overlap, so a newcomer need only be compared with the last one that starts before its
-    // end.
-    private final TreeMap<Long, Loan> destinations = new TreeMap<>();
+    private final Scheduler scheduler;
+    private final Ledger ledger;
+    private final RangeIndex<Loan> offHeap = new RangeIndex<>();
+    private final IdentityHashMap<Object, RangeIndex<Loan>> onHeap = new IdentityHashMap<>();
 
-    // Destinations that may share bytes with an earlier one, and so are neither in that map nor poisoned.
-    private final Set<Loan> sharers = new LinkedHashSet<>();
+    /** The regions for which a check is waived. The waiver holds for operations on their memory too. */
+    final RangeIndex<SimRegion> waivers = new RangeIndex<>();
 
-    Loans() {}
+    Loans(String host, Scheduler scheduler, Ledger ledger) {
+        this.host = host;
+        this.scheduler = scheduler;
+        this.ledger = ledger;
+    }
 
     /** Watches a request's buffers, leaving out those that the device is going to refuse anyway. */
-    public static @Nullable Loan ofBuffers(Protection protection, WorkRequest request, Borrower borrower) {
+    public static @Nullable Loan ofBuffers(Protection protection, WorkRequest request, Borrower.Request borrower) {
         boolean filled = borrower.opcode().fetches() || borrower.opcode().isReceive();
         Loan first = null;
         for (int buffer = request.bufferCount() - 1; buffer >= 0; buffer--) {
-            long address = request.address(buffer);
-            SimRegion region = protection.checkLocal(request.localKey(buffer), address, request.length(buffer), filled);
+            SimRegion region = protection.checkBuffer(request, buffer, filled);
             if (region != null) {
-                Loans loans = protection.host.loans();
-                Loan loan = new Loan(
-                        loans,
-                        filled ? Loan.Kind.DESTINATION : Loan.Kind.SOURCE,
-                        borrower,
-                        region,
-                        address,
-                        request.length(buffer));
+                Dma memory = region.slice(request.address(buffer), request.length(buffer));
+                Loan loan = protection
+                        .host
+                        .loans()
+                        .lend(filled ? Loan.Kind.DESTINATION : Loan.Kind.SOURCE, borrower, memory, region);
                 region.loans.add(loan);
-                if (filled) {
-                    loans.addDestination(loan);
-                }
                 loan.next = first;
                 first = loan;
             }
@@ -60,66 +65,111 @@ public final class Loans {
         if (region == null) {
             return others;
         }
-        Loan loan = new Loan(
-                peer.host.loans(), Loan.Kind.READ_TARGET, borrower, region, read.remoteAddress, read.totalBytes());
+        Dma memory = region.slice(read.remoteAddress, read.totalBytes());
+        Loan loan = peer.host.loans().lend(Loan.Kind.READ_TARGET, borrower, memory, region);
         loan.next = others;
         return loan;
     }
 
-    private void addDestination(Loan loan) {
-        if (!loan.region.checks(Hazard.OVERLAPPING_DESTINATIONS)) {
-            return;
-        }
-        Loan earlier = overlapping(loan);
-        if (earlier == null) {
-            destinations.put(loan.address, loan);
-            if (loan.region.checks(Hazard.DESTINATION_CHANGED)) {
-                loan.poison();
-            }
-        } else if (areOrdered(earlier.borrower, loan.borrower)) {
-            sharers.add(loan);
-        } else {
-            loan.region.raise(
-                    Hazard.OVERLAPPING_DESTINATIONS,
-                    "the buffer of " + loan.borrower + ", overlaps that of " + earlier.borrower
-                            + ", which is still in flight");
-        }
+    /** Watches all of the memory that an operation above verbs reads, or is going to fill. */
+    public Loan ofOperation(MemorySegment memory, boolean filled, Borrower.Operation borrower) {
+        Loan loan = lend(filled ? Loan.Kind.DESTINATION : Loan.Kind.SOURCE, borrower, new Dma(scheduler, memory), null);
+        loan.watch();
+        return loan;
     }
 
-    private @Nullable Loan overlapping(Loan loan) {
-        Map.Entry<Long, Loan> below = destinations.lowerEntry(loan.address + loan.length);
-        if (below != null && below.getValue().overlaps(loan)) {
-            return below.getValue();
+    private Loan lend(Loan.Kind kind, Borrower borrower, Dma memory, @Nullable SimRegion region) {
+        Loan loan = new Loan(this, kind, borrower, memory, region);
+        RangeIndex<Loan> index =
+                memory.array() == null ? offHeap : onHeap.computeIfAbsent(memory.array(), _ -> new RangeIndex<>());
+        if (kind == Loan.Kind.DESTINATION && checks(Hazard.OVERLAPPING_DESTINATIONS, loan)) {
+            claim(loan, overlapping(index, memory));
         }
-        return sharers.isEmpty()
-                ? null
-                : sharers.stream().filter(loan::overlaps).findFirst().orElse(null);
+        loan.filed = index.add(memory.realAddress(), memory.length(), loan);
+        return loan;
     }
 
-    /** Keeps the poison of waiting destinations from mixing with what a device is about to write. */
-    void beforeDeviceWrite(long address, int count) {
-        if (count == 0 || destinations.isEmpty()) {
-            return;
+    private void claim(Loan destination, List<Loan> others) {
+        others.removeIf(
+                other -> other.kind != Loan.Kind.DESTINATION || !checks(Hazard.OVERLAPPING_DESTINATIONS, other));
+        if (others.isEmpty() && checks(Hazard.DESTINATION_CHANGED, destination)) {
+            destination.poison();
         }
-        Map.Entry<Long, Loan> entry = destinations.lowerEntry(address + count);
-        while (entry != null && entry.getKey() + entry.getValue().length > address) {
-            entry.getValue().makeWayFor(address);
-            entry = destinations.lowerEntry(entry.getKey());
-        }
+        others.stream()
+                .filter(earlier -> !areOrdered(earlier.borrower, destination.borrower))
+                .findFirst()
+                .ifPresent(earlier -> raise(
+                        Hazard.OVERLAPPING_DESTINATIONS,
+                        destination,
+                        "the buffer of " + destination.borrower + ", overlaps that of " + earlier.borrower
+                                + ", which is still in flight"));
     }
 
     // One queue pair's READs and atomics land in order, and often share a buffer for results that nobody wants.
-    private static boolean areOrdered(Borrower earlier, Borrower later) {
-        return earlier.opcode().fetches()
+    private static boolean areOrdered(Borrower one, Borrower other) {
+        return one instanceof Borrower.Request earlier
+                && other instanceof Borrower.Request later
+                && earlier.opcode().fetches()
                 && later.opcode().fetches()
                 && earlier.queuePairNumber() == later.queuePairNumber();
     }
 
+    // Memory that was freed under a loan may have been handed out again.
+    private static List<Loan> overlapping(RangeIndex<Loan> index, Dma memory) {
+        List<Loan> found = index.overlapping(memory.realAddress(), memory.length());
+        found.removeIf(loan -> !loan.memory.isAlive());
+        return found;
+    }
+
+    /** Tells the loans of a range that a device is about to write there. */
+    void beforeDeviceWrite(long realAddress, int count) {
+        if (!offHeap.isEmpty()) {
+            for (Loan loan : offHeap.overlapping(realAddress, count)) {
+                if (loan.memory.isAlive()) {
+                    loan.beforeDeviceWrite(realAddress);
+                }
+            }
+        }
+    }
+
+    /** Names a borrower. A library may post long after the call that it serves, so that call is named too. */
+    String name(Loan loan) {
+        Stream<Loan> others = loan.region == null
+                ? Stream.empty()
+                : offHeap.overlapping(loan.memory.realAddress(), loan.memory.length()).stream();
+        return others.filter(other ->
+                        other.region == null && other.kind == loan.kind && other.memory.sharesScope(loan.memory))
+                .findFirst()
+                .map(operation -> operation.borrower + ", and of its " + loan.borrower)
+                .orElseGet(loan.borrower::toString);
+    }
+
+    boolean checks(Hazard hazard, Loan loan) {
+        if (loan.region != null) {
+            return loan.region.checks(hazard);
+        }
+        return scheduler.alarm.checks(hazard)
+                && (loan.memory.array() != null
+                        || waivers.overlapping(loan.memory.realAddress(), loan.memory.length()).stream()
+                                .allMatch(region -> region.checks(hazard) || !region.isMemoryAlive()));
+    }
+
+    void raise(Hazard hazard, Loan loan, String description) {
+        if (checks(hazard, loan)) {
+            ledger.raise(hazard, description);
+        }
+    }
+
     void end(Loan loan) {
-        loan.region.loans.remove(loan);
-        if (loan.kind == Loan.Kind.DESTINATION) {
-            destinations.remove(loan.address, loan);
-            sharers.remove(loan);
+        Object array = loan.memory.array();
+        RangeIndex<Loan> index = array == null ? offHeap : requireNonNull(onHeap.get(array));
+        index.remove(requireNonNull(loan.filed));
+        loan.filed = null;
+        if (array != null && index.isEmpty()) {
+            onHeap.remove(array);
+        }
+        if (loan.region != null) {
+            loan.region.loans.remove(loan);
         }
     }
 }

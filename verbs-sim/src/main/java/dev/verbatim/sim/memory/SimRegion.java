@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A registered range. */
 public final class SimRegion extends Grant implements RegionDriver {
@@ -25,6 +26,7 @@ public final class SimRegion extends Grant implements RegionDriver {
     private final MemorySegment memory;
     private final Dma dma;
     private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
+    private RangeIndex.@Nullable Range<SimRegion> waiver;
 
     SimRegion(Protection domain, int index, int tag, MemorySegment memory, AddressSpace.Span span, Set<Access> rights) {
         super(domain, index, tag, "memory region of " + memory.byteSize() + " bytes");
@@ -53,9 +55,9 @@ public final class SimRegion extends Grant implements RegionDriver {
     }
 
     public void write(long to, byte[] bytes, int position, int count) {
-        host.loans().beforeDeviceWrite(to, count);
+        host.loans().beforeDeviceWrite(memory.address() + to - address, count);
         dma.copy(true, to - address, bytes, position, count);
-        written();
+        host.activity().arrived();
     }
 
     /** Writes straight from another region. Returns false, having done nothing, if either is confined to another thread. */
@@ -63,24 +65,14 @@ public final class SimRegion extends Grant implements RegionDriver {
         if (!dma.isDirect() || !source.dma.isDirect()) {
             return false;
         }
-        host.loans().beforeDeviceWrite(to, count);
+        host.loans().beforeDeviceWrite(memory.address() + to - address, count);
         MemorySegment.copy(source.memory, from - source.address, memory, to - address, count);
-        written();
+        host.activity().arrived();
         return true;
     }
 
-    private void written() {
-        span.deviceWrites++;
-        host.activity().arrived();
-    }
-
-    /** Writes for a hazard check, which the host must not take for an arrival. */
-    void writeUnseen(long to, byte[] bytes, int count) {
-        dma.copy(true, to - address, bytes, 0, count);
-    }
-
-    long deviceWrites() {
-        return span.deviceWrites;
+    Dma slice(long from, long count) {
+        return dma.slice(from - address, count);
     }
 
     public boolean isUsable() {
@@ -99,7 +91,12 @@ public final class SimRegion extends Grant implements RegionDriver {
 
     @Override
     public void waive(Hazard hazard) {
-        host.scheduler().run(() -> waived.add(hazard));
+        host.scheduler().run(() -> {
+            waived.add(hazard);
+            if (waiver == null && !closed) {
+                waiver = host.loans().waivers.add(memory.address(), length, this);
+            }
+        });
         if (hazard == Hazard.LEAK) {
             entry.waiveLeak();
         }
@@ -130,11 +127,14 @@ public final class SimRegion extends Grant implements RegionDriver {
             for (Loan loan : List.copyOf(loans)) {
                 raise(
                         Hazard.MEMORY_RELEASED,
-                        "a region was closed" + host.scheduler().journal.callSite() + " under " + loan.borrower
-                                + "; first wait for its completion, or close its queue");
+                        "a region was closed" + host.scheduler().journal.callSite() + " under "
+                                + host.loans().name(loan) + "; first wait for its completion, or close its queue");
                 loan.end(false);
             }
             closed = true;
+            if (waiver != null) {
+                host.loans().waivers.remove(waiver);
+            }
             domain.revoke(this);
             host.ledger().unpin(Ledger.pagesBytes(address, length));
             host.addresses().release(span);

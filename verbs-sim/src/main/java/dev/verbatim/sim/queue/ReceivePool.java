@@ -26,7 +26,7 @@ public final class ReceivePool implements Slots {
         this.onLimit = onLimit;
     }
 
-    /** Posts on behalf of a queue pair, or of {@link Borrower#SHARED_QUEUE}; {@code live} if messages may still come. */
+    /** Posts on behalf of a queue pair, or of {@link Borrower.Request#SHARED_QUEUE}; {@code live} if messages may still come. */
     public int post(WorkRequest[] requests, int first, int count, int queuePairNumber, boolean live) {
         int taken = Math.min(count, depth - slotsInUse);
         Scheduler scheduler = protection.host.scheduler();
@@ -35,8 +35,8 @@ public final class ReceivePool implements Slots {
             PostedReceive receive = receives.add();
             receive.copyBuffersFrom(requests[first + i]);
             if (site != null) {
-                Borrower borrower =
-                        new Borrower(protection.host.name(), queuePairNumber, Opcode.RECEIVE, receive.id, site);
+                Borrower.Request borrower =
+                        new Borrower.Request(protection.host.name(), queuePairNumber, Opcode.RECEIVE, receive.id, site);
                 receive.loan = Loans.ofBuffers(protection, receive, borrower);
             }
         }
@@ -62,6 +62,10 @@ public final class ReceivePool implements Slots {
             onLimit.run();
         }
         return true;
+    }
+
+    int size() {
+        return receives.size();
     }
 
     public int limit() {

@@ -4,6 +4,7 @@ import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.WorkRequest;
+import java.util.stream.LongStream;
 
 /** A queue pair's receiving side: it claims one receive at a time from a pool, fills it and completes it. */
 public final class Receiver {
@@ -75,6 +76,16 @@ public final class Receiver {
         while (hasClaim || (ownsPool && claim())) {
             fail(CompletionStatus.WR_FLUSH_ERR, cause);
         }
+    }
+
+    /** Returns how many receives of its own wait for a message. */
+    public int posted() {
+        return (hasClaim ? 1 : 0) + (ownsPool ? pool.size() : 0);
+    }
+
+    /** Returns the ids of the completions that nobody has polled, unless the send queue reports to the same queue. */
+    public LongStream unpolledBeside(SendQueue sends) {
+        return completions.equals(sends.completions) ? LongStream.empty() : completions.unpolled(queuePairNumber);
     }
 
     /** Forgets the receives and their completions. */

@@ -5,12 +5,13 @@ import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.SendRequest;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The requests of a queue pair that have not completed, and the count of slots that no poll has freed. */
 public final class SendQueue implements Slots {
     private final Ring<SendWork> works;
-    private final SimCompletionQueue completions;
+    final SimCompletionQueue completions;
     private final int queuePairNumber;
     private final int depth;
     private long freedUpTo;
@@ -102,6 +103,11 @@ public final class SendQueue implements Slots {
         while (works.size() > 0) {
             failOldest(CompletionStatus.WR_FLUSH_ERR, cause);
         }
+    }
+
+    /** Returns the ids of the completions that nobody has polled, also those of receives that share their queue. */
+    public LongStream unpolled() {
+        return completions.unpolled(queuePairNumber);
     }
 
     /** Forgets all work and its completions. */

@@ -5,6 +5,7 @@ import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
+import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.provider.SendRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,9 @@ public final class SendWork {
 
     /** Its buffers, while hazard checks watch them. */
     public @Nullable Loan loan;
+
+    /** Where it was posted, if the run records lines. */
+    public CallSite site = CallSite.UNKNOWN;
 
     private final int inlineBytes;
 

@@ -16,6 +16,7 @@ import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
 import dev.verbatim.verbs.provider.DeviceEvent;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue of exactly the depth asked for, which dies of one completion too many. */
@@ -149,6 +150,14 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     private String overrunMessage() {
         return "the completion queue of depth " + depth + " overran and is dead; make it as deep as all the queues that"
                 + " report to it";
+    }
+
+    /** Returns the ids of a queue pair's completions that nobody has polled. */
+    LongStream unpolled(int queuePairNumber) {
+        return LongStream.range(pending.head(), pending.tail())
+                .mapToObj(index -> pending.get(index).entry)
+                .filter(entry -> entry.queuePairNumber == queuePairNumber)
+                .mapToLong(entry -> entry.id);
     }
 
     /** Removes a queue pair's completions, as some devices do when it is reset or destroyed. */

@@ -7,7 +7,9 @@ public record Note(long nanos, String host, Kind kind, String describe) implemen
         COMPLETION,
         STATE,
         CONNECTION,
-        /** From the program, through {@code Simulation.note}. */
+        /** A message or an operation of a library above verbs. */
+        OPERATION,
+        /** From the program, through {@code Simulation.note} or {@code Host.note}. */
         PROGRAM,
         FAULT,
         FAILURE

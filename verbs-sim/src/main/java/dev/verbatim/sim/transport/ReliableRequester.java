@@ -46,6 +46,12 @@ final class ReliableRequester extends Requester {
         return queue.head() == started;
     }
 
+    String whyNoProgress() {
+        return timer.isInRnrDelay()
+                ? " (the peer has no receive posted)"
+                : wentBack ? " (the peer does not answer)" : "";
+    }
+
     @Override
     void stop() {
         super.stop();

@@ -4,6 +4,7 @@ import dev.verbatim.sim.memory.Borrower;
 import dev.verbatim.sim.memory.Loan;
 import dev.verbatim.sim.memory.Loans;
 import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SendWork;
 import dev.verbatim.sim.trace.Journal;
 import dev.verbatim.sim.trace.Note;
@@ -13,9 +14,11 @@ import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.provider.SendRequest;
+import java.util.StringJoiner;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the requests of a send queue into the trace, and under the hazard checks. */
+/** Puts the requests of a send queue into the trace and into reports, and under the hazard checks. */
 final class SendWatch {
     private SendWatch() {}
 
@@ -25,6 +28,7 @@ final class SendWatch {
         for (long index = owner.sendQueue.tail() - taken; index < owner.sendQueue.tail(); index++) {
             SendWork work = owner.sendQueue.get(index);
             SendRequest request = work.request;
+            work.site = site;
             if (journal.isOn()) {
                 journal.note(
                         owner.hostName(),
@@ -34,12 +38,14 @@ final class SendWatch {
             }
             if (live && owner.scheduler.alarm.isOn() && !request.flags.has(SendFlags.INLINE)) {
                 work.loan = lend(
-                        owner, request, new Borrower(owner.hostName(), owner.number, request.opcode, request.id, site));
+                        owner,
+                        request,
+                        new Borrower.Request(owner.hostName(), owner.number, request.opcode, request.id, site));
             }
         }
     }
 
-    private static @Nullable Loan lend(SimQueuePair owner, SendRequest request, Borrower borrower) {
+    private static @Nullable Loan lend(SimQueuePair owner, SendRequest request, Borrower.Request borrower) {
         Loan loan = Loans.ofBuffers(owner.device.protection(), request, borrower);
         if (request.opcode == Opcode.READ) {
             int peerNumber = owner.attributes.peerNumber;
@@ -55,8 +61,8 @@ final class SendWatch {
     static void refused(SimQueuePair owner, Opcode opcode, long id) {
         owner.scheduler.journal.reached(RarePath.SEND_QUEUE_FULL);
         if (owner.scheduler.alarm.isOn() && !owner.sendQueue.willFreeSlots()) {
-            Borrower refused =
-                    new Borrower(owner.hostName(), owner.number, opcode, id, owner.scheduler.journal.callSite());
+            Borrower.Request refused = new Borrower.Request(
+                    owner.hostName(), owner.number, opcode, id, owner.scheduler.journal.callSite());
             owner.device
                     .host()
                     .ledger()
@@ -66,5 +72,52 @@ final class SendWatch {
                                     + ", found the send queue full of unsignalled requests. Only polling a completion frees slots, so"
                                     + " it is full for good; post with SIGNALED at least once in each depth of the queue");
         }
+    }
+
+    /** Says what a queue pair has yet to finish, or nothing. */
+    static String outstanding(SimQueuePair owner) {
+        StringJoiner parts = new StringJoiner(" and ", "has ", "").setEmptyValue("");
+        SendQueue queue = owner.sendQueue;
+        if (queue.head() < queue.tail()) {
+            parts.add(unfinishedRequests(queue) + owner.whyNoProgress());
+        }
+        if (owner.receiver.posted() > 0) {
+            parts.add(count(owner.receiver.posted(), "receive") + " posted");
+        }
+        return parts.toString();
+    }
+
+    /** Notes what a reset or a close throws away. Closing over posted receives is everyday practice, and not noted. */
+    static void discarding(SimQueuePair owner, boolean closing) {
+        SendQueue queue = owner.sendQueue;
+        long[] unpolled = LongStream.concat(queue.unpolled(), owner.receiver.unpolledBeside(queue))
+                .toArray();
+        StringJoiner parts = new StringJoiner(" and ");
+        if (queue.head() < queue.tail()) {
+            parts.add(unfinishedRequests(queue));
+        }
+        if (unpolled.length > 0) {
+            parts.add(count(unpolled.length, "completion") + " that nobody had polled, first that of request "
+                    + unpolled[0]);
+        }
+        if (!closing && owner.receiver.posted() > 0) {
+            parts.add(count(owner.receiver.posted(), "posted receive"));
+        }
+        if (parts.length() > 0) {
+            String what = "queue pair " + owner.number + " was " + (closing ? "closed" : "reset")
+                    + owner.scheduler.journal.callSite() + ", which discarded " + parts;
+            owner.device.host().ledger().discarded(closing ? what : what + "; drain a queue pair before resetting it");
+            owner.scheduler.journal.note(owner.hostName(), Note.Kind.STATE, what);
+        }
+    }
+
+    private static String unfinishedRequests(SendQueue queue) {
+        SendWork oldest = queue.get(queue.head());
+        return count(queue.tail() - queue.head(), "unfinished request") + ", first " + oldest.request.opcode + " "
+                + oldest.request.id + ", posted" + oldest.site;
+    }
+
+    private static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

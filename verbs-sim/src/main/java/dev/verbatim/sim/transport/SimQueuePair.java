@@ -108,7 +108,7 @@ public final class SimQueuePair implements QueuePairDriver {
             attributes.apply(step);
             step.path().ifPresent(path -> route = new Route(device.ports().get(path.port() - 1), path));
             switch (step.target()) {
-                case RESET -> reset();
+                case RESET -> reset(false);
                 case ERR -> fail("the program moved it to ERR");
                 case RTR ->
                     startReceiving(step.get(QueuePairAttribute.RECEIVE_PSN).orElse(0));
@@ -186,7 +186,8 @@ public final class SimQueuePair implements QueuePairDriver {
         return state == QueuePairState.RTS;
     }
 
-    private void reset() {
+    private void reset(boolean closing) {
+        SendWatch.discarding(this, closing);
         state = QueuePairState.RESET;
         stopEngines();
         scheduler.timeline.cancel(sendFlush);
@@ -358,6 +359,14 @@ public final class SimQueuePair implements QueuePairDriver {
         }
     }
 
+    public String describeOutstanding() {
+        return SendWatch.outstanding(this);
+    }
+
+    String whyNoProgress() {
+        return requester instanceof ReliableRequester reliable ? reliable.whyNoProgress() : "";
+    }
+
     public Protection protection() {
         return device.protection();
     }
@@ -398,7 +407,7 @@ public final class SimQueuePair implements QueuePairDriver {
     @Override
     public void close() {
         scheduler.run(() -> {
-            reset();
+            reset(true);
             device.protection().unbindWindowsOf(number);
             onClose.run();
         });

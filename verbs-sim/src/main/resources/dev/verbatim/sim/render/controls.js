@@ -3,7 +3,7 @@
 
 const KINDS = {
   packet: "Packets", ack: "ACKs", nak: "NAKs", post: "Posts", completion: "Completions",
-  state: "States", program: "Notes", fault: "Faults",
+  state: "States", operation: "Messages", program: "Notes", fault: "Faults",
 };
 
 function checkbox(parent, name, tone) {
