@@ -1,14 +1,19 @@
 package dev.verbatim.vbuf;
 
+import dev.verbatim.vbuf.custody.Custody;
+import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Every vbuf of a pool by its index, and a stack of the free ones. Not thread-safe. */
 final class FreeList {
     private final boolean checksHazards;
+    private final Inspector inspector;
     private final BitSet poisoned = new BitSet();
     private Vbuf[] vbufs = {};
     private int[] stack = {};
@@ -17,7 +22,8 @@ final class FreeList {
     private long gets;
     private long releases;
 
-    FreeList(boolean checksHazards) {
+    FreeList(boolean checksHazards, Inspector inspector) {
+        this.inspector = inspector;
         this.checksHazards = checksHazards;
     }
 
@@ -49,7 +55,12 @@ final class FreeList {
     Vbuf pop(Role role, int rail) {
         Vbuf vbuf = vbufs[stack[free - 1]];
         if (checksHazards) {
-            checkUntouched(vbuf);
+            String damage = repair(vbuf);
+            if (damage != null) {
+                throw new IllegalStateException(damage);
+            }
+            poisoned.clear(vbuf.index());
+            vbuf.custody = Custody.begin(inspector);
         }
         free--;
         gets++;
@@ -59,6 +70,9 @@ final class FreeList {
 
     void push(Vbuf vbuf) {
         int index = vbuf.index();
+        if (checksHazards) {
+            vbuf.custody = vbuf.custody.end(inspector);
+        }
         vbuf.end();
         if (checksHazards) {
             Poison.apply(vbuf.slice());
@@ -87,12 +101,24 @@ final class FreeList {
         return new PoolCounters(allocated, free, gets, releases, regions, exhaustions);
     }
 
-    private void checkUntouched(Vbuf vbuf) {
+    /** Reports the writes to free vbufs that no acquisition has found, before their memory goes. */
+    void inspectFree() {
+        poisoned.stream()
+                .mapToObj(index -> repair(vbufs[index]))
+                .filter(Objects::nonNull)
+                .forEach(damage -> inspector.raise(Hazard.USED_AFTER_RELEASE, damage));
+        poisoned.clear();
+    }
+
+    /** Poisons a free vbuf again if it has been written, and then describes that. */
+    private @Nullable String repair(Vbuf vbuf) {
         long damage = poisoned.get(vbuf.index()) ? Poison.firstDamage(vbuf.slice()) : -1;
-        if (damage >= 0) {
-            Poison.apply(vbuf.slice());
-            throw new IllegalStateException("byte " + damage + " of vbuf " + vbuf.index()
-                    + " was written after its release: its segment was kept, or its work request had not completed");
+        if (damage < 0) {
+            return null;
         }
+        Poison.apply(vbuf.slice());
+        return "byte " + damage + " of vbuf " + vbuf.index()
+                + " was written after its release: its segment was kept, or its work request had not completed"
+                + vbuf.custody;
     }
 }

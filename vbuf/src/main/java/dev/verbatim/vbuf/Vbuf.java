@@ -1,6 +1,7 @@
 package dev.verbatim.vbuf;
 
 import dev.verbatim.vbuf.bytes.BytesView;
+import dev.verbatim.vbuf.custody.Custody;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.ReceiveQueue;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Once it is released or its pool is closed, every method but {@code isAcquired} and {@code toString} throws {@code
  * IllegalStateException}. The pool hands the same object out again, and from then on an old reference cannot be told
  * from the new one, though an old {@link #id()} can. With {@linkplain dev.verbatim.verbs.Host#checksHazards() hazard checks} on, each
- * acquisition gets a fresh object, so that every stale use is caught.
+ * acquisition gets a fresh object, so that every stale use is caught, and no pool takes another's ids for its own.
  */
 @SuppressWarnings("EnumOrdinal") // The ordinal never leaves this class; see the field role.
 public final class Vbuf {
@@ -28,7 +29,7 @@ public final class Vbuf {
     static final long ID_MASK = (1L << ID_BITS) - 1;
 
     /** An id is the slot's index with a count of its uses above it. */
-    private static final long NEXT_USE = 1L << Integer.SIZE;
+    static final long NEXT_USE = 1L << Integer.SIZE;
 
     private static final Role[] ROLES = Role.values();
     private static final int FREE = -1;
@@ -48,6 +49,9 @@ public final class Vbuf {
     private @Nullable Object request;
     private @Nullable Descriptor descriptor;
     private @Nullable BytesView view;
+
+    /** Of the slot's present or latest use. Kept only with hazard checks on. */
+    Custody custody = Custody.UNKNOWN;
 
     Vbuf(VbufPool pool, PinnedMemory memory, long offset, MemorySegment slice, long id) {
         this.pool = pool;
@@ -307,13 +311,15 @@ public final class Vbuf {
             descriptor.clear();
         }
         if (view != null) {
-            view.revoke();
+            view.revoke(custody);
         }
     }
 
     /** Returns another object for the same slot, which leaves this one released for good. */
     Vbuf successor() {
-        return new Vbuf(pool, memory, offset, slice, id);
+        Vbuf next = new Vbuf(pool, memory, offset, slice, id);
+        next.custody = custody;
+        return next;
     }
 
     IllegalStateException noRemote() {
@@ -342,7 +348,7 @@ public final class Vbuf {
     private void checkAcquired() {
         if (role == FREE) {
             throw new IllegalStateException(
-                    "vbuf " + index() + " is used after its release, or after its pool was closed");
+                    "vbuf " + index() + " is used after its release, or after its pool was closed" + custody);
         }
     }
 }

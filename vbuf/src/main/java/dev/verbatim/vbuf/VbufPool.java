@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
@@ -50,6 +51,7 @@ public final class VbufPool implements AutoCloseable {
     private final @Nullable Lock lock;
     private final Regions regions;
     private final FreeList freeList;
+    private final long firstId;
     private long exhaustions;
     private @Nullable VerbsException growthFailure;
     private long growthResumesNanos;
@@ -71,7 +73,11 @@ public final class VbufPool implements AutoCloseable {
         this.maxVbufs = maxVbufs;
         this.checksHazards = host.checksHazards();
         this.lock = threadSafe ? host.newLock() : null;
-        this.freeList = new FreeList(checksHazards);
+        Inspector inspector = Inspector.of(host);
+        this.freeList = new FreeList(checksHazards, inspector);
+        // Each pool counts uses from another point, so that it does not take another's id for its own.
+        boolean simulated = checksHazards && !inspector.equals(Inspector.NONE);
+        this.firstId = simulated ? (host.random().nextInt() * Vbuf.NEXT_USE) & Vbuf.ID_MASK : 0;
     }
 
     /**
@@ -130,7 +136,7 @@ public final class VbufPool implements AutoCloseable {
             }
             if (!vbuf.isAcquired()) {
                 checkOpen();
-                throw new IllegalStateException("vbuf " + vbuf.index() + " is released twice");
+                throw new IllegalStateException("vbuf " + vbuf.index() + " is released twice" + vbuf.custody);
             }
             freeList.push(vbuf);
         } finally {
@@ -248,7 +254,7 @@ public final class VbufPool implements AutoCloseable {
     }
 
     /**
-     * Deregisters and frees all memory. Closing again is harmless.
+     * Deregisters and frees all memory. Closing again is harmless. Hazard checks report a free vbuf that was written.
      *
      * @throws IllegalStateException naming the vbufs that were still out, after everything has been freed
      */
@@ -258,8 +264,11 @@ public final class VbufPool implements AutoCloseable {
         try {
             closed = true;
             List<Vbuf> out = freeList.acquired();
-            String names =
-                    out.stream().limit(VBUFS_NAMED_AT_CLOSE).map(Vbuf::toString).collect(Collectors.joining(", "));
+            String names = out.stream()
+                    .limit(VBUFS_NAMED_AT_CLOSE)
+                    .map(vbuf -> vbuf + vbuf.custody.acquisition())
+                    .collect(Collectors.joining(", "));
+            freeList.inspectFree();
             out.forEach(Vbuf::end);
             regions.close();
             if (!out.isEmpty()) {
@@ -292,7 +301,7 @@ public final class VbufPool implements AutoCloseable {
         int first = freeList.allocated();
         freeList.add(count, index -> {
             long offset = (index - first) * stride;
-            return new Vbuf(this, block, offset, block.segment().asSlice(offset, vbufBytes), index);
+            return new Vbuf(this, block, offset, block.segment().asSlice(offset, vbufBytes), firstId + index);
         });
     }
 

@@ -91,8 +91,13 @@ public final class BytesView {
 
     /** Ends the open view, if there is one. */
     public void revoke() {
+        revoke("");
+    }
+
+    /** Ends the open view, if there is one. The text of {@code history} is appended to what the view throws from now on. */
+    public void revoke(Object history) {
         if (open) {
-            opened().revoke();
+            opened().revoke(history);
             open = false;
         }
     }

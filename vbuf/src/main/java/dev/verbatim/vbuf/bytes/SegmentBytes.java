@@ -41,8 +41,8 @@ final class SegmentBytes extends VanillaBytes<Void> {
         return Math.clamp(writePosition(), 0, store.capacity());
     }
 
-    void revoke() {
-        store.revoke();
+    void revoke(Object history) {
+        store.revoke(history);
     }
 
     @Override

@@ -15,6 +15,7 @@ abstract class SegmentRange implements ReferenceCounted {
     private long length;
     private boolean writable;
     private boolean live = true;
+    private Object history = "";
 
     final void point(MemorySegment newSegment, long newBase, long newLength, boolean newWritable) {
         segment = newSegment;
@@ -24,7 +25,8 @@ abstract class SegmentRange implements ReferenceCounted {
         live = true;
     }
 
-    final void revoke() {
+    final void revoke(Object newHistory) {
+        history = newHistory;
         live = false;
         segment = MemorySegment.NULL;
     }
@@ -68,7 +70,7 @@ abstract class SegmentRange implements ReferenceCounted {
         if (!live) {
             throw new IllegalStateException(
                     "this Bytes view has ended: its buffer was released or its lifetime is over;"
-                            + " copy what you need before that");
+                            + " copy what you need before that" + history);
         }
     }
 

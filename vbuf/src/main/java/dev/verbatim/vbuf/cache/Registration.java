@@ -1,6 +1,7 @@
 package dev.verbatim.vbuf.cache;
 
 import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.vbuf.custody.Custody;
 import dev.verbatim.verbs.MemoryRegion;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -18,6 +19,9 @@ public final class Registration {
 
     /** The references taken through this object. Guarded as the cache is. */
     int holds;
+
+    /** Kept only with hazard checks on. */
+    Custody custody = Custody.UNKNOWN;
 
     Registration(RegistrationCache cache, Entry entry) {
         this.cache = cache;
@@ -51,7 +55,7 @@ public final class Registration {
 
     void checkHeld() {
         if (holds == 0 || entry.references == 0) {
-            throw new IllegalStateException("the registration has been released, or its cache is closed");
+            throw new IllegalStateException("the registration has been released, or its cache is closed" + custody);
         }
     }
 }

@@ -2,16 +2,20 @@ package dev.verbatim.vbuf.cache;
 
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.vbuf.custody.Custody;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,16 +53,22 @@ public final class RegistrationCache implements AutoCloseable {
             bitsOf(Access.setOf(Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC));
     private static final int WRITING =
             bitsOf(Access.setOf(Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC));
+    private static final int HOLDERS_NAMED_AT_CLOSE = 8;
 
     private final List<ProtectionDomain> domains;
     private final PinBudget budget;
     private final Entries entries;
     private final boolean cachesRemoteRights;
     private final boolean checksHazards;
+    private final Inspector inspector;
     private final long maxRegionBytes;
     private final @Nullable Lock lock;
     private final BadRanges badRanges = new BadRanges();
     private final Span wanted = new Span();
+
+    /** Kept only with hazard checks on. */
+    private final Set<Registration> held = new LinkedHashSet<>();
+
     private long hits;
     private long misses;
     private long refusals;
@@ -76,6 +86,7 @@ public final class RegistrationCache implements AutoCloseable {
         this.entries = entries;
         this.cachesRemoteRights = cachesRemoteRights;
         this.checksHazards = host.checksHazards();
+        this.inspector = Inspector.of(host);
         this.maxRegionBytes = domains.stream()
                 .mapToLong(domain -> domain.device().limits().regionBytes())
                 .min()
@@ -119,7 +130,7 @@ public final class RegistrationCache implements AutoCloseable {
                 return null;
             }
             entries.retain(entry);
-            Registration registration = checksHazards ? new Registration(this, entry) : entry.handle;
+            Registration registration = checksHazards ? newHolder(entry) : entry.handle;
             registration.holds++;
             return registration;
         } finally {
@@ -209,9 +220,15 @@ public final class RegistrationCache implements AutoCloseable {
         lock();
         try {
             closed = true;
+            String holders = held.stream()
+                    .limit(HOLDERS_NAMED_AT_CLOSE)
+                    .map(registration -> registration.custody.toString())
+                    .collect(Collectors.joining());
+            held.clear();
             int inUse = entries.close();
             if (inUse > 0) {
-                throw new IllegalStateException("the cache was closed with " + inUse + " of its registrations in use");
+                throw new IllegalStateException(
+                        "the cache was closed with " + inUse + " of its registrations in use" + holders);
             }
         } finally {
             unlock();
@@ -223,10 +240,21 @@ public final class RegistrationCache implements AutoCloseable {
         try {
             registration.checkHeld();
             registration.holds--;
+            if (checksHazards) {
+                held.remove(registration);
+                registration.custody = registration.custody.end(inspector);
+            }
             entries.release(entry);
         } finally {
             unlock();
         }
+    }
+
+    private Registration newHolder(Entry entry) {
+        Registration registration = new Registration(this, entry);
+        registration.custody = Custody.begin(inspector);
+        held.add(registration);
+        return registration;
     }
 
     private @Nullable Entry obtain(
@@ -239,6 +267,10 @@ public final class RegistrationCache implements AutoCloseable {
                 || (segment.isReadOnly() && (bits & WRITING) != 0)) {
             refusals++;
             return null;
+        }
+        // Left to the device, this would pass whenever the request hits or finds no room.
+        if ((bits & WRITING) != 0 && !rights.contains(Access.LOCAL_WRITE)) {
+            throw new IllegalArgumentException("REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE too");
         }
         MemorySegment.Scope scope = segment.scope();
         wanted.cover(segment.address() + offset, length);

@@ -205,6 +205,19 @@ class RegistrationCacheTest {
     }
 
     @Test
+    void inconsistentRightsAreRefusedEvenWhereTheyWouldHitOrFindNoRoom() {
+        Set<Access> inconsistent = Access.setOf(Access.REMOTE_WRITE);
+        try (RegistrationCache trusting = builder.cachesRemoteRights(true).build()) {
+            trusting.acquire(small, Access.setOf(Access.values())).release();
+
+            assertThatThrownBy(() -> trusting.acquire(small, inconsistent))
+                    .isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> trusting.acquire(memory.asSlice(0, 4 * CHARGE), inconsistent))
+                    .isInstanceOf(IllegalArgumentException.class);
+        }
+    }
+
+    @Test
     void threadsCanShareACache() {
         try (RegistrationCache shared = builder.threadSafe(true).build()) {
             IntStream.range(0, 50_000)

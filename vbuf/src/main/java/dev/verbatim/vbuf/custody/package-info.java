@@ -1,0 +1,5 @@
+/** Which lines of a program took and gave back a vbuf or a registration, for the reports of hazard checks. */
+@NullMarked
+package dev.verbatim.vbuf.custody;
+
+import org.jspecify.annotations.NullMarked;
