@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * One thread's end of many {@link Channel}s.
  *
  * <p>An endpoint has one owner thread at a time, and so have its channels. Only {@link #wakeup()}, {@link #adopt},
- * {@link #counters()}, {@link #group()} and what they return may be used from other threads.
+ * {@link #counters()}, {@link #group()} and what they return may be used from other threads. The owner may change
+ * between calls; a call that overlaps another thread's throws {@code IllegalStateException} and changes nothing.
  *
  * <p><i>Progress</i> moves the protocol; <i>delivery</i> hands messages and events to the user. {@link #poll} does both.
  * Every call that waits makes progress on all channels and delivers nothing, so it may be made from a handler. A peer

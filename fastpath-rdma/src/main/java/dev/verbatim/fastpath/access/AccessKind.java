@@ -15,6 +15,16 @@ public enum AccessKind {
         this.right = right;
     }
 
+    /** Names an access of this kind, up to the peer. */
+    String describe(long bytes) {
+        return switch (this) {
+            case READ -> "the read of " + bytes + " bytes from ";
+            case WRITE -> "the write of " + bytes + " bytes to ";
+            case FETCH_ADD -> "the fetchAdd on ";
+            case COMPARE_SWAP -> "the compareSwap on ";
+        };
+    }
+
     boolean isAtomic() {
         return right == Access.REMOTE_ATOMIC;
     }

@@ -12,7 +12,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A channel's accesses. All use its first rail, which keeps them in order. */
 public final class AccessQueue {
@@ -51,6 +53,7 @@ public final class AccessQueue {
         AccessRequest request = aim(kind, region, offset, id, byEvent);
         request.local(local);
         unposted.add(request);
+        trace("started ", request);
         return request;
     }
 
@@ -75,6 +78,7 @@ public final class AccessQueue {
         AccessRequest request = aim(kind, region, offset, id, byEvent);
         request.operands(operand, replacement);
         unposted.add(request);
+        trace("started ", request);
         return request;
     }
 
@@ -98,6 +102,16 @@ public final class AccessQueue {
         return unfinished;
     }
 
+    public List<String> describeRunning() {
+        return Stream.concat(posted.stream(), unposted.stream())
+                .map(AccessRequest::describeProgress)
+                .toList();
+    }
+
+    void giveBackEnded() {
+        outcomes.giveBack(AccessRequest.class);
+    }
+
     void recycle(AccessRequest request) {
         spare.push(request);
     }
@@ -107,9 +121,16 @@ public final class AccessQueue {
         if (complete) {
             link.tally().count(Counter.REMOTE_ACCESSES);
         }
+        trace(complete ? "completed " : "gave up ", request);
         outcomes.end(request, complete);
         request.release();
         return complete;
+    }
+
+    private void trace(String what, AccessRequest request) {
+        if (link.inspector().isTracing()) {
+            link.inspector().trace(what + request);
+        }
     }
 
     private AccessRequest aim(AccessKind kind, RemoteRegion region, long offset, long id, boolean byEvent) {

@@ -6,6 +6,9 @@ import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.memory.Destination;
+import dev.verbatim.fastpath.memory.SourceKind;
+import dev.verbatim.fastpath.memory.Watches;
 import dev.verbatim.fastpath.operation.Operation;
 import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.fastpath.rail.WorkListener;
@@ -33,6 +36,7 @@ public final class AccessRequest extends Operation implements WorkListener {
     private long remoteOffset;
     private @Nullable MemorySegment memory;
     private @Nullable Registration registration;
+    private Destination destination = Destination.UNWATCHED;
     private long length;
     private long operand;
     private long replacement;
@@ -51,6 +55,16 @@ public final class AccessRequest extends Operation implements WorkListener {
         return fetched;
     }
 
+    /** Notes that the user knows of its end, and so of the end of all accesses before it. */
+    public void giveBackEarlier() {
+        queue.giveBackEnded();
+    }
+
+    @Override
+    public String toString() {
+        return kind.describe(length) + link.owner().peerName() + " at offset " + remoteOffset;
+    }
+
     @Override
     public void report(EventHandler handler, Channel channel) {
         handler.onAccessComplete(channel, id(), fetched);
@@ -67,11 +81,16 @@ public final class AccessRequest extends Operation implements WorkListener {
             queue.fetchesInFlight--;
         }
         if (buffer != null && kind == AccessKind.READ) {
+            destination.beforeCopy(completed);
             MemorySegment.copy(buffer.segment(), 0, requireNonNull(memory), completed, bytes);
+            destination.afterCopy(completed, bytes);
         } else if (buffer != null && kind.isAtomic()) {
             fetched = buffer.segment().get(ValueLayout.JAVA_LONG, 0);
         }
         completed += bytes;
+        if (kind == AccessKind.READ && isComplete()) {
+            destination.filled();
+        }
     }
 
     void aim(AccessKind newKind, RemoteRegion region, long offset, long id, boolean byEvent) {
@@ -94,6 +113,13 @@ public final class AccessRequest extends Operation implements WorkListener {
                         .cache()
                         .acquire(local, kind == AccessKind.READ ? TO_READ_INTO : TO_WRITE_FROM);
         memory = local;
+        Watches watches = link.resources().watches();
+        if (kind == AccessKind.READ) {
+            destination = watches.destination(local, length, this);
+            keep(destination);
+        } else {
+            keep(watches.source(SourceKind.SEGMENT, local, 0, length, this));
+        }
     }
 
     void operands(long first, long second) {
@@ -110,6 +136,7 @@ public final class AccessRequest extends Operation implements WorkListener {
             if (registration != null) {
                 long bytes = Math.min(pieceBytes, length - posted);
                 long offset = registration.offsetOf(requireNonNull(memory), posted);
+                destination.lendToDevice();
                 post(rail, rail.id(this, bytes, null), registration.region(rail.hca()), offset, bytes);
             } else if (!postThroughBuffer(rail)) {
                 link.owner().starve();
@@ -119,11 +146,16 @@ public final class AccessRequest extends Operation implements WorkListener {
         return posted == length;
     }
 
+    String describeProgress() {
+        return this + ": " + posted + " bytes posted, " + completed + " completed";
+    }
+
     boolean isComplete() {
         return completed == length;
     }
 
     void release() {
+        destination = Destination.UNWATCHED;
         memory = null;
         if (registration != null) {
             registration.release();

@@ -18,28 +18,37 @@ abstract class AccessCalls extends SendCalls implements RemoteAccess {
 
     @Override
     public final void read(RemoteMemory remote, long offset, MemorySegment destination, Duration timeout) {
-        long deadline = host.deadlineAfter(timeout);
-        finish(withRoom(deadline).transfer(AccessKind.READ, remote, offset, destination, 0, false), deadline);
+        try (var _ = engine.enter()) {
+            long deadline = host.deadlineAfter(timeout);
+            finish(withRoom(deadline).transfer(AccessKind.READ, remote, offset, destination, 0, false), deadline);
+        }
     }
 
     @Override
     public final void write(RemoteMemory remote, long offset, MemorySegment source, Duration timeout) {
-        long deadline = host.deadlineAfter(timeout);
-        finish(withRoom(deadline).transfer(AccessKind.WRITE, remote, offset, source, 0, false), deadline);
+        try (var _ = engine.enter()) {
+            long deadline = host.deadlineAfter(timeout);
+            finish(withRoom(deadline).transfer(AccessKind.WRITE, remote, offset, source, 0, false), deadline);
+        }
     }
 
     @Override
     public final long fetchAdd(RemoteMemory remote, long offset, long addend, Duration timeout) {
-        long deadline = host.deadlineAfter(timeout);
-        return finish(withRoom(deadline).atomic(AccessKind.FETCH_ADD, remote, offset, addend, 0, 0, false), deadline);
+        try (var _ = engine.enter()) {
+            long deadline = host.deadlineAfter(timeout);
+            return finish(
+                    withRoom(deadline).atomic(AccessKind.FETCH_ADD, remote, offset, addend, 0, 0, false), deadline);
+        }
     }
 
     @Override
     public final long compareSwap(RemoteMemory remote, long offset, long expected, long replacement, Duration timeout) {
-        long deadline = host.deadlineAfter(timeout);
-        return finish(
-                withRoom(deadline).atomic(AccessKind.COMPARE_SWAP, remote, offset, expected, replacement, 0, false),
-                deadline);
+        try (var _ = engine.enter()) {
+            long deadline = host.deadlineAfter(timeout);
+            return finish(
+                    withRoom(deadline).atomic(AccessKind.COMPARE_SWAP, remote, offset, expected, replacement, 0, false),
+                    deadline);
+        }
     }
 
     @Override
@@ -63,21 +72,25 @@ abstract class AccessCalls extends SendCalls implements RemoteAccess {
     }
 
     private boolean tryTransfer(AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, long id) {
-        AccessQueue queue = ifRoom();
-        if (queue != null) {
-            queue.transfer(kind, remote, offset, local, id, true);
-            lifecycle().post();
+        try (var _ = engine.enter()) {
+            AccessQueue queue = ifRoom();
+            if (queue != null) {
+                queue.transfer(kind, remote, offset, local, id, true);
+                lifecycle().post();
+            }
+            return queue != null;
         }
-        return queue != null;
     }
 
     private boolean tryAtomic(AccessKind kind, RemoteMemory remote, long offset, long first, long second, long id) {
-        AccessQueue queue = ifRoom();
-        if (queue != null) {
-            queue.atomic(kind, remote, offset, first, second, id, true);
-            lifecycle().post();
+        try (var _ = engine.enter()) {
+            AccessQueue queue = ifRoom();
+            if (queue != null) {
+                queue.atomic(kind, remote, offset, first, second, id, true);
+                lifecycle().post();
+            }
+            return queue != null;
         }
-        return queue != null;
     }
 
     private @Nullable AccessQueue ifRoom() {
@@ -102,6 +115,7 @@ abstract class AccessCalls extends SendCalls implements RemoteAccess {
     private long finish(AccessRequest request, long deadlineNanos) {
         lifecycle().post();
         await(request, deadlineNanos);
+        request.giveBackEarlier();
         request.recycle();
         return request.fetched();
     }

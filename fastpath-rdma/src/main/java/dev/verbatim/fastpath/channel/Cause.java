@@ -14,12 +14,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param what a phrase that follows the channel's name
  * @param source the exception behind it, if there is one
+ * @param outstanding indented lines on what a missed deadline left, or nothing
  */
-record Cause(Kind kind, String what, @Nullable Throwable source) {
+record Cause(Kind kind, String what, @Nullable Throwable source, String outstanding) {
     static final Cause DISCONNECTED = new Cause(Kind.DISCONNECTED, "was lost: the peer died or aborted", null);
 
     Cause(Kind kind, String what) {
         this(kind, what, null);
+    }
+
+    Cause(Kind kind, String what, @Nullable Throwable source) {
+        this(kind, what, source, "");
     }
 
     static Cause of(Throwable failure) {

@@ -36,7 +36,9 @@ abstract class ChannelCalls {
     /** Takes one step of a wait for room, after which nothing has been started. */
     final void awaitRoom(long deadlineNanos) {
         if (!engine.step(deadlineNanos)) {
-            throw timedOut("had no room in time, so nothing was sent; the peer is slow or is not polling");
+            throw timedOut(
+                    "had no room in time, so nothing was sent; the peer is slow or is not polling",
+                    lifecycle().describeStall());
         }
     }
 
@@ -46,7 +48,10 @@ abstract class ChannelCalls {
             while (!operation.isDone()) {
                 if (!engine.step(deadlineNanos) && !operation.isDone()) {
                     lifecycle()
-                            .abort(new Cause(Kind.TIMED_OUT, "was aborted, since a transfer did not finish in time"));
+                            .abort(lifecycle()
+                                    .missed(
+                                            Kind.TIMED_OUT,
+                                            "was aborted, since a transfer did not finish in time: " + operation));
                     // The abort may find the operation complete, but the caller must learn that the channel is gone.
                     throw lifecycle().unusable();
                 }
@@ -60,8 +65,8 @@ abstract class ChannelCalls {
         }
     }
 
-    final VerbsException timedOut(String what) {
+    final VerbsException timedOut(String what, String outstanding) {
         return new VerbsException(
-                VerbsException.Reason.TIMED_OUT, "the channel to " + lifecycle().peerName() + " " + what);
+                VerbsException.Reason.TIMED_OUT, "the channel to " + lifecycle().peerName() + " " + what + outstanding);
     }
 }

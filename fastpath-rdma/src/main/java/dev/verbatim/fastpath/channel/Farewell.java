@@ -96,6 +96,16 @@ final class Farewell {
         return complete || (hasAll(landed) && (confirmed || (peerLeft() && untakenPackets() == 0)));
     }
 
+    /** Says in an indented line what a close that has been sent waits for; nothing before that. */
+    String describeOutstanding() {
+        if (!closeSent) {
+            return "";
+        }
+        return leaving || (peerClose != null && confirmed)
+                ? "\n  the last packets are on their way"
+                : "\n  the peer has yet to take the last messages and end its own direction";
+    }
+
     boolean peerLeft() {
         return peerClose != null && peerClose.leaving();
     }

@@ -129,6 +129,24 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         return verdict.refusal(isClosed(), session != null && session.farewell.peerHasClosed());
     }
 
+    /** Says, in indented lines, what the channel has yet to do. */
+    String describeOutstanding() {
+        if (session == null) {
+            return "\n  the peer has not answered the request to connect";
+        }
+        return opened ? session.describeOutstanding() : "\n  the peer has answered, but not yet joined its rails";
+    }
+
+    /** Adds what the device has yet to do. */
+    String describeStall() {
+        return describeOutstanding() + resources.inspector().outstanding();
+    }
+
+    /** Returns the cause for a missed deadline. */
+    Cause missed(Kind kind, String what) {
+        return new Cause(kind, what, null, describeStall());
+    }
+
     /** Begins an orderly end; one that is under way keeps the earlier deadline. */
     void startClosing(Duration timeout, boolean leaving) {
         if (state() == Channel.State.CONNECTING) {
@@ -244,7 +262,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     @Override
     protected void expire() {
-        abort(new Cause(
+        abort(missed(
                 Kind.TIMED_OUT,
                 opened
                         ? "did not close in time, so the peer may lack its last messages"
@@ -254,7 +272,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     @Override
     protected void tick() {
         if (isWorking() && !requireNonNull(session).tick()) {
-            fail(new Cause(Kind.PEER_SILENT, "was lost: the peer did not answer within " + Setting.PEER_TIMEOUT));
+            fail(missed(Kind.PEER_SILENT, "was lost: the peer did not answer within " + Setting.PEER_TIMEOUT));
         }
     }
 
@@ -356,6 +374,9 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         resources.tally().count(Counter.CHANNELS_OPENED);
         ChannelOpenedEvent.emit(
                 peerName(), events.isAccepted(), handshake.rails().size());
+        if (resources.inspector().isTracing()) {
+            resources.inspector().trace("the channel to " + peerName() + " is open");
+        }
         events.opened();
     }
 
@@ -432,10 +453,14 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             resources.tally().count(Counter.CHANNELS_FAILED);
             ChannelFailedEvent.emit(peerName(), failure);
         }
+        if (resources.inspector().isTracing()) {
+            resources.inspector().trace(verdict.summary());
+        }
         events.closed();
     }
 
-    String peerName() {
+    @Override
+    public String peerName() {
         return verdict.peerName();
     }
 }

@@ -62,15 +62,19 @@ public final class RdmaChannel extends AccessCalls implements Channel {
 
     @Override
     public Optional<ChannelException> failure() {
-        if (lifecycle.isClosed()) {
-            lifecycle.events().markEndKnown();
+        try (var _ = engine.enter()) {
+            if (lifecycle.isClosed()) {
+                lifecycle.events().markEndKnown();
+            }
+            return Optional.ofNullable(lifecycle.failure());
         }
-        return Optional.ofNullable(lifecycle.failure());
     }
 
     @Override
     public void attach(@Nullable Object value) {
-        attachment = value;
+        try (var _ = engine.enter()) {
+            attachment = value;
+        }
     }
 
     @Override
@@ -80,40 +84,48 @@ public final class RdmaChannel extends AccessCalls implements Channel {
 
     @Override
     public RetainedMessage receive(Duration timeout) {
-        engine.checkMayWait();
-        // Credit for the messages that were closed since the last call must not wait until this inbox is empty.
-        engine.followUp();
-        RetainedMessage message = take();
-        for (long deadline = message == null ? host.deadlineAfter(timeout) : 0; message == null; ) {
-            boolean inTime = engine.step(deadline);
-            message = take();
-            if (message == null && !inTime) {
-                throw timedOut("brought no message within " + timeout);
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            // Credit for the messages that were closed since the last call must not wait until this inbox is empty.
+            engine.followUp();
+            RetainedMessage message = take();
+            for (long deadline = message == null ? host.deadlineAfter(timeout) : 0; message == null; ) {
+                boolean inTime = engine.step(deadline);
+                message = take();
+                if (message == null && !inTime) {
+                    throw timedOut("brought no message within " + timeout, lifecycle.describeOutstanding());
+                }
             }
+            return message;
         }
-        return message;
     }
 
     @Override
     public @Nullable RetainedMessage tryReceive() {
-        engine.checkUsable();
-        engine.followUp();
-        RetainedMessage message = take();
-        if (message != null) {
-            return message;
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            engine.followUp();
+            RetainedMessage message = take();
+            if (message != null) {
+                return message;
+            }
+            engine.progress();
+            return take();
         }
-        engine.progress();
-        return take();
     }
 
     @Override
     public void pause() {
-        lifecycle.events().setPaused(true);
+        try (var _ = engine.enter()) {
+            lifecycle.events().setPaused(true);
+        }
     }
 
     @Override
     public void resume() {
-        lifecycle.events().setPaused(false);
+        try (var _ = engine.enter()) {
+            lifecycle.events().setPaused(false);
+        }
     }
 
     @Override
@@ -123,30 +135,38 @@ public final class RdmaChannel extends AccessCalls implements Channel {
 
     @Override
     public void startShutdown(Duration timeout) {
-        engine.checkUsable();
-        lifecycle.startClosing(timeout, false);
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            lifecycle.startClosing(timeout, false);
+        }
     }
 
     @Override
     public void shutdown(Duration timeout) {
-        startShutdown(timeout);
-        awaitShutdown();
+        try (var _ = engine.enter()) {
+            startShutdown(timeout);
+            awaitShutdown();
+        }
     }
 
     @Override
     public void abort() {
-        if (!lifecycle.isClosed()) {
-            engine.checkUsable();
-            lifecycle.abort(new Cause(Kind.ABORTED, "was aborted"));
+        try (var _ = engine.enter()) {
+            if (!lifecycle.isClosed()) {
+                engine.checkUsable();
+                lifecycle.abort(new Cause(Kind.ABORTED, "was aborted"));
+            }
+            lifecycle.events().discardMessages();
+            lifecycle.events().signal();
         }
-        lifecycle.events().discardMessages();
-        lifecycle.events().signal();
     }
 
     @Override
     public void close() {
-        if (startLeaving()) {
-            awaitLeft();
+        try (var _ = engine.enter()) {
+            if (startLeaving()) {
+                awaitLeft();
+            }
         }
     }
 

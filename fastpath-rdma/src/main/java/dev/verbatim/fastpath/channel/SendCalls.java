@@ -94,83 +94,100 @@ abstract class SendCalls extends ChannelCalls implements MessageSender {
 
     @Override
     public final @Nullable Claim tryClaim(int tag, int length) {
-        Claim claim = claimIfRoom(tag, length);
-        if (claim == null) {
-            lifecycle().events().want(ChannelEvents.Room.PACKET);
+        try (var _ = engine.enter()) {
+            Claim claim = claimIfRoom(tag, length);
+            if (claim == null) {
+                lifecycle().events().want(ChannelEvents.Room.PACKET);
+            }
+            return claim;
         }
-        return claim;
     }
 
     @Override
     public final Claim claim(int tag, int length, Duration timeout) {
-        engine.checkMayWait();
-        lookForCredit(length);
-        Claim claim = claimIfRoom(tag, length);
-        for (long deadline = claim == null ? host.deadlineAfter(timeout) : 0; claim == null; ) {
-            awaitRoom(deadline);
-            claim = claimIfRoom(tag, length);
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            lookForCredit(length);
+            Claim claim = claimIfRoom(tag, length);
+            for (long deadline = claim == null ? host.deadlineAfter(timeout) : 0; claim == null; ) {
+                awaitRoom(deadline);
+                claim = claimIfRoom(tag, length);
+            }
+            return claim;
         }
-        return claim;
     }
 
     @Override
     public final boolean isFlushed() {
-        Session session = lifecycle().session();
-        return session == null || (lifecycle().isClosed() ? !session.lostWork() : session.isFlushed());
+        try (var _ = engine.enter()) {
+            Session session = lifecycle().session();
+            if (session != null && session.isFlushed()) {
+                session.largeSends.giveBackSources();
+            }
+            return session == null || (lifecycle().isClosed() ? !session.lostWork() : session.isFlushed());
+        }
     }
 
     @Override
     public final void flush(Duration timeout) {
-        engine.checkMayWait();
-        long deadline = host.deadlineAfter(timeout);
-        while (!isFlushed()) {
-            if (lifecycle().isClosed()) {
-                throw lifecycle().unusable();
-            }
-            if (!engine.step(deadline) && !isFlushed()) {
-                throw timedOut("was not flushed in time; the peer is slow or is not polling");
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            long deadline = host.deadlineAfter(timeout);
+            while (!isFlushed()) {
+                if (lifecycle().isClosed()) {
+                    throw lifecycle().unusable();
+                }
+                if (!engine.step(deadline) && !isFlushed()) {
+                    throw timedOut(
+                            "was not flushed in time; the peer is slow or is not polling",
+                            lifecycle().describeStall());
+                }
             }
         }
     }
 
     private void sendWaiting(int tag, SourceKind kind, Object source, long offset, long length, Duration timeout) {
-        engine.checkMayWait();
-        lookForCredit(length);
-        // The clock is read only if there is a wait.
-        long deadline = -1;
-        while (true) {
-            Session session = sessionFor(length);
-            boolean small = session != null && length <= session.outbox.maxSmallBytes();
-            if (session != null && small && offer(session, tag, kind, source, offset, (int) length)) {
-                return;
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            lookForCredit(length);
+            // The clock is read only if there is a wait.
+            long deadline = -1;
+            while (true) {
+                Session session = sessionFor(length);
+                boolean small = session != null && length <= session.outbox.maxSmallBytes();
+                if (session != null && small && offer(session, tag, kind, source, offset, (int) length)) {
+                    return;
+                }
+                deadline = deadline < 0 ? host.deadlineAfter(timeout) : deadline;
+                if (session != null && !small && session.largeSends.hasRoom(false)) {
+                    Operation transfer = session.largeSends.start(tag, kind, source, offset, length, 0, false);
+                    lifecycle().post();
+                    await(transfer, deadline);
+                    transfer.recycle();
+                    return;
+                }
+                awaitRoom(deadline);
             }
-            deadline = deadline < 0 ? host.deadlineAfter(timeout) : deadline;
-            if (session != null && !small && session.largeSends.hasRoom(false)) {
-                Operation transfer = session.largeSends.start(tag, kind, source, offset, length, 0, false);
-                lifecycle().post();
-                await(transfer, deadline);
-                transfer.recycle();
-                return;
-            }
-            awaitRoom(deadline);
         }
     }
 
     private SendResult sendIfRoom(int tag, SourceKind kind, Object source, long offset, long length, long id) {
-        Session session = sessionFor(length);
-        if (session == null || length <= session.outbox.maxSmallBytes()) {
-            if (session != null && offer(session, tag, kind, source, offset, (int) length)) {
-                return SendResult.SENT;
+        try (var _ = engine.enter()) {
+            Session session = sessionFor(length);
+            if (session == null || length <= session.outbox.maxSmallBytes()) {
+                if (session != null && offer(session, tag, kind, source, offset, (int) length)) {
+                    return SendResult.SENT;
+                }
+                lifecycle().events().want(ChannelEvents.Room.PACKET);
+            } else if (session.largeSends.hasRoom(true)) {
+                session.largeSends.start(tag, kind, source, offset, length, id, true);
+                lifecycle().post();
+                return SendResult.PENDING;
+            } else {
+                lifecycle().events().want(ChannelEvents.Room.LARGE_SEND);
             }
-            lifecycle().events().want(ChannelEvents.Room.PACKET);
-        } else if (session.largeSends.hasRoom(true)) {
-            session.largeSends.start(tag, kind, source, offset, length, id, true);
-            lifecycle().post();
-            return SendResult.PENDING;
-        } else {
-            lifecycle().events().want(ChannelEvents.Room.LARGE_SEND);
+            return SendResult.BUSY;
         }
-        return SendResult.BUSY;
     }
 
     private boolean offer(Session session, int tag, SourceKind kind, Object source, long offset, int length) {
@@ -204,7 +221,8 @@ abstract class SendCalls extends ChannelCalls implements MessageSender {
     private @Nullable Session sessionFor(long length) {
         Session session = sessionIfOpen();
         if (session != null && session.claims.isOpen()) {
-            throw new IllegalStateException("a claim is open on this channel; commit or abort it first");
+            throw new IllegalStateException(
+                    "a claim is open on this channel; commit or abort it first" + session.claims.describeOpen());
         }
         if (session != null && length > session.link.maxMessageBytes()) {
             throw new IllegalArgumentException("a message of " + length + " bytes is above the "

@@ -26,12 +26,15 @@ import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a channel that exist once the peer's settings are known, and the routing of packets among them. */
 final class Session {
+    private static final int LINES_OF_A_KIND = 4;
+
     final Link link;
     final Inbox inbox;
     final Outbox outbox;
@@ -66,7 +69,9 @@ final class Session {
         inbox = new Inbox(link, incomingRing, loans);
         outbox = new Outbox(link, outgoingRing);
         claims = new Claims(link, outbox, outgoingRing, checkCanCommit);
-        outcomes = new Outcomes(link.resources().config().get(Setting.MAX_PENDING));
+        outcomes = new Outcomes(
+                link.resources().config().get(Setting.MAX_PENDING),
+                link.resources().host().checksHazards());
         largeSends = new OutgoingTransfers(link, outbox, outcomes);
         largeReceives = new IncomingTransfers(link, inbox, landing);
         accesses = new AccessQueue(link, outcomes);
@@ -165,6 +170,7 @@ final class Session {
                 () -> unfinishedAccesses = accesses.endAll(),
                 () -> landedAll = largeReceives.endAll() && !inbox.hasWaitingRequests(),
                 inbox::truncate,
+                outcomes::giveBackAll,
                 incomingRing::end,
                 claims::end,
                 () -> link.tally().add(Counter.DROPPED_MESSAGES, droppedMessages)));
@@ -191,12 +197,39 @@ final class Session {
                 + (unfinishedAccesses > 0 ? "; " + unfinishedAccesses + " accesses were unfinished" : "");
     }
 
+    /** Says, in indented lines, what is unfinished in either direction. */
+    String describeOutstanding() {
+        List<String> lines = new ArrayList<>();
+        addCount(lines, "messages in the backlog", outbox.backlogMessages());
+        addFirstFew(lines, largeSends.describeRunning());
+        addFirstFew(lines, accesses.describeRunning());
+        addFirstFew(lines, largeReceives.describeRunning());
+        addCount(lines, "sends and accesses whose events wait for a poll", outcomes.size());
+        addCount(lines, "messages that have arrived and were not taken", inbox.untakenMessages());
+        addFirstFew(lines, inbox.describeRetained());
+        lines.add("credits to send with: " + level(Counter.WINDOW_CREDITS) + " of " + level(Counter.WINDOW)
+                + ", and " + level(Counter.RING_CREDITS) + " of " + level(Counter.RING_SLOTS) + " ring slots"
+                + (link.credits().isRingHeld() ? "; the peer retains a message in the ring" : ""));
+        return claims.describeOpen() + "\n  " + String.join("\n  ", lines) + farewell.describeOutstanding();
+    }
+
     long level(Counter counter) {
         return switch (counter) {
             case RING_MODE -> incomingRing.mode();
             case BACKLOG -> outbox.backlogSize();
             default -> link.credits().level(counter);
         };
+    }
+
+    private static void addCount(List<String> lines, String what, int count) {
+        if (count > 0) {
+            lines.add(what + ": " + count);
+        }
+    }
+
+    private static void addFirstFew(List<String> lines, List<String> all) {
+        lines.addAll(all.subList(0, Math.min(all.size(), LINES_OF_A_KIND)));
+        addCount(lines, "more of these", all.size() - LINES_OF_A_KIND);
     }
 
     private void onRingPacket(int slot) {

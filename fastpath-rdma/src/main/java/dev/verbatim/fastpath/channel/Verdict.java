@@ -76,6 +76,17 @@ final class Verdict {
         failure = explain(why, "");
     }
 
+    /** Says in one line how the channel ended. */
+    String summary() {
+        return failure == null
+                ? "the channel to " + peerName() + " has ended in order"
+                : failure.kind() + ": "
+                        + requireNonNull(failure.getMessage())
+                                .lines()
+                                .findFirst()
+                                .orElseThrow();
+    }
+
     /** Returns a new exception for a caller who finds the channel ending or ended. */
     ChannelException refusal(boolean closed, boolean peerHasClosed) {
         if (failure != null) {
@@ -88,6 +99,7 @@ final class Verdict {
     }
 
     private ChannelException explain(Cause why, String loss) {
-        return new ChannelException(why.kind(), "the channel to " + peerName() + " " + why.what() + loss, why.source());
+        return new ChannelException(
+                why.kind(), "the channel to " + peerName() + " " + why.what() + loss + why.outstanding(), why.source());
     }
 }

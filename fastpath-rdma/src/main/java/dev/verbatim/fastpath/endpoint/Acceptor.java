@@ -1,5 +1,6 @@
 package dev.verbatim.fastpath.endpoint;
 
+import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.channel.Roster;
@@ -15,7 +16,9 @@ import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Answers requests to connect, from the endpoint's own listeners or from the user's. */
@@ -27,6 +30,7 @@ final class Acceptor {
     private final Roster roster;
     private final Tally tally;
     private final Closer listeners = new Closer();
+    private final List<String> addresses = new ArrayList<>(0);
     private final int maxAdopted;
     private final AtomicInteger adopted = new AtomicInteger();
     private boolean stopped;
@@ -50,7 +54,9 @@ final class Acceptor {
             listener.close();
             throw failure;
         }
-        return listeners.add(listener, Listener::close).address();
+        InetSocketAddress bound = listeners.add(listener, Listener::close).address();
+        addresses.add(bound.getHostString() + ":" + bound.getPort());
+        return bound;
     }
 
     /** Has the owner answer a request, unless it is too far behind. Any thread may call this. */
@@ -82,8 +88,20 @@ final class Acceptor {
         }
     }
 
+    /** Says, in indented lines, why no peer may have come. */
+    String describeOutstanding() {
+        long connecting = roster.live().stream()
+                .filter(channel -> channel.state() == Channel.State.CONNECTING)
+                .count();
+        return "\n  the endpoint "
+                + (addresses.isEmpty() ? "does not listen" : "listens at " + String.join(" and ", addresses))
+                + "\n  channels still connecting: " + connecting + "; requests rejected: "
+                + tally.get(Counter.REQUESTS_REJECTED);
+    }
+
     void stop() {
         stopped = true;
+        addresses.clear();
         listeners.close();
     }
 

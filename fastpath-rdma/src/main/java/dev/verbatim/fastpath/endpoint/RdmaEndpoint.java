@@ -39,7 +39,7 @@ final class RdmaEndpoint implements Endpoint {
     private final Engine engine;
     private final Roster roster;
     private final Acceptor acceptor;
-    private boolean polling;
+
     private boolean closed;
 
     /** Opens an endpoint. What the closer already holds is closed with it, and also if this fails. */
@@ -73,8 +73,10 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public InetSocketAddress listen(InetSocketAddress address) {
-        engine.checkUsable();
-        return acceptor.listen(address);
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            return acceptor.listen(address);
+        }
     }
 
     @Override
@@ -84,85 +86,105 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public Channel accept(Duration timeout) {
-        engine.checkMayWait();
-        long deadline = host.deadlineAfter(timeout);
-        Channel channel = tryAccept();
-        while (channel == null) {
-            boolean inTime = engine.step(deadline);
-            channel = roster.takeAccepted();
-            if (channel == null && !inTime) {
-                throw new VerbsException(VerbsException.Reason.TIMED_OUT, "no peer connected within " + timeout);
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            long deadline = host.deadlineAfter(timeout);
+            Channel channel = tryAccept();
+            while (channel == null) {
+                boolean inTime = engine.step(deadline);
+                channel = roster.takeAccepted();
+                if (channel == null && !inTime) {
+                    throw new VerbsException(
+                            VerbsException.Reason.TIMED_OUT,
+                            "no peer connected within " + timeout + acceptor.describeOutstanding());
+                }
             }
+            return channel;
         }
-        return channel;
     }
 
     @Override
     public @Nullable Channel tryAccept() {
-        engine.progress();
-        return roster.takeAccepted();
+        try (var _ = engine.enter()) {
+            engine.progress();
+            return roster.takeAccepted();
+        }
     }
 
     @Override
     public Channel connect(InetSocketAddress remote, long greeting, Duration timeout) {
-        engine.checkMayWait();
-        RdmaChannel channel = startConnect(remote, greeting, timeout);
-        channel.awaitOpen();
-        return channel;
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            RdmaChannel channel = startConnect(remote, greeting, timeout);
+            channel.awaitOpen();
+            return channel;
+        }
     }
 
     @Override
     public RdmaChannel startConnect(InetSocketAddress remote, long greeting, Duration timeout) {
-        engine.checkUsable();
-        return roster.dial(requireNonNull(remote, "remote"), greeting, timeout);
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            return roster.dial(requireNonNull(remote, "remote"), greeting, timeout);
+        }
     }
 
     @Override
     public List<Channel> channels() {
-        return List.copyOf(roster.live());
+        try (var _ = engine.enter()) {
+            return List.copyOf(roster.live());
+        }
     }
 
     @Override
     public int poll(int limit, EventHandler handler) {
-        if (limit < 0) {
-            throw new IllegalArgumentException("the limit of events must not be negative, but is " + limit);
+        try (var _ = engine.enter()) {
+            if (limit < 0) {
+                throw new IllegalArgumentException("the limit of events must not be negative, but is " + limit);
+            }
+            requireNonNull(handler, "handler");
+            checkNotPolling("poll");
+            return engine.progress() + deliver(limit, handler);
         }
-        requireNonNull(handler, "handler");
-        checkNotPolling("poll");
-        return engine.progress() + deliver(limit, handler);
     }
 
     @Override
     public int poll(EventHandler handler, Duration timeout) {
-        requireNonNull(handler, "handler");
-        checkNotPolling("poll");
-        engine.checkMayWait();
-        engine.progress();
-        int delivered = deliver(EVENTS_PER_WAIT, handler);
-        long deadline = delivered > 0 ? 0 : host.deadlineAfter(timeout);
-        boolean inTime = true;
-        while (delivered == 0 && inTime && !mailbox.takeWakeup()) {
-            inTime = engine.step(deadline);
-            delivered = deliver(EVENTS_PER_WAIT, handler);
+        try (var _ = engine.enter()) {
+            requireNonNull(handler, "handler");
+            checkNotPolling("poll");
+            engine.checkMayWait();
+            engine.progress();
+            int delivered = deliver(EVENTS_PER_WAIT, handler);
+            long deadline = delivered > 0 ? 0 : host.deadlineAfter(timeout);
+            boolean inTime = true;
+            while (delivered == 0 && inTime && !mailbox.takeWakeup()) {
+                inTime = engine.step(deadline);
+                delivered = deliver(EVENTS_PER_WAIT, handler);
+            }
+            return delivered;
         }
-        return delivered;
     }
 
     @Override
     public int progress() {
-        return engine.progress();
+        try (var _ = engine.enter()) {
+            return engine.progress();
+        }
     }
 
     @Override
     public boolean progressUntil(BooleanSupplier condition, Duration timeout) {
-        engine.checkMayWait();
-        long deadline = host.deadlineAfter(timeout);
-        while (!condition.getAsBoolean()) {
-            if (!engine.step(deadline)) {
-                return condition.getAsBoolean();
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            long deadline = host.deadlineAfter(timeout);
+            while (!condition.getAsBoolean()) {
+                if (!engine.step(deadline)) {
+                    return condition.getAsBoolean();
+                }
             }
+            return true;
         }
-        return true;
     }
 
     @Override
@@ -172,7 +194,10 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public void setLanding(Landing landing) {
-        roster.landing(requireNonNull(landing, "landing"));
+        try (var _ = engine.enter()) {
+            roster.landing(requireNonNull(landing, "landing"));
+            engine.resources().watches().noteLanding();
+        }
     }
 
     @Override
@@ -182,43 +207,51 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public void startShutdown(Duration timeout) {
-        engine.checkUsable();
-        acceptor.stop();
-        roster.live().forEach(channel -> channel.startShutdown(timeout));
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            acceptor.stop();
+            roster.live().forEach(channel -> channel.startShutdown(timeout));
+        }
     }
 
     @Override
     public void shutdown(Duration timeout) {
-        startShutdown(timeout);
-        Closer.runAll(roster.live().stream()
-                .<Runnable>map(channel -> channel::awaitShutdown)
-                .toList());
+        try (var _ = engine.enter()) {
+            startShutdown(timeout);
+            Closer.runAll(roster.live().stream()
+                    .<Runnable>map(channel -> channel::awaitShutdown)
+                    .toList());
+        }
     }
 
     @Override
     public void abort() {
-        if (startClosing("abort")) {
-            closer.close();
+        try (var _ = engine.enter()) {
+            if (startClosing("abort")) {
+                closer.close();
+            }
         }
     }
 
     @Override
     public void close() {
-        if (!startClosing("close")) {
-            return;
+        try (var _ = engine.enter()) {
+            if (!startClosing("close")) {
+                return;
+            }
+            try {
+                acceptor.stop();
+                List<RdmaChannel> leaving = new ArrayList<>(roster.unfinished());
+                leaving.removeIf(channel -> !channel.startLeaving());
+                Closer.runAll(leaving.stream()
+                        .<Runnable>map(channel -> channel::awaitLeft)
+                        .toList());
+            } catch (Throwable failure) {
+                closer.closeAfter(failure);
+                throw failure;
+            }
+            closer.close();
         }
-        try {
-            acceptor.stop();
-            List<RdmaChannel> leaving = new ArrayList<>(roster.unfinished());
-            leaving.removeIf(channel -> !channel.startLeaving());
-            Closer.runAll(leaving.stream()
-                    .<Runnable>map(channel -> channel::awaitLeft)
-                    .toList());
-        } catch (Throwable failure) {
-            closer.closeAfter(failure);
-            throw failure;
-        }
-        closer.close();
     }
 
     private boolean startClosing(String call) {
@@ -232,14 +265,14 @@ final class RdmaEndpoint implements Endpoint {
     }
 
     private int deliver(int limit, EventHandler handler) {
-        polling = true;
+
         engine.loans().setDelivering(true);
         int delivered = 1;
         try {
             delivered = roster.deliver(limit, handler);
             return delivered;
         } finally {
-            polling = false;
+
             engine.loans().setDelivering(false);
             if (delivered > 0) {
                 engine.followUp();
@@ -248,7 +281,7 @@ final class RdmaEndpoint implements Endpoint {
     }
 
     private void checkNotPolling(String call) {
-        if (polling) {
+        if (engine.loans().isDelivering()) {
             throw new IllegalStateException("a handler must not " + call + " its own endpoint");
         }
     }

@@ -19,14 +19,13 @@ import dev.verbatim.vbuf.Vbuf;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's incoming messages, in order, whichever rail or ring brought them. */
 public final class Inbox {
     /** Shorter packets are copied out, rather than keep a whole buffer from the pool. */
     private static final int COPY_BYTES = 512;
-
-    private static final byte POISON = (byte) 0xDB;
 
     private final Link link;
     private final Resources resources;
@@ -117,6 +116,7 @@ public final class Inbox {
     public void next(Channel channel, MessageView view) {
         Packet packet = requireNonNull(packets.peek());
         MemorySegment memory = requireNonNull(packet.memory);
+        packet.endWatch();
         if (packet.request != null) {
             view.point(channel, this, packet, memory, packet.request.tag(), 0, packet.request.length());
         } else {
@@ -125,6 +125,14 @@ public final class Inbox {
             int tag = Records.tag(memory, packet.cursor);
             view.point(channel, this, packet, memory, tag, packet.cursor + Records.HEADER_BYTES, length);
             packet.cursor += Records.size(length);
+        }
+        if (poisons && (packet.request == null || packet.landing != null)) {
+            view.poisonAfterUse();
+        }
+        if (link.inspector().isTracing()) {
+            link.inspector()
+                    .trace("delivered " + Link.describeMessage(view.tag(), view.length()) + " from "
+                            + link.owner().peerName());
         }
         link.tally().count(Counter.MESSAGES_RECEIVED);
         link.tally().add(Counter.BYTES_RECEIVED, view.length());
@@ -143,7 +151,18 @@ public final class Inbox {
     /** Throws away what can no longer be delivered: all after a gap or an unfinished large message. */
     public void truncate() {
         requests.clear();
+        packets.stream().forEach(Packet::endWatch);
         packets.truncate(packet -> packet.memory != null, this::release);
+    }
+
+    /** Returns how many messages have arrived whole and wait for the user. */
+    public int untakenMessages() {
+        return packets.stream().mapToInt(Packet::messagesLeft).sum();
+    }
+
+    /** Returns a line for each place where the user has retained messages and not closed them. */
+    public List<String> describeRetained() {
+        return loans.describeRetained(this);
     }
 
     /** Notes that a message of the packet will outlive its delivery. */
@@ -179,17 +198,11 @@ public final class Inbox {
         if (buffer != null) {
             resources.buffers().release(buffer);
         } else if (scratch != null) {
-            poison(scratch);
+
             resources.scratch().release(scratch);
         } else if (landing != null) {
-            poison(landing.memory());
-            resources.landingArea().release(landing);
-        }
-    }
 
-    private void poison(MemorySegment memory) {
-        if (poisons) {
-            memory.fill(POISON);
+            resources.landingArea().release(landing);
         }
     }
 
@@ -219,6 +232,7 @@ public final class Inbox {
     }
 
     private void removeFirst(Packet packet) {
+        packet.endWatch();
         packets.removeFirst();
         if (packet.request != null) {
             landingBytes -= packet.request.length();

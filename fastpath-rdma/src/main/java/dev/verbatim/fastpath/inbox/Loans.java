@@ -2,17 +2,26 @@ package dev.verbatim.fastpath.inbox;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.RetainedMessage;
+import dev.verbatim.fastpath.link.Resources;
 import dev.verbatim.fastpath.wire.LargeRequest;
+import dev.verbatim.verbs.inspect.CallGuard;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The views that one endpoint lends to its user, and the way back for those that other threads release. */
 public final class Loans {
+    /** Whether every view is a new object. */
     private final boolean fresh;
+
+    private final Inspector inspector;
+    private final CallGuard guard;
     private final Runnable alertOwner;
     private final MessageView handlerView = new MessageView(this, false);
     private final MessageView briefView = new MessageView(this, false);
@@ -25,18 +34,22 @@ public final class Loans {
     /** Need not be volatile: a thread finds itself here only between its own two writes. */
     private @Nullable Thread deliveringThread;
 
-    /**
-     * @param fresh whether every view is a new object
-     * @param alertOwner ends the owner's wait, from any thread
-     */
-    public Loans(boolean fresh, Runnable alertOwner) {
-        this.fresh = fresh;
+    /** Creates the loans of an endpoint whose owner's wait {@code alertOwner} ends, from any thread. */
+    public Loans(Resources resources, Runnable alertOwner) {
+        this.fresh = resources.host().checksHazards();
+        this.inspector = resources.inspector();
+        this.guard = resources.guard();
         this.alertOwner = alertOwner;
     }
 
     /** Says whether the calling thread is running handlers. It reclaims right after them, so it needs no alert. */
     public void setDelivering(boolean delivering) {
         deliveringThread = delivering ? Thread.currentThread() : null;
+    }
+
+    /** Returns whether the calling thread is running handlers. */
+    public boolean isDelivering() {
+        return Thread.currentThread().equals(deliveringThread);
     }
 
     /** Returns a view for one call of a handler. */
@@ -100,11 +113,27 @@ public final class Loans {
         sparePackets.push(packet);
     }
 
+    List<String> describeRetained(Inbox inbox) {
+        Map<String, Integer> bySite = new LinkedHashMap<>();
+        open.stream()
+                .filter(view -> view.held.get() && view.isFrom(inbox))
+                .forEach(view -> bySite.merge(view.site.toString(), 1, Integer::sum));
+        return bySite.entrySet().stream()
+                .map(site -> "messages retained" + site.getKey() + " and not closed, which hold the peer back: "
+                        + site.getValue())
+                .toList();
+    }
+
     RetainedView newRetained() {
+        guard.check();
         RetainedView view = spareViews.isEmpty() ? new RetainedView(this, fresh) : spareViews.pop();
         view.index = open.size();
         open.add(view);
         view.held.set(true);
+        if (inspector.isTracing()) {
+            view.site = inspector.callSite();
+            inspector.trace("retained a message" + view.site);
+        }
         return view;
     }
 

@@ -21,6 +21,7 @@ public class MessageView implements Message {
     private @Nullable Inbox inbox;
     private @Nullable Packet packet;
     private @Nullable MemorySegment memory;
+    private @Nullable Readers readers;
     private int tag;
     private long start;
     private long length;
@@ -88,6 +89,9 @@ public class MessageView implements Message {
         MemorySegment kept = live();
         RetainedView retained = loans.newRetained();
         retained.point(channel(), requireNonNull(inbox), requireNonNull(packet), kept, tag, start, length);
+        if (readers != null) {
+            ((MessageView) retained).readers = readers.add(retained);
+        }
         inbox.retain(packet);
         return retained;
     }
@@ -113,12 +117,25 @@ public class MessageView implements Message {
         tag = newTag;
         start = offset;
         length = count;
+        readers = null;
         in.references++;
+    }
+
+    /** Has the message overwritten when its last view ends, so that a segment that was kept shows nonsense. */
+    final void poisonAfterUse() {
+        readers = new Readers(live().asSlice(start, length)).add(this);
+    }
+
+    final boolean isFrom(Inbox home) {
+        return home.equals(inbox);
     }
 
     final void invalidate() {
         bytes.revoke();
         memory = null;
+        if (readers != null) {
+            readers.remove(this);
+        }
     }
 
     private long at(long offset, long count) {

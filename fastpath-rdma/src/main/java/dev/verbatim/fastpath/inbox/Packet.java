@@ -2,8 +2,11 @@ package dev.verbatim.fastpath.inbox;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.fastpath.memory.Destination;
 import dev.verbatim.fastpath.memory.LandingArea;
 import dev.verbatim.fastpath.wire.LargeRequest;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.vbuf.Vbuf;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,8 @@ public final class Packet {
 
     LandingArea.@Nullable Block landing;
 
+    private Destination watched = Destination.UNWATCHED;
+
     Packet() {}
 
     public int sequence() {
@@ -61,5 +66,39 @@ public final class Packet {
     /** Makes a large message deliverable. It is at the start of the destination, which may be longer. */
     public void landed(MemorySegment destination) {
         memory = destination;
+        watched.filled();
+    }
+
+    /** Keeps a hazard check on the memory that the user has chosen for a large message. */
+    public void watch(Destination chosen) {
+        watched = chosen;
+    }
+
+    public Destination destination() {
+        return watched;
+    }
+
+    /** Gives the user's memory back. If that has been freed, reading the message throws, which says enough. */
+    void endWatch() {
+        if (request != null) {
+            watched.end(memory != null && memory.scope().isAlive());
+            watched = Destination.UNWATCHED;
+        }
+    }
+
+    /** Returns how many of its messages are yet to be delivered, up to the first that is malformed. */
+    int messagesLeft() {
+        if (memory == null || request != null) {
+            return memory == null ? 0 : 1;
+        }
+        int count = 0;
+        try {
+            for (long at = cursor; at < end; count++) {
+                at += Records.size(Records.length(memory, at, end));
+            }
+            return count;
+        } catch (ProtocolViolation reportedAtDelivery) {
+            return count;
+        }
     }
 }

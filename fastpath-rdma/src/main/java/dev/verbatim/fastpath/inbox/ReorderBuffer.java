@@ -6,6 +6,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +67,13 @@ final class ReorderBuffer<T> {
 
     void removeFirst() {
         items.set(indexOf(first++), null);
+    }
+
+    /** Returns what it holds, in order. */
+    Stream<T> stream() {
+        return IntStream.range(0, capacity)
+                .mapToObj(ahead -> Stream.ofNullable(items.get(indexOf(first + ahead))))
+                .flatMap(item -> item);
     }
 
     /** Keeps the run of items at the front that pass a test, and hands over the rest. */

@@ -1,6 +1,7 @@
 package dev.verbatim.fastpath.inbox;
 
 import dev.verbatim.fastpath.RetainedMessage;
+import dev.verbatim.verbs.inspect.CallSite;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,8 @@ final class RetainedView extends MessageView implements RetainedMessage {
 
     /** Its place in the list of open loans. */
     int index;
+
+    CallSite site = CallSite.UNKNOWN;
 
     @Nullable
     RetainedView nextReturned;

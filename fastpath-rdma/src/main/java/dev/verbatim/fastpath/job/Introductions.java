@@ -141,10 +141,32 @@ final class Introductions {
             });
         }
 
+        /** Waits on an interrupted thread too, or the listener would close under the porter and fail it. */
         @Override
         public void close() {
             thread.interrupt();
-            thread.join(PORTER_EXIT);
+            boolean interrupted = false;
+            try {
+                while (!join()) {
+                    interrupted |= Thread.interrupted();
+                }
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+        }
+
+        private boolean join() {
+            try {
+                thread.join(PORTER_EXIT);
+                return true;
+            } catch (VerbsException e) {
+                if (e.reason() == VerbsException.Reason.INTERRUPTED) {
+                    return false;
+                }
+                throw e;
+            }
         }
     }
 }

@@ -3,6 +3,8 @@ package dev.verbatim.fastpath.job;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallGuard;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +44,7 @@ public final class Job implements AutoCloseable {
     private final Host host;
     private final Membership membership;
     private final Selector selector;
+    private final CallGuard guard;
     private long steps;
     private @Nullable Step unfinished;
     private boolean closed;
@@ -50,6 +53,7 @@ public final class Job implements AutoCloseable {
         this.host = host;
         this.membership = membership;
         this.selector = selector;
+        this.guard = new CallGuard(Inspector.of(host), "the job");
     }
 
     static Job open(Host host, Function<Waiter, Membership> joining) {
@@ -114,34 +118,38 @@ public final class Job implements AutoCloseable {
     }
 
     List<byte[]> collect(Step.Kind kind, byte[] value, Deadline deadline, Waiter waiter) {
-        if (closed) {
-            throw new IllegalStateException(this + " is closed");
+        try (var _ = guard.enter()) {
+            if (closed) {
+                throw new IllegalStateException(this + " is closed");
+            }
+            if (unfinished != null) {
+                throw new IllegalStateException(this + " is out of step, as it did not finish its " + unfinished);
+            }
+            if (value.length > MAX_VALUE_BYTES) {
+                throw new IllegalArgumentException("a rank can exchange at most " + MAX_VALUE_BYTES + " bytes, not "
+                        + value.length + "; send more over a channel");
+            }
+            Step step = new Step(++steps, kind);
+            unfinished = step;
+            if (Thread.currentThread().isInterrupted()) {
+                // The last rank to arrive does not wait, and would never notice.
+                throw new VerbsException(VerbsException.Reason.INTERRUPTED, this + " was interrupted at its " + step);
+            }
+            List<byte[]> values = membership.collect(step, value, deadline, waiter);
+            unfinished = null;
+            return values;
         }
-        if (unfinished != null) {
-            throw new IllegalStateException(this + " is out of step, as it did not finish its " + unfinished);
-        }
-        if (value.length > MAX_VALUE_BYTES) {
-            throw new IllegalArgumentException("a rank can exchange at most " + MAX_VALUE_BYTES + " bytes, not "
-                    + value.length + "; send more over a channel");
-        }
-        Step step = new Step(++steps, kind);
-        unfinished = step;
-        if (Thread.currentThread().isInterrupted()) {
-            // The last rank to arrive does not wait, and would never notice.
-            throw new VerbsException(VerbsException.Reason.INTERRUPTED, this + " was interrupted at its " + step);
-        }
-        List<byte[]> values = membership.collect(step, value, deadline, waiter);
-        unfinished = null;
-        return values;
     }
 
     /** Leaves the job, without waiting for the other ranks. Closing twice is harmless. */
     @Override
     public void close() {
-        if (!closed) {
-            closed = true;
-            try (selector) {
-                membership.leave();
+        try (var _ = guard.enter()) {
+            if (!closed) {
+                closed = true;
+                try (selector) {
+                    membership.leave();
+                }
             }
         }
     }

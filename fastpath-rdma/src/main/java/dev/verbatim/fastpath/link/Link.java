@@ -12,6 +12,7 @@ import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.ReusedControls;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Link {
     private final Tally tally;
     private final LinkOwner owner;
     private final Credits credits;
+    private final Inspector inspector;
     private final int packetBytes;
     private final long maxMessageBytes;
     private final ControlQueue controls = new ControlQueue();
@@ -40,6 +42,7 @@ public final class Link {
         this.peer = peer;
         this.tally = tally;
         this.owner = owner;
+        this.inspector = resources.inspector();
         this.credits = new Credits(rails.size(), config.get(Setting.WINDOW), peer.window());
         this.packetBytes = Math.min(config.get(Setting.BUFFER_BYTES), peer.packetBytes());
         this.maxMessageBytes = Math.min(config.get(Setting.MAX_MESSAGE_BYTES), peer.maxMessageBytes());
@@ -67,6 +70,15 @@ public final class Link {
 
     public Credits credits() {
         return credits;
+    }
+
+    public Inspector inspector() {
+        return inspector;
+    }
+
+    /** Names a message for traces and reports. */
+    public static String describeMessage(int tag, long length) {
+        return "tag " + tag + ", " + length + " bytes";
     }
 
     /** Returns the longest packet that both ends' buffers hold. */

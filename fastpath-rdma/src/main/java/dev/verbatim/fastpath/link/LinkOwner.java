@@ -11,6 +11,9 @@ public interface LinkOwner {
     /** Returns whether either side has begun to close the channel. */
     boolean isEnding();
 
+    /** Returns the peer's address, for reports. */
+    String peerName();
+
     /** Ends the channel. */
     void failed(Throwable cause);
 }

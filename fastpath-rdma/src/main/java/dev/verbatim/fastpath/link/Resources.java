@@ -7,13 +7,17 @@ import dev.verbatim.fastpath.device.Devices;
 import dev.verbatim.fastpath.memory.BufferSegments;
 import dev.verbatim.fastpath.memory.Buffers;
 import dev.verbatim.fastpath.memory.LandingArea;
+import dev.verbatim.fastpath.memory.Quarantine;
 import dev.verbatim.fastpath.memory.RingMemory;
 import dev.verbatim.fastpath.memory.Scratch;
+import dev.verbatim.fastpath.memory.Watches;
 import dev.verbatim.fastpath.metrics.Tally;
 import dev.verbatim.fastpath.rail.Adapter;
 import dev.verbatim.fastpath.wire.Bodies;
 import dev.verbatim.fastpath.wire.ReusedControls;
 import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.inspect.CallGuard;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
@@ -23,6 +27,7 @@ import java.util.stream.IntStream;
  *
  * @param adapters one for each HCA
  * @param tally the endpoint's counters
+ * @param guard is entered by each call that belongs to the owner
  */
 public record Resources(
         Devices devices,
@@ -36,7 +41,11 @@ public record Resources(
         ReusedControls reusedControls,
         BufferSegments bufferSegments,
         List<Adapter> adapters,
-        Tally tally) {
+        Tally tally,
+        Inspector inspector,
+        CallGuard guard,
+        Watches watches,
+        Quarantine quarantine) {
 
     /** Opens everything, and tells the closer of each part as it goes. */
     public static Resources open(Devices devices, Executor ownerThread, Closer closer) {
@@ -44,6 +53,7 @@ public record Resources(
         Buffers buffers = closer.add(new Buffers(devices), Buffers::close);
         Scratch scratch = closer.add(new Scratch(devices.host()), Scratch::close);
         EndpointConfig config = devices.config();
+        Inspector inspector = Inspector.of(devices.host());
         Resources resources = new Resources(
                 devices,
                 buffers,
@@ -60,7 +70,11 @@ public record Resources(
                         .mapToObj(hca ->
                                 closer.add(new Adapter(devices, hca, buffers, tally, ownerThread), Adapter::close))
                         .toList(),
-                tally);
+                tally,
+                inspector,
+                new CallGuard(inspector, "the endpoint"),
+                new Watches(devices.host()),
+                closer.add(new Quarantine(inspector, scratch), Quarantine::close));
         resources.adapters().forEach(Adapter::start);
         return resources;
     }

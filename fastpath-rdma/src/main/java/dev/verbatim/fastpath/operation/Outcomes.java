@@ -7,8 +7,10 @@ import java.util.Deque;
 public final class Outcomes {
     private final Deque<Operation> undelivered = new ArrayDeque<>(0);
     private final int maxPending;
+    private final boolean watched;
 
-    public Outcomes(int maxPending) {
+    public Outcomes(int maxPending, boolean checksHazards) {
+        this.watched = checksHazards;
         this.maxPending = maxPending;
     }
 
@@ -20,6 +22,8 @@ public final class Outcomes {
     public void end(Operation operation, boolean succeeded) {
         if (operation.end(succeeded)) {
             undelivered.add(operation);
+        } else {
+            operation.giveBack();
         }
     }
 
@@ -28,6 +32,22 @@ public final class Outcomes {
     }
 
     public Operation take() {
+        undelivered.element().giveBack();
         return undelivered.remove();
+    }
+
+    public int size() {
+        return undelivered.size();
+    }
+
+    /** Gives back the memory of one kind of operation, as the user has learnt in another way that those have ended. */
+    public void giveBack(Class<? extends Operation> kind) {
+        if (watched) {
+            undelivered.stream().filter(kind::isInstance).forEach(Operation::giveBack);
+        }
+    }
+
+    public void giveBackAll() {
+        giveBack(Operation.class);
     }
 }

@@ -41,6 +41,11 @@ final class Backlog {
         return waiting.size();
     }
 
+    /** Returns how many small messages wait. */
+    int messages() {
+        return waiting.stream().mapToInt(packet -> packet.messages).sum();
+    }
+
     boolean isEmpty() {
         return waiting.isEmpty();
     }

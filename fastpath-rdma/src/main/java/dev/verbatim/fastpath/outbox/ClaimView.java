@@ -3,6 +3,7 @@ package dev.verbatim.fastpath.outbox;
 import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.bytes.BytesView;
+import dev.verbatim.verbs.inspect.CallGuard;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;
@@ -12,13 +13,15 @@ import org.jspecify.annotations.Nullable;
 /** The user's checked view of a claim. */
 final class ClaimView implements Claim {
     private final Claims claims;
+    private final CallGuard guard;
     private final BytesView bytes;
     private @Nullable MemorySegment memory;
     private long start;
     private int length;
     private int tag;
 
-    ClaimView(Claims claims, boolean fresh) {
+    ClaimView(Claims claims, CallGuard guard, boolean fresh) {
+        this.guard = guard;
         this.claims = claims;
         this.bytes = new BytesView(fresh);
     }
@@ -62,11 +65,14 @@ final class ClaimView implements Claim {
 
     @Override
     public MemorySegment segment() {
+        claims.isolate(tag, live(), start, length, true);
         return live().asSlice(start, length);
     }
 
     @Override
     public Bytes<?> bytes() {
+        // A view cannot follow the claim if a later segment() moves it.
+        claims.isolate(tag, live(), start, length, false);
         return bytes.isOpen() ? bytes.bytes() : bytes.forWriting(live(), start, length);
     }
 
@@ -74,8 +80,10 @@ final class ClaimView implements Claim {
     public void commit(int used) {
         MemorySegment claimed = live();
         long offset = at(0, used);
-        end();
-        claims.commit(tag, claimed, offset, used);
+        try (var _ = guard.enter()) {
+            end();
+            claims.commit(tag, claimed, offset, used);
+        }
     }
 
     @Override
@@ -87,8 +95,10 @@ final class ClaimView implements Claim {
     @Override
     public void close() {
         if (memory != null) {
-            end();
-            claims.finish();
+            try (var _ = guard.enter()) {
+                end();
+                claims.finish();
+            }
         }
     }
 
@@ -105,6 +115,7 @@ final class ClaimView implements Claim {
         if (memory == null) {
             throw new IllegalStateException("the claim has been committed or aborted");
         }
+        guard.check();
         return memory;
     }
 }

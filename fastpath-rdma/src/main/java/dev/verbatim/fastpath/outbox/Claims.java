@@ -1,11 +1,14 @@
 package dev.verbatim.fastpath.outbox;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.link.OutgoingRing;
 import dev.verbatim.fastpath.memory.SourceKind;
 import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.verbs.inspect.CallSite;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,8 @@ public final class Claims {
     private final boolean fresh;
     private @Nullable ClaimView view;
     private @Nullable MemorySegment block;
+    private CallSite site = CallSite.UNKNOWN;
+    private boolean escaped;
     private boolean open;
     private boolean ended;
 
@@ -37,7 +42,7 @@ public final class Claims {
     /** Opens a claim. The outbox must have room, which nothing can take before the commit. */
     public Claim open(int tag, int length) {
         if (view == null || fresh) {
-            view = new ClaimView(this, fresh);
+            view = new ClaimView(this, link.resources().guard(), fresh);
         }
         if (outbox.ringTakes(length)) {
             view.point(tag, ring.mirror(), ring.packetOffset() + Records.packetSize(0), length);
@@ -49,8 +54,17 @@ public final class Claims {
             }
             view.point(tag, block, 0, length);
         }
+        if (link.inspector().isTracing()) {
+            site = link.inspector().callSite();
+            link.inspector().trace("claimed " + Link.describeMessage(tag, length) + site);
+        }
         open = true;
         return view;
+    }
+
+    /** Names the open claim in an indented line, or returns nothing. */
+    public String describeOpen() {
+        return open ? "\n  the claim made" + site + " has been neither committed nor aborted" : "";
     }
 
     /** Aborts the open claim, if there is one. */
@@ -65,6 +79,22 @@ public final class Claims {
         ended = true;
         if (!open) {
             ring.free();
+        }
+    }
+
+    /**
+     * With hazard checks, moves a claim out of the mirror and into a block that can be watched afterwards.
+     *
+     * @param escapes whether the user gets a segment, which cannot be revoked
+     */
+    void isolate(int tag, MemorySegment memory, long start, int length, boolean escapes) {
+        if (fresh) {
+            escaped |= escapes;
+            if (block == null && memory.scope().isAlive()) {
+                block = link.resources().scratch().take(length);
+                MemorySegment.copy(memory, start, block, 0, length);
+                requireNonNull(view).point(tag, block, 0, length);
+            }
         }
     }
 
@@ -84,9 +114,14 @@ public final class Claims {
     void finish() {
         open = false;
         if (block != null) {
-            link.resources().scratch().release(block);
+            if (escaped) {
+                link.resources().quarantine().add(block, "the claim made" + site);
+            } else {
+                link.resources().scratch().release(block);
+            }
             block = null;
         }
+        escaped = false;
         if (ended) {
             ring.free();
         } else if (link.owner().isEnding()) {

@@ -57,6 +57,11 @@ public final class Outbox {
         return backlog.size();
     }
 
+    /** Returns how many small messages wait. */
+    public int backlogMessages() {
+        return backlog.messages();
+    }
+
     /** Returns whether a message of any size would be taken. */
     public boolean hasRoom() {
         return backlog.hasRoom();
@@ -73,9 +78,11 @@ public final class Outbox {
         int bytes = Records.packetSize(length);
         if (ringTakes(length)) {
             write(ring.mirror(), ring.packetOffset() + Header.BYTES, tag, kind, source, offset, length);
+            trace(tag, length, "by the ring");
             postToRing(nextSequence++, bytes, 1);
         } else if (backlog.tryAppend(tag, kind, source, offset, length)) {
             tally.count(Counter.COALESCED_MESSAGES);
+            trace(tag, length, "into the backlog");
         } else if (!backlog.isEmpty() || !trySend(tag, kind, source, offset, length)) {
             if (!backlog.hasRoom()) {
                 return false;
@@ -83,6 +90,7 @@ public final class Outbox {
             backlog.add(nextSequence, tag, kind, source, offset, length);
             nextSequence++;
             tally.count(Counter.CREDIT_STALLS);
+            trace(tag, length, "into the backlog");
         }
         countAccepted(length);
         return true;
@@ -118,6 +126,7 @@ public final class Outbox {
     /** Sends a message whose bytes are already in the mirror's next slot. */
     void postInPlace(int tag, int length) {
         Records.frame(ring.mirror(), ring.packetOffset() + Header.BYTES, tag, length);
+        trace(tag, length, "by the ring");
         postToRing(nextSequence++, Records.packetSize(length), 1);
         countAccepted(length);
     }
@@ -136,6 +145,7 @@ public final class Outbox {
             return false;
         }
         write(packet, Header.BYTES, tag, kind, source, offset, length);
+        trace(tag, length, "by send/receive");
         postToRail(rail, packet, nextSequence++, bytes, 1);
         return true;
     }
@@ -147,6 +157,7 @@ public final class Outbox {
         MemorySegment held = requireNonNull(waiting.packet);
         if (ring.takes(waiting.bytes)) {
             MemorySegment.copy(held, 0, ring.mirror(), ring.packetOffset(), waiting.bytes);
+            trace(waiting, "by the ring");
             postToRing(waiting.sequence, waiting.bytes, waiting.messages);
             return true;
         }
@@ -156,6 +167,7 @@ public final class Outbox {
             return false;
         }
         MemorySegment.copy(held, 0, packet, 0, waiting.bytes);
+        trace(waiting, "by send/receive");
         postToRail(rail, packet, waiting.sequence, waiting.bytes, waiting.messages);
         return true;
     }
@@ -190,6 +202,22 @@ public final class Outbox {
             tally.add(Counter.SEND_MESSAGES, messages);
         } catch (RuntimeException refused) {
             link.owner().failed(refused);
+        }
+    }
+
+    private void trace(int tag, int length, String path) {
+        if (link.inspector().isTracing()) {
+            link.inspector()
+                    .trace("sent " + Link.describeMessage(tag, length) + " to "
+                            + link.owner().peerName() + " " + path);
+        }
+    }
+
+    private void trace(Backlog.Waiting packet, String path) {
+        if (link.inspector().isTracing()) {
+            link.inspector()
+                    .trace("sent " + packet.messages + " of the backlog's messages to "
+                            + link.owner().peerName() + " " + path);
         }
     }
 

@@ -10,6 +10,7 @@ import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallGuard;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an endpoint's progress, and waits when there is none to make. It never runs a handler. */
@@ -26,6 +27,7 @@ public final class Engine {
     private final Selector selector;
     private final Mailbox mailbox;
     private final Loans loans;
+    private final CallGuard guard;
     private final Agenda agenda;
     private final long spinNanos;
     private @Nullable VerbsException deviceFailure;
@@ -42,7 +44,8 @@ public final class Engine {
         this.adapters = resources.adapters().toArray(Adapter[]::new);
         this.selector = selector;
         this.mailbox = mailbox;
-        this.loans = new Loans(host.checksHazards(), mailbox::alert);
+        this.guard = resources.guard();
+        this.loans = new Loans(resources, mailbox::alert);
         this.agenda = new Agenda(host, resources.buffers(), resources.config().get(Setting.PEER_TIMEOUT));
         this.spinNanos = resources.config().get(Setting.SPIN_TIME).toNanos();
         for (Adapter adapter : adapters) {
@@ -65,6 +68,16 @@ public final class Engine {
 
     public Agenda agenda() {
         return agenda;
+    }
+
+    /** Begins a call of the owner's, or throws if another thread is inside one. */
+    public CallGuard.Call enter() {
+        CallGuard.Call call = guard.enter();
+        if (call.isOutermost()) {
+            // A simulated crash stops a thread in the middle of its pass, and a test may then clean up after it.
+            inPass = false;
+        }
+        return call;
     }
 
     /** Throws unless the owner may use the endpoint now. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.fastpath.credit.BufferDemand;
 import dev.verbatim.fastpath.inbox.Packet;
 import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.memory.Destination;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.Wire;
@@ -97,7 +98,9 @@ final class IncomingTransfer {
         Wire.require(
                 bytes > 0 && bytes <= granted - copied && fragment.get(Wire.LONG, Fragments.OFFSET_AT) == copied,
                 "a fragment that is out of place");
+        watched().beforeCopy(copied);
         MemorySegment.copy(fragment, Fragments.BYTES_AT, requireNonNull(destination), copied, bytes);
+        watched().afterCopy(copied, bytes);
         copied += bytes;
     }
 
@@ -113,12 +116,14 @@ final class IncomingTransfer {
     /** Does what can be done now, and returns whether the message has landed and the peer's access is gone. */
     boolean advance() {
         if (way == Way.READ) {
+            watched().lendToDevice();
             reads.post();
             if (reads.isComplete()) {
                 link.control(link.reused().done(sequence()));
             }
         } else if (way == Way.WRITTEN && !targetSent && exposure.bind()) {
             targetSent = true;
+            watched().lendToDevice();
             Control.Target target = link.reused().target(sequence());
             exposure.describe(target.regions());
             link.control(target);
@@ -145,6 +150,25 @@ final class IncomingTransfer {
             local = null;
         }
         return whole;
+    }
+
+    static String describe(Link link, Packet announced) {
+        LargeRequest request = announced.request();
+        return "the message from " + link.owner().peerName() + " ("
+                + Link.describeMessage(request.tag(), request.length()) + ")";
+    }
+
+    String describeProgress() {
+        return describe(link, requireNonNull(packet))
+                + switch (way) {
+                    case READ -> " is being read";
+                    case WRITTEN -> " waits for the peer to write it";
+                    case COPIED -> " is being copied: " + copied + " bytes so far";
+                };
+    }
+
+    private Destination watched() {
+        return requireNonNull(packet).destination();
     }
 
     private boolean hasLanded() {

@@ -67,6 +67,10 @@ public final class IncomingTransfers {
         }
     }
 
+    public List<String> describeRunning() {
+        return running.stream().map(IncomingTransfer::describeProgress).toList();
+    }
+
     public void closeWindows() {
         running.forEach(IncomingTransfer::closeWindows);
     }
@@ -95,6 +99,9 @@ public final class IncomingTransfers {
         MemorySegment memory = chosen != null ? chosen : provide(packet);
         IncomingTransfer transfer = spare.isEmpty() ? new IncomingTransfer(link) : spare.pop();
         running.add(transfer);
+        if (chosen != null && link.resources().host().checksHazards()) {
+            packet.watch(link.resources().watches().landing(chosen, length, IncomingTransfer.describe(link, packet)));
+        }
         transfer.start(packet, memory, chosen == null);
         return true;
     }

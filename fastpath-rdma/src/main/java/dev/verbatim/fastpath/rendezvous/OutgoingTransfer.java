@@ -18,6 +18,7 @@ import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.inspect.Inspector.Watch;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,9 @@ final class OutgoingTransfer extends Operation implements Announcement {
     private Stage stage = Stage.QUEUED;
     private boolean exposed;
     private @Nullable Registration local;
+    /** Ends as the bytes leave, so that a change is reported before the receiver trips over it. */
+    private Watch untilLeaving = Watch.NONE;
+
     private long copied;
     private long granted;
 
@@ -67,6 +71,8 @@ final class OutgoingTransfer extends Operation implements Announcement {
             local = link.resources().devices().cache().acquire(memory, source.offset(), length, TO_WRITE_FROM);
         }
         request.set(tag, length, local != null);
+        keep(source.watch(link.resources().watches(), length, this));
+        untilLeaving = source.watch(link.resources().watches(), length, this);
     }
 
     /** Starts a message that has been prepared. */
@@ -96,6 +102,9 @@ final class OutgoingTransfer extends Operation implements Announcement {
     @Override
     public void announced() {
         stage = Stage.ANNOUNCED;
+        if (exposed) {
+            checkSource();
+        }
     }
 
     void onDone() {
@@ -106,6 +115,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
     void onTarget(Regions regions) {
         Wire.require(stage == Stage.ANNOUNCED && local != null, "a target that was not asked for");
         Stripes.check(link, regions, request.length());
+        checkSource();
         Registration registered = requireNonNull(local);
         writes.start(regions, registered, registered.offsetOf(requireNonNull(source.segment()), source.offset()));
         stage = Stage.WRITING;
@@ -153,12 +163,21 @@ final class OutgoingTransfer extends Operation implements Announcement {
         };
     }
 
+    String pathName() {
+        return switch (path()) {
+            case GET_MESSAGES -> "RGET";
+            case PUT_MESSAGES -> "RPUT";
+            default -> "copying";
+        };
+    }
+
     void closeWindows() {
         exposure.closeWindows();
     }
 
     /** Gives up the registrations, which no request may still name. */
     void release() {
+        untilLeaving.end(false);
         source.clear();
         writes.forget();
         exposure.release();
@@ -176,6 +195,30 @@ final class OutgoingTransfer extends Operation implements Announcement {
     @Override
     public void recycle() {
         owner.recycle(this);
+    }
+
+    @Override
+    public String toString() {
+        return "the send to " + link.owner().peerName() + " (" + Link.describeMessage(request.tag(), request.length())
+                + ")";
+    }
+
+    String describeProgress() {
+        return this
+                + switch (stage) {
+                    case QUEUED -> " has not been announced";
+                    case ANNOUNCED -> " waits for the peer to make progress";
+                    case READ -> " has been read, and its window is being revoked";
+                    case WRITING, FINISHING -> " is being written";
+                    case COPYING ->
+                        " is being copied: " + copied + " bytes so far, of " + granted + " that the peer allows";
+                };
+    }
+
+    /** Memory that has been freed fails the channel, which says enough. */
+    private void checkSource() {
+        MemorySegment memory = source.segment();
+        untilLeaving.end(memory == null || memory.scope().isAlive());
     }
 
     /** Rails are not ordered against each other, so only a finish on each shows that its writes are in place. */
@@ -200,6 +243,9 @@ final class OutgoingTransfer extends Operation implements Announcement {
             source.copy(copied, packet, Fragments.BYTES_AT, bytes);
             link.post(rail, packet, PacketType.FRAGMENT, sequence, Fragments.BYTES_AT + bytes);
             copied += bytes;
+        }
+        if (copied == request.length()) {
+            checkSource();
         }
     }
 }

@@ -42,6 +42,9 @@ public final class OutgoingTransfers {
         transfer.start(outbox.nextSequence(), id, byEvent);
         running.add(transfer);
         outbox.announce(transfer, length);
+        if (link.inspector().isTracing()) {
+            link.inspector().trace("started " + transfer);
+        }
         return transfer;
     }
 
@@ -81,6 +84,15 @@ public final class OutgoingTransfers {
         return dropped;
     }
 
+    public List<String> describeRunning() {
+        return running.stream().map(OutgoingTransfer::describeProgress).toList();
+    }
+
+    /** Notes that the user has learnt that no send is running, and so may reuse the sources before their events. */
+    public void giveBackSources() {
+        outcomes.giveBack(OutgoingTransfer.class);
+    }
+
     void recycle(OutgoingTransfer transfer) {
         spare.push(transfer);
     }
@@ -89,6 +101,10 @@ public final class OutgoingTransfers {
         boolean left = transfer.hasLeft();
         if (left) {
             link.tally().count(transfer.path());
+        }
+        if (link.inspector().isTracing()) {
+            link.inspector()
+                    .trace(left ? "completed " + transfer + " by " + transfer.pathName() : "gave up " + transfer);
         }
         outcomes.end(transfer, left);
         transfer.release();

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.memory.BufferSegments;
 import dev.verbatim.fastpath.memory.SourceKind;
+import dev.verbatim.fastpath.memory.Watches;
+import dev.verbatim.verbs.inspect.Inspector.Watch;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,10 @@ final class Source {
     /** Copies from a position in the message. */
     void copy(long position, MemorySegment destination, long destinationOffset, int length) {
         kind.copy(requireNonNull(holder), offset + position, destination, destinationOffset, length);
+    }
+
+    Watch watch(Watches watches, long length, Object operation) {
+        return watches.source(kind, requireNonNull(holder), offset, length, operation);
     }
 
     void clear() {

@@ -50,6 +50,11 @@ class LinkTest {
         }
 
         @Override
+        public String peerName() {
+            return "peer";
+        }
+
+        @Override
         public void failed(Throwable cause) {
             failures.add(cause);
         }
