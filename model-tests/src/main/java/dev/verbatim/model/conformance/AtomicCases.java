@@ -8,8 +8,9 @@ import static dev.verbatim.model.conformance.Source.RDMA_UNIT_TEST;
 import static dev.verbatim.model.conformance.Source.RECOLLECTION;
 import static dev.verbatim.model.conformance.Source.SOFT_ROCE;
 import static dev.verbatim.verbs.CompletionStatus.REM_INV_REQ_ERR;
-import static dev.verbatim.verbs.CompletionStatus.RETRY_EXC_ERR;
 import static dev.verbatim.verbs.CompletionStatus.SUCCESS;
+import static dev.verbatim.verbs.QueuePairState.RESET;
+import static dev.verbatim.verbs.QueuePairState.RTS;
 import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static dev.verbatim.verbs.Transport.RC;
 
@@ -50,24 +51,33 @@ final class AtomicCases {
         cases.on(RC, "atomics_run_in_order", RDMA_UNIT_TEST, (rig, a, b) -> {
             postAdditions(rig, a);
             a.sends.expectEach(1, End.DEPTH, SUCCESS);
-            expectEachRanOnce(rig, a, End.DEPTH);
+            for (int id = 1; id <= End.DEPTH; id++) {
+                rig.expect("the value before addition " + id, a.memory.word(id * Long.BYTES), (id - 1) * ONES);
+            }
             rig.expect("the sum", b.memory.word(0), End.DEPTH * ONES);
         });
-        // A timeout far below any round trip makes a device that honours it send duplicates.
         cases.on(
-                Setup.of(RC).path(path -> path.ackTimeoutCode(1)),
+                Setup.of(RC).inReset(),
                 "atomic_runs_once_when_retransmitted",
                 RECOLLECTION,
-                (rig, a, b) -> {
-                    postAdditions(rig, a);
-                    int succeeded = a.sends.expectSuccessesUntil(RETRY_EXC_ERR, End.DEPTH);
-                    expectEachRanOnce(rig, a, succeeded);
-                    long runs = b.memory.word(0) / ONES;
-                    rig.expect(
-                            runs + " runs, of which " + succeeded + " completed",
-                            runs >= succeeded && runs <= End.DEPTH,
-                            true);
-                });
+                AtomicCases::retransmitted);
+    }
+
+    /** One port loses nothing, so A starts again from the same sequence number, which B cannot tell from a retry. */
+    private static void retransmitted(Rig rig, End a, End b) {
+        rig.require(Capability.ATOMICS);
+        Steps steps = a.steps();
+        b.connect();
+        b.memory.setWord(0, 3 * ONES);
+        for (int id = 1; id <= 2; id++) {
+            steps.climbTo(RTS);
+            addition(a, id);
+            a.post(a.batch);
+            a.sends.success(id);
+            rig.expect("the old value in answer " + id, a.memory.word(id * Long.BYTES), 3 * ONES);
+            rig.expect("the sum after answer " + id, b.memory.word(0), 4 * ONES);
+            a.moveTo(RESET);
+        }
     }
 
     private static void addResult(
@@ -120,17 +130,15 @@ final class AtomicCases {
         rig.require(Capability.ATOMICS);
         a.peer().memory.setWord(0, 0);
         for (int id = 1; id <= End.DEPTH; id++) {
-            a.batch
-                    .fetchAdd(id, a.peer().region.remote(), 0, ONES)
-                    .buffer(a.region, (long) id * Long.BYTES, Long.BYTES)
-                    .flags(SIGNALED);
+            addition(a, id);
         }
         a.post(a.batch);
     }
 
-    private static void expectEachRanOnce(Rig rig, End a, int count) {
-        for (int id = 1; id <= count; id++) {
-            rig.expect("the value before addition " + id, a.memory.word(id * Long.BYTES), (id - 1) * ONES);
-        }
+    private static void addition(End a, int id) {
+        a.batch
+                .fetchAdd(id, a.peer().region.remote(), 0, ONES)
+                .buffer(a.region, (long) id * Long.BYTES, Long.BYTES)
+                .flags(SIGNALED);
     }
 }

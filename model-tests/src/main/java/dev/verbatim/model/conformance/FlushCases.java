@@ -75,12 +75,13 @@ final class FlushCases {
             b.receives.expectNone();
             a.expectState(RTS);
         });
-        cases.on(transport, "post_send_in_err", SOFT_ROCE, (_, a, b) -> {
+        cases.on(transport, "post_send_in_err", SOFT_ROCE, (rig, a, b) -> {
             b.receive(101);
             a.moveTo(ERR);
             a.add(1, SEND);
             a.post(a.start(2, SEND));
             a.sends.expectEach(1, 2, WR_FLUSH_ERR);
+            rig.pause();
             b.receives.expectNone();
         });
         cases.on(transport, "post_recv_in_err", RDMA_UNIT_TEST, (_, _, b) -> {

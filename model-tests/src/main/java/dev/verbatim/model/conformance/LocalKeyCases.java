@@ -41,7 +41,7 @@ final class LocalKeyCases {
                 a.post(a.start(1, operation)
                         .buffer(readOnly, 0, operation.bytes())
                         .flags(SIGNALED));
-                expectRequestFails(a, operation);
+                expectRequestFails(rig, a, operation);
             });
         }
         for (Operation operation : Operation.of(RC, Operation::namesRemoteMemory)) {
@@ -54,10 +54,11 @@ final class LocalKeyCases {
                 b.memory.expect();
             });
         }
-        cases.on(RC, "lkey_bad_second_buffer", RECOLLECTION, (_, a, b) -> {
+        cases.on(RC, "lkey_bad_second_buffer", RECOLLECTION, (rig, a, b) -> {
             b.receive(101);
             a.post(a.add(1, SEND).rawBuffer(a.region.address(), 8, End.madeUpKey(a.region.localKey())));
             a.sends.expect(1, LOC_PROT_ERR);
+            rig.pause();
             b.receives.expectNone();
         });
     }
@@ -73,14 +74,16 @@ final class LocalKeyCases {
             RemoteRegion buffer = fault.range(rig, a, operation.bytes(), MemoryRegion::localKey);
             a.post(request.rawBuffer(buffer.address(), buffer.length(), buffer.key())
                     .flags(SIGNALED));
-            expectRequestFails(a, operation);
+            expectRequestFails(rig, a, operation);
         });
     }
 
-    private static void expectRequestFails(End a, Operation operation) {
+    private static void expectRequestFails(Rig rig, End a, Operation operation) {
         End b = a.peer();
         a.sends.expect(1, LOC_PROT_ERR);
         a.expectState(a.qp.transport() == RC ? ERR : SQE);
+        // A local failure is reported before any packet could have arrived.
+        rig.pause();
         b.expectState(RTS);
         b.receives.expectNone();
         a.memory.expect();

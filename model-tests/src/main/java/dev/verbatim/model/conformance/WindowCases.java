@@ -90,9 +90,11 @@ final class WindowCases {
     private static void addAccess(Catalog cases, Operation operation) {
         cases.on(RC, "mw2_grants/" + operation, MANUAL_PAGE, (rig, a, b) -> {
             rig.require(operation != FETCH_ADD || rig.device.supports(Capability.ATOMICS), "ATOMICS");
+            long before = b.memory.word(0);
             a.post(a.add(1, operation, Grant.bound(rig, b, operation.right()).remote()));
             if (operation == FETCH_ADD) {
                 a.sends.expect(1, SUCCESS);
+                rig.expect("the word has changed", b.memory.word(0) != before, true);
             } else {
                 TransferCases.expectTransfer(rig, a, operation, WINDOW_BYTES);
             }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -47,6 +48,24 @@ class SimulatedProfilesTest {
                         .as("seed %d", seed)
                         .isEmpty();
             }
+        }
+    }
+
+    /** A case that accepts several outcomes, or looks only at the end, could pass without meeting its situation. */
+    @ParameterizedTest
+    @CsvSource({
+        "rc/atomic_runs_once_when_retransmitted, repeated atomic",
+        "rc/more_than_max_dest_rd_atomic/read, refused request",
+        "rc/more_than_max_dest_rd_atomic/fetch_add, refused request",
+        "rc/peer_ready_before_retries_end, acknowledgement timeout",
+        "rc/psn_ahead/write, acknowledgement timeout",
+        "rc/rnr_retry_7/write_imm, receiver not ready",
+        "rc/limit_sq_full, send queue full"
+    })
+    void aCaseMeetsTheSituationThatItNames(String name, String path) {
+        try (Simulation sim = Simulation.create(1)) {
+            assertThat(notPassed(sim, Conformance.casesMatching(name))).isEmpty();
+            assertThat(sim.coverage()).containsEntry("device: " + path, true);
         }
     }
 
