@@ -1,5 +1,15 @@
 package dev.verbatim.model.fuzz;
 
+import static dev.verbatim.model.chain.Expectations.expect;
+
+import dev.verbatim.model.chain.Mix;
+import dev.verbatim.model.conformance.CaseResult;
+import dev.verbatim.model.conformance.Conformance;
+import dev.verbatim.model.conformance.ConformanceCase;
+import dev.verbatim.model.conformance.Verdict;
+import dev.verbatim.model.verbs.DamageAction;
+import dev.verbatim.model.verbs.DamageChain;
+import dev.verbatim.model.verbs.DamageOutcome;
 import dev.verbatim.model.verbs.VerbsActions;
 import dev.verbatim.model.verbs.VerbsChain;
 import dev.verbatim.model.verbs.VerbsOutcome;
@@ -9,36 +19,94 @@ import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Hazard;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 
-/** Random verbs calls, right and wrong, on two devices. */
+/** Verbs calls on simulated devices: right and wrong ones, right ones under damage, or conformance cases. */
 final class VerbsSubject implements Subject<VerbsSubject.Settings> {
     private static final int SCENES = 30;
+    private static final int DAMAGE_STEPS = 40;
+    private static final int CASES = 20;
+
+    sealed interface Settings {}
 
     /** Where packets are lost, repeated or overtaken, the model can judge only RC. */
-    record Settings(boolean reliableOnly) {}
+    record Calls(boolean reliableOnly, Mix<VerbsActions.Scene> mix) implements Settings {}
+
+    record Damage(Mix<DamageAction.Kind> mix) implements Settings {}
+
+    /** The cases hold the promises about misuse, closing, waits and connections. Here they meet other timings. */
+    record Cases() implements Settings {}
 
     @Override
     public Settings settings(RandomGenerator random) {
-        return new Settings(random.nextBoolean());
+        return switch (random.nextInt(4)) {
+            case 0 ->
+                new Damage(Mix.of(DamageAction.Kind.values(), DamageAction.Kind::weight)
+                        .vary(random));
+            case 1 -> new Cases();
+            default ->
+                new Calls(
+                        random.nextBoolean(),
+                        Mix.of(VerbsActions.Scene.values(), VerbsActions.Scene::weight)
+                                .vary(random));
+        };
     }
 
     @Override
     public Faults faults(Settings settings) {
-        return settings.reliableOnly() ? Faults.hostile() : Faults.randomly(Fault.TORN_PLACEMENT, Fault.THREAD_PAUSE);
+        return switch (settings) {
+            case Calls calls ->
+                calls.reliableOnly() ? Faults.hostile() : Faults.randomly(Fault.TORN_PLACEMENT, Fault.THREAD_PAUSE);
+            case Damage _ -> Faults.destructive();
+            case Cases _ ->
+                Faults.randomly(
+                        Fault.TORN_PLACEMENT, Fault.THREAD_PAUSE, Fault.DELAY, Fault.LATE_DMA, Fault.LATE_COMPLETION);
+        };
     }
 
     @Override
     public void run(Simulation sim, DeviceProfile profile, Settings settings) {
+        switch (settings) {
+            case Calls calls -> makeCalls(sim, profile, calls);
+            case Damage damage -> doDamage(sim, profile, damage);
+            case Cases _ -> runCases(sim, profile);
+        }
+    }
+
+    private static void makeCalls(Simulation sim, DeviceProfile profile, Calls calls) {
         // Chains commit these on purpose, and the model says what becomes of the memory.
         sim.waive(Hazard.OVERLAPPING_DESTINATIONS, Hazard.MEMORY_RELEASED, Hazard.DESTINATION_CHANGED);
         try (Device a = sim.addHost("a", profile).openDevice();
                 Device b = sim.addHost("b", profile).openDevice();
-                VerbsChain chain = new VerbsChain(a, b, Set.of(), settings.reliableOnly())) {
-            sim.workload(SCENES, VerbsActions::draw).forEach(scene -> scene.forEach(chain::apply));
+                VerbsChain chain = new VerbsChain(a, b, Set.of(), calls.reliableOnly())) {
+            sim.workload(SCENES, random -> VerbsActions.draw(calls.mix().pick(random), random))
+                    .forEach(scene -> scene.forEach(chain::apply));
             chain.finish();
             Subject.markAll(sim, "verbs", VerbsOutcome.values(), chain.reached());
+        }
+    }
+
+    private static void doDamage(Simulation sim, DeviceProfile profile, Damage damage) {
+        try (DamageChain chain = new DamageChain(sim, profile)) {
+            sim.workload(DAMAGE_STEPS, random -> DamageAction.draw(damage.mix().pick(random), random))
+                    .forEach(chain::apply);
+            chain.finish();
+            Subject.markAll(sim, "verbs", DamageOutcome.values(), chain.reached());
+        }
+    }
+
+    private static void runCases(Simulation sim, DeviceProfile profile) {
+        // The cases commit the others on purpose.
+        sim.waive(EnumSet.complementOf(EnumSet.of(Hazard.LEAK)).toArray(Hazard[]::new));
+        List<ConformanceCase> all = Conformance.cases();
+        try (Device device = sim.addHost("a", profile).openDevice()) {
+            for (ConformanceCase each : sim.workload(CASES, random -> all.get(random.nextInt(all.size())))) {
+                CaseResult result = each.run(device);
+                expect(result, result.verdict(), Verdict.PASSED);
+            }
         }
     }
 }

@@ -1,157 +1,390 @@
 package dev.verbatim.model.pool;
 
-import dev.verbatim.vbuf.PinBudget;
+import static dev.verbatim.model.chain.Expectations.expect;
+import static dev.verbatim.model.pool.Call.expectThrows;
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.model.chain.Dice;
 import dev.verbatim.vbuf.PoolCounters;
+import dev.verbatim.vbuf.Rails;
 import dev.verbatim.vbuf.Role;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.vbuf.VbufPool;
-import dev.verbatim.verbs.Device;
+import dev.verbatim.vbuf.VbufPoolBuilder;
+import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.OptionalInt;
-import java.util.SplittableRandom;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs each step on a real pool and on its {@link PoolModel}, and throws {@code AssertionError} where they differ. Any
- * numbers make a valid step: they are reduced to the choices there are.
- */
-public final class PoolHarness implements AutoCloseable {
-    private record Held(Vbuf vbuf, int slot, MemorySegment content) {}
+/** Takes one pool from its building to its closing, and holds it to its {@link PoolModel}. */
+final class PoolHarness {
+    private static final byte POISON = (byte) 0xDB;
+    private static final int VBUFS_NAMED_AT_CLOSE = 8;
 
-    private final Device device;
-    private final PoolShape shape;
+    /** A slot's memory, as a user who keeps its segment sees it, and what must be there. */
+    private static final class Slot {
+        final MemorySegment memory;
+        final MemorySegment legal;
+        boolean free;
+        boolean writtenWhileFree;
+
+        Slot(MemorySegment memory) {
+            this.memory = memory;
+            this.legal = MemorySegment.ofArray(new byte[(int) memory.byteSize()]);
+        }
+    }
+
+    final VbufPool pool;
+
+    private final Machine machine;
     private final PoolModel model;
-    private final PinBudget budget = PinBudget.unlimited();
-    private final List<Loopback> hcas = new ArrayList<>();
-    private final VbufPool pool;
-    private final List<Held> held = new ArrayList<>();
-    private final List<Long> staleIds = new ArrayList<>();
+    private final List<Loopback> hcas;
+    private final boolean locks;
+    private final List<Slot> slots = new ArrayList<>();
+    private final Map<HeldVbuf, Integer> held = new LinkedHashMap<>();
 
-    /** Where each slot's memory is, noted when it is first handed out. */
-    private final List<Long> addresses = new ArrayList<>();
+    /** Of this pool and of those before it. */
+    private final List<HeldVbuf> stale;
 
-    /** Builds a pool whose HCAs are separate protection domains of one device, each with keys of its own. */
-    public PoolHarness(Device device, PoolShape shape) {
-        this.device = device;
-        this.shape = shape;
-        this.model = new PoolModel(shape);
-        for (int hca = 0; hca < shape.hcas(); hca++) {
-            hcas.add(new Loopback(device, shape.vbufBytes()));
-        }
-        pool = VbufPool.builder(
-                        device.host(), hcas.stream().map(Loopback::domain).toList())
-                .vbufBytes(shape.vbufBytes())
-                .initialVbufs(shape.initialVbufs())
-                .growthVbufs(shape.growthVbufs())
-                .maxVbufs(shape.maxVbufs())
-                .rails(shape.rails())
-                .threadSafe(shape.threadSafe())
-                .budget(budget)
-                .build();
+    private PoolHarness(Machine machine, PoolModel model, VbufPool pool, List<Loopback> hcas, List<HeldVbuf> stale) {
+        this.machine = machine;
+        this.model = model;
+        this.pool = pool;
+        this.hcas = hcas;
+        this.stale = stale;
+        this.locks = model.shape.threadSafe();
     }
 
-    /** Acquires a vbuf on some rail, and fills some of it. */
-    public void acquire(int pick) {
-        OptionalInt expected = model.acquire();
-        Vbuf vbuf = pool.acquire(Role.SEND, Math.floorMod(pick, shape.rails()));
-        expect("exhaustion", expected.isEmpty(), vbuf == null);
-        if (vbuf == null) {
-            return;
-        }
-        int slot = expected.orElseThrow();
-        if (!addresses.contains(vbuf.segment().address())) {
-            addresses.add(vbuf.segment().address());
-        }
-        expect("the slot handed out", slot, addresses.indexOf(vbuf.segment().address()));
-        SplittableRandom random = new SplittableRandom(pick + model.counters().gets());
-        byte[] content = new byte[random.nextBoolean() ? shape.vbufBytes() : random.nextInt(shape.vbufBytes())];
-        random.nextBytes(content);
-        vbuf.contentBytes(content.length).segment().copyFrom(MemorySegment.ofArray(content));
-        held.add(new Held(vbuf, slot, MemorySegment.ofArray(content)));
+    /** Returns null if building fails, as the model says that it must. */
+    static @Nullable PoolHarness open(Machine machine, PoolShape shape, List<Loopback> hcas, List<HeldVbuf> stale) {
+        PoolModel model = new PoolModel(machine, shape);
+        VbufPoolBuilder builder = shape.builder(machine, machine.domainsOf(hcas));
+        Call build = Call.of("building a pool", false, builder::build, call -> call.expectOutcome(model.build(call)));
+        machine.run(build);
+        return build.value instanceof VbufPool pool ? new PoolHarness(machine, model, pool, hcas, stale) : null;
     }
 
-    /** Releases one of the vbufs held, and then tries to release it again. */
-    public void release(int pick) {
+    void acquire(Dice dice) {
+        machine.run(acquiring(dice));
+    }
+
+    /** Acquires enough to grow several times. */
+    void acquireMany(Dice dice) {
+        for (int left = dice.random().nextInt(12); left > 0; left--) {
+            acquire(dice);
+        }
+    }
+
+    void release(Dice dice) {
+        withHeld(dice, one -> machine.run(releasing(one, dice)));
+    }
+
+    void withHeld(Dice dice, Consumer<HeldVbuf> use) {
         if (!held.isEmpty()) {
-            Held one = held.remove(Math.floorMod(pick, held.size()));
-            staleIds.add(one.vbuf.id());
-            one.vbuf.release();
-            model.release(one.slot);
-            expectRefusal("a second release", one.vbuf::release);
+            use.accept(machine.anyOf(List.copyOf(held.keySet())));
         }
     }
 
-    /** Sends one of the vbufs held through the device, unless its HCA is in a checkpoint. */
-    public void send(int pick) {
-        if (held.isEmpty()) {
+    void lookUp(Dice dice) {
+        machine.run(asking(dice));
+    }
+
+    /** Has several threads acquire, release, ask and begin a checkpoint at once. */
+    void race(Dice dice) {
+        if (!locks) {
             return;
         }
-        Held one = held.get(Math.floorMod(pick, held.size()));
-        int hca = model.hcaOf(one.vbuf.rail());
-        if (model.isRegistered(hca)) {
-            byte[] arrived = hcas.get(hca).carry(one.vbuf, id -> expect("the completed vbuf", one.vbuf, pool.get(id)));
-            expect("the first wrong byte received", -1L, one.content.mismatch(MemorySegment.ofArray(arrived)));
+        List<HeldVbuf> mine = new ArrayList<>(held.keySet());
+        List<Call> calls = new ArrayList<>();
+        while (calls.size() < 8) {
+            calls.add(
+                    switch (dice.random().nextInt(8)) {
+                        case 0, 1, 2 -> mine.isEmpty() ? acquiring(dice) : releasing(mine.removeLast(), dice);
+                        case 3 -> dice.oneIn(4) ? deregistering(dice.random().nextInt(hcas.size())) : asking(dice);
+                        default -> acquiring(dice);
+                    });
+        }
+        machine.race(calls);
+    }
+
+    /** Begins the checkpoint of one HCA or of all, or ends it on new protection domains. */
+    void checkpoint(Dice dice) {
+        int hca = dice.random().nextInt(hcas.size());
+        boolean all = dice.oneIn(3);
+        if (model.deregistered[hca] ? !dice.oneIn(8) : dice.oneIn(8)) {
+            reregister(all ? 0 : hca, all ? hcas.size() : hca + 1, all);
+        } else if (all) {
+            machine.run(Call.ofVoid("deregistering from every HCA", locks, pool::deregister, call -> {
+                call.expectOutcome(Call.ACCEPTED);
+                Arrays.fill(model.deregistered, true);
+            }));
         } else {
-            expectRefusal("a key during a checkpoint", one.vbuf::region);
+            machine.run(deregistering(hca));
         }
     }
 
-    /** Begins an HCA's checkpoint, or ends it on a new protection domain. */
-    public void checkpoint(int pick) {
-        int hca = Math.floorMod(pick, shape.hcas());
-        if (model.isRegistered(hca)) {
-            pool.deregister(hca);
-        } else {
-            // The old domain refuses to close if a region is left in it.
-            hcas.get(hca).close();
-            hcas.set(hca, new Loopback(device, shape.vbufBytes()));
-            pool.reregister(hca, hcas.get(hca).domain());
+    /** Uses a released vbuf, or writes through the segment of one. */
+    void useStale(Dice dice) {
+        List<Slot> free = slots.stream().filter(slot -> slot.free).toList();
+        if (!free.isEmpty() && dice.oneIn(3)) {
+            Slot slot = machine.anyOf(free);
+            long last = slot.memory.byteSize() - 1;
+            long offset = dice.pick(0L, last, dice.random().nextLong(last + 1));
+            // Sometimes all of it, so that every byte still equals the next.
+            long length = offset == 0 && dice.oneIn(2) ? last + 1 : 1;
+            slot.memory.asSlice(offset, length).fill((byte) 1);
+            slot.legal.asSlice(offset, length).fill((byte) 1);
+            slot.writtenWhileFree = machine.setup.checksHazards();
+        } else if (!stale.isEmpty()) {
+            HeldVbuf one = machine.anyOf(stale);
+            if (!isHeld(one.vbuf)) {
+                one.expectReleased(dice);
+            }
         }
-        model.setRegistered(hca, !model.isRegistered(hca));
     }
 
-    /** Checks what must hold after every step. */
-    public void check() {
-        expect("the counters", model.counters(), pool.counters());
-        expect("the vbufs in use", held.size(), pool.counters().inUse());
-        for (Held one : held) {
-            expect("the vbuf with an id", one.vbuf, pool.find(one.vbuf.id()));
-            MemorySegment content = one.vbuf.segment().asSlice(0, one.vbuf.contentBytes());
-            expect("the first changed byte", -1L, content.mismatch(one.content));
+    /** Posts from a slot of a ring, which is the user's and not the pool's. */
+    void useRingSlot(Dice dice) {
+        HeldVbuf.withOwnMemory(machine, hcas, Machine.MOST_BYTES / 2, ring -> {
+            int bytes = dice.pick(8, 100);
+            long offset = dice.pick(0L, 64L, ring.length() - bytes);
+            long id = dice.random().nextLong(1L << 40) << 8 | 0xFF;
+            MemorySegment legal =
+                    MemorySegment.ofArray(ring.segment().asSlice(offset, bytes).toArray(ValueLayout.JAVA_BYTE));
+            Vbuf vbuf = pool.ringSlot(ring, offset, bytes, id);
+            HeldVbuf slot = new HeldVbuf(
+                    machine, vbuf, Role.RING_SLOT, 0, legal, hcas, model.shape.railsPerHca(), new boolean[hcas.size()]);
+            expect("a ring slot's id, and its place", List.of(slot.id, vbuf.offset()), List.of(id, offset));
+            slot.describe(dice);
+            slot.post(dice);
+            slot.check();
+            expect("the pool finds a ring slot", pool.find(id) == vbuf, false);
+            expectThrows("releasing a ring slot", IllegalArgumentException.class, vbuf::release);
+            expectThrows("pooling a ring slot", IllegalArgumentException.class, () -> vbuf.role(Role.SEND));
+            expectThrows(
+                    "a slot beyond its ring",
+                    IndexOutOfBoundsException.class,
+                    () -> pool.ringSlot(ring, ring.length() - 1, 2, id));
+        });
+    }
+
+    void misuse(Dice dice) {
+        int rail = dice.pick(-1, rails());
+        int hca = dice.pick(-1, hcas.size());
+        ProtectionDomain domain = hcas.getFirst().domain;
+        List<ProtectionDomain> tooMany = Collections.nCopies(hcas.size() + 1, domain);
+        refuse("acquiring a ring slot", IllegalArgumentException.class, () -> pool.acquire(Role.RING_SLOT));
+        refuse("acquiring on no rail", IndexOutOfBoundsException.class, () -> pool.acquire(Role.SEND, rail));
+        refuse("deregistering no HCA", IndexOutOfBoundsException.class, () -> pool.deregister(hca));
+        refuse("reregistering no HCA", IndexOutOfBoundsException.class, () -> pool.reregister(hca, domain));
+        refuse("reregistering too many HCAs", IllegalArgumentException.class, () -> pool.reregister(tooMany));
+        withHeld(dice, one -> {
+            one.misuse(dice);
+            try (VbufPool other = VbufPool.builder(machine.host, List.of(domain))
+                    .initialVbufs(0)
+                    .build()) {
+                refuse("releasing to another pool", IllegalArgumentException.class, () -> other.release(one.vbuf));
+                expect("another pool's counters", other.counters(), new PoolCounters(0, 0, 0, 0, 0, 0));
+            }
+        });
+    }
+
+    void check() {
+        expect("the pool's counters", pool.counters(), model.counters());
+        expect("the vbufs in use", model.counters().inUse(), held.size());
+        for (Slot slot : slots) {
+            expect("the first wrong byte of a slot", slot.memory.mismatch(slot.legal), -1L);
         }
-        staleIds.forEach(id -> expect("the vbuf with a stale id", null, pool.find(id)));
     }
 
-    /** Returns the pool's counters. */
-    public PoolCounters counters() {
-        return pool.counters();
+    /** Checks all that the pool and its vbufs tell. */
+    void inspect() {
+        expect("the pool's vbuf size", pool.vbufBytes(), (long) model.shape.vbufBytes());
+        expect("the pool's rails", pool.rails(), new Rails(rails(), hcas.size()));
+        held.keySet().forEach(HeldVbuf::check);
+        stale.forEach(one -> expect("a stale id is found", pool.find(one.id) != null, false));
     }
 
-    /** Releases and closes everything, and checks that nothing stays pinned. */
-    @Override
-    public void close() {
-        held.forEach(one -> one.vbuf.release());
+    int openRegions() {
+        return model.openRegions();
+    }
+
+    int openArenas() {
+        return model.blocks();
+    }
+
+    /** Closes the pool, perhaps with vbufs out, and goes on to use it. */
+    void close(Dice dice) {
+        // Closing would report these as a hazard, and so fail the run.
+        while (slots.stream().anyMatch(slot -> slot.writtenWhileFree)) {
+            acquire(dice);
+        }
+        inspect();
+        if (dice.oneIn(2)) {
+            List.copyOf(held.keySet()).forEach(one -> machine.run(releasing(one, dice)));
+        }
+        List<HeldVbuf> out = List.copyOf(held.keySet());
+        machine.run(Call.ofVoid("closing the pool", locks, pool::close, call -> {
+            if (!call.expectOutcome(out.isEmpty() ? Call.ACCEPTED : IllegalStateException.class)) {
+                boolean many = out.size() > VBUFS_NAMED_AT_CLOSE;
+                call.expectMessage(" " + out.size() + " of its vbufs");
+                call.expectMessage(many ? "..." : out.getLast().state());
+                machine.reached.add(many ? PoolOutcome.CLOSED_WITH_MANY_VBUFS_OUT : PoolOutcome.CLOSED_WITH_VBUFS_OUT);
+            }
+        }));
+        model.close();
+        stale.addAll(out);
         held.clear();
-        pool.close();
-        hcas.forEach(Loopback::close);
-        expect("the bytes reserved after closing", 0L, budget.reservedBytes());
+        for (HeldVbuf one : out.subList(0, Math.min(out.size(), 2))) {
+            one.expectReleased(dice);
+            expect("a closed pool finds a vbuf", pool.find(one.id) != null, false);
+        }
+        refuse(
+                "using a closed pool",
+                IllegalStateException.class,
+                dice.<Runnable>pick(
+                        () -> pool.acquire(Role.SEND),
+                        pool::deregister,
+                        () -> pool.deregister(0),
+                        () -> pool.reregister(0, hcas.getFirst().domain),
+                        () -> pool.reregister(machine.domainsOf(hcas))));
+        machine.run(
+                Call.ofVoid("closing the pool again", locks, pool::close, call -> call.expectOutcome(Call.ACCEPTED)));
     }
 
-    private void expect(String what, @Nullable Object expected, @Nullable Object actual) {
-        if (!Objects.equals(expected, actual)) {
-            throw new AssertionError(what + ": expected " + expected + " but found " + actual + ", with " + shape);
-        }
+    private Call acquiring(Dice dice) {
+        Role role = HeldVbuf.pooledRole(dice);
+        int rail = dice.random().nextInt(rails());
+        return Call.of("acquiring", locks, () -> rail == 0 ? pool.acquire(role) : pool.acquire(role, rail), call -> {
+            Object growth = model.growIfEmpty(call);
+            int index = model.next().orElse(-1);
+            if (index >= 0 && index < slots.size() && slots.get(index).writtenWhileFree) {
+                call.expectOutcome(IllegalStateException.class);
+                Slot slot = slots.get(index);
+                MemorySegment poison =
+                        MemorySegment.ofArray(new byte[model.shape.vbufBytes()]).fill(POISON);
+                call.expectMessage("byte " + slot.legal.mismatch(poison) + " ");
+                slot.legal.fill(POISON);
+                slot.writtenWhileFree = false;
+                machine.reached.add(PoolOutcome.STALE_WRITE_FOUND);
+            } else if (call.expectOutcome(growth)) {
+                model.acquire();
+                expect("the pool is exhausted", call.value == null, index < 0);
+                if (call.value instanceof Vbuf vbuf) {
+                    adopt(vbuf, index, role, rail, dice);
+                }
+            }
+        });
     }
 
-    private void expectRefusal(String what, Runnable misuse) {
-        try {
-            misuse.run();
-        } catch (IllegalStateException expected) {
-            return;
+    private void adopt(Vbuf vbuf, int index, Role role, int rail, Dice dice) {
+        expect(
+                "a vbuf's size and misalignment",
+                List.of(vbuf.segment().byteSize(), vbuf.segment().address() % 64),
+                List.of((long) model.shape.vbufBytes(), 0L));
+        if (index == slots.size()) {
+            slots.add(new Slot(vbuf.segment()));
         }
-        throw new AssertionError(what + " was not refused, with " + shape);
+        Slot slot = slots.get(index);
+        expect("the vbuf released last is handed out", vbuf.segment().address() == slot.memory.address(), true);
+        expect("the first byte that the last user did not leave", slot.memory.mismatch(slot.legal), -1L);
+        HeldVbuf one = new HeldVbuf(
+                machine, vbuf, role, rail, slot.legal, hcas, model.shape.railsPerHca(), model.deregistered);
+        one.checkRecord();
+        for (HeldVbuf earlier : stale) {
+            expect("an id is handed out again", earlier.id == one.id, false);
+            expect(
+                    "an object is reused despite hazard checks",
+                    machine.setup.checksHazards() && earlier.vbuf == vbuf,
+                    false);
+        }
+        slot.free = false;
+        held.put(one, index);
+        one.fill(dice);
+    }
+
+    private Call releasing(HeldVbuf one, Dice dice) {
+        return Call.ofVoid(
+                "releasing", locks, dice.oneIn(2) ? one.vbuf::release : () -> pool.release(one.vbuf), call -> {
+                    call.expectOutcome(Call.ACCEPTED);
+                    int index = requireNonNull(held.remove(one));
+                    model.release(index);
+                    stale.add(one);
+                    slots.get(index).free = true;
+                    if (machine.setup.checksHazards()) {
+                        slots.get(index).legal.fill(POISON);
+                    }
+                });
+    }
+
+    private Call asking(Dice dice) {
+        List<HeldVbuf> known = dice.oneIn(2) ? stale : List.copyOf(held.keySet());
+        long id = known.isEmpty() || dice.oneIn(8) ? dice.pick(-1L, (long) Integer.MAX_VALUE) : machine.anyOf(known).id;
+        long tagged = id | dice.random().nextLong() << Vbuf.ID_BITS;
+        Supplier<@Nullable Vbuf> owner = () -> held.keySet().stream()
+                .filter(one -> one.id == id)
+                .map(one -> one.vbuf)
+                .findFirst()
+                .orElse(null);
+        return dice.pick(
+                Call.of("finding an id", locks, () -> pool.find(tagged), call -> call.expectValue(owner.get())),
+                Call.of("getting an id", locks, () -> pool.get(tagged), call -> {
+                    if (call.expectOutcome(owner.get() == null ? IllegalStateException.class : Call.ACCEPTED)) {
+                        call.expectValue(owner.get());
+                    }
+                }),
+                Call.of("the pool's counters", locks, pool::counters, call -> call.expectValue(model.counters())),
+                Call.of(
+                        "the growth failure",
+                        locks,
+                        () -> pool.growthFailure().map(VerbsException::reason).orElse(null),
+                        call -> call.expectValue(model.growthFailure)));
+    }
+
+    private Call deregistering(int hca) {
+        return Call.ofVoid("deregistering from HCA " + hca, locks, () -> pool.deregister(hca), call -> {
+            call.expectOutcome(Call.ACCEPTED);
+            model.deregistered[hca] = true;
+        });
+    }
+
+    private void reregister(int from, int to, boolean all) {
+        boolean legal = IntStream.range(from, to).allMatch(hca -> model.deregistered[hca]);
+        for (int hca = from; legal && hca < to; hca++) {
+            hcas.get(hca).close();
+            hcas.set(hca, machine.openHca(hca));
+        }
+        List<ProtectionDomain> domains = machine.domainsOf(hcas);
+        Runnable body = all ? () -> pool.reregister(domains) : () -> pool.reregister(from, domains.get(from));
+        machine.run(Call.ofVoid("reregistering", locks, body, call -> {
+            if (call.expectOutcome(legal ? call.nextAttempt() : IllegalStateException.class)) {
+                Arrays.fill(model.deregistered, from, to, false);
+            } else if (legal) {
+                machine.reached.add(PoolOutcome.CHECKPOINT_UNDONE);
+            }
+        }));
+        held.keySet().forEach(HeldVbuf::check);
+    }
+
+    private void refuse(String what, Class<? extends RuntimeException> type, Runnable misuse) {
+        machine.run(Call.ofVoid(what, locks, misuse, call -> call.expectOutcome(type)));
+    }
+
+    private boolean isHeld(Vbuf vbuf) {
+        return held.keySet().stream().anyMatch(one -> one.vbuf == vbuf);
+    }
+
+    private int rails() {
+        return hcas.size() * model.shape.railsPerHca();
     }
 }

@@ -1,4 +1,4 @@
-/** The reference model of the vbuf pool, and a harness that holds a real pool to it on any provider. */
+/** The reference models of the vbuf module, and a chain that holds real pools, caches and blocks to them on any provider. */
 @NullMarked
 package dev.verbatim.model.pool;
 

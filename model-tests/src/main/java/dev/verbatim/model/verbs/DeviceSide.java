@@ -15,10 +15,11 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The real counterpart of a {@link ModelSide}. */
 final class DeviceSide implements AutoCloseable {
-    private static final int FORGERY = 0x5A_5A5A;
+    private static final int GARBLE = 0x5A_5A5A;
 
     /** What outlives a registration, to be used after it. */
     private record Keys(long address, int local, int remote) {}
@@ -29,14 +30,17 @@ final class DeviceSide implements AutoCloseable {
     final SharedReceiveQueue sharedQueue;
     final SendBatch sends;
     final ReceiveBatch receives;
+    Forgery forgery = Forgery.GARBLED;
 
     private final ProtectionDomain foreignDomain;
     private final Arena arena;
     private final MemorySegment memory;
     private final MemoryRegion[] regions = new MemoryRegion[Buffer.SLOTS];
     private final Keys[] keys = new Keys[Buffer.SLOTS];
+    private final @Nullable Keys[] previousKeys = new Keys[Buffer.SLOTS];
     private MemoryWindow window;
     private int windowKey;
+    private int previousWindowKey;
 
     DeviceSide(Device device, byte[] contents) {
         this.device = device;
@@ -59,6 +63,7 @@ final class DeviceSide implements AutoCloseable {
         MemorySegment range = memory.asSlice((long) slot * Buffer.SLOT_BYTES, Buffer.REGION_BYTES);
         MemoryRegion region = (foreign ? foreignDomain : domain).register(range, rights);
         regions[slot] = region;
+        previousKeys[slot] = keys[slot];
         keys[slot] = new Keys(region.address(), region.localKey(), region.remoteKey());
     }
 
@@ -71,12 +76,47 @@ final class DeviceSide implements AutoCloseable {
     }
 
     int localKey(Buffer buffer) {
-        return keys[buffer.slot()].local() ^ (buffer.forged() ? FORGERY : 0);
+        int key = keys[buffer.slot()].local();
+        Keys previous = previousKeys[buffer.slot()];
+        int otherKind = windowKey != 0 && buffer.length() % 2 == 0 ? windowKey : keys[buffer.slot()].remote();
+        return buffer.forged()
+                ? forge(
+                        buffer,
+                        key,
+                        otherKind,
+                        previous == null ? 0 : previous.local(),
+                        neighbour(buffer).local())
+                : key;
     }
 
     RemoteRegion remote(Buffer buffer, boolean throughWindow) {
         int key = throughWindow ? windowKey : keys[buffer.slot()].remote();
-        return new RemoteRegion(address(buffer), buffer.length(), key ^ (buffer.forged() ? FORGERY : 0));
+        if (buffer.forged()) {
+            Keys previous = previousKeys[buffer.slot()];
+            int previousKey = throughWindow ? previousWindowKey : previous == null ? 0 : previous.remote();
+            key = forge(
+                    buffer,
+                    key,
+                    keys[buffer.slot()].local(),
+                    previousKey,
+                    neighbour(buffer).remote());
+        }
+        return new RemoteRegion(address(buffer), buffer.length(), key);
+    }
+
+    private int forge(Buffer buffer, int key, int otherKind, int previous, int neighbour) {
+        return switch (forgery) {
+            case GARBLED -> key ^ GARBLE;
+            case WRONG_TAG -> key ^ (1 + buffer.start() % 255);
+            case OTHER_KIND -> otherKind;
+            case PREVIOUS -> previous;
+            case NEIGHBOUR -> neighbour;
+            case ZERO -> 0;
+        };
+    }
+
+    private Keys neighbour(Buffer buffer) {
+        return keys[(buffer.slot() + 1) % Buffer.SLOTS];
     }
 
     SendBatch bind(long id, Buffer range, Set<Access> rights) {
@@ -84,6 +124,7 @@ final class DeviceSide implements AutoCloseable {
     }
 
     void noteWindowKey() {
+        previousWindowKey = windowKey;
         windowKey = window.remote().key();
     }
 

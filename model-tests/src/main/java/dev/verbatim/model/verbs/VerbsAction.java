@@ -29,6 +29,9 @@ public sealed interface VerbsAction {
     /** Deregisters the region in a slot. Later requests use its stale keys. */
     record Deregister(Side side, int slot) implements VerbsAction {}
 
+    /** Sets how the keys of a side's forged buffers are made from now on. */
+    record Forge(Side side, Forgery forgery) implements VerbsAction {}
+
     /** Binds the side's window through an RC queue pair. */
     record Bind(End end, Buffer range, Set<Access> rights) implements VerbsAction {}
 

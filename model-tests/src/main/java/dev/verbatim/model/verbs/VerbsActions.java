@@ -8,6 +8,8 @@ import static dev.verbatim.verbs.Access.REMOTE_WRITE;
 
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Mix;
+import dev.verbatim.model.chain.Side;
 import dev.verbatim.model.verbs.Request.Trait;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Opcode;
@@ -22,6 +24,34 @@ import java.util.stream.Stream;
 
 /** Draws actions, in a mix that fails in every way and still gets work done. */
 public final class VerbsActions {
+    /** The kinds of scene, each with its usual weight. */
+    public enum Scene {
+        CREATE(3),
+        DESTROY(1),
+        MOVE(1),
+        RESTART(1),
+        REGISTER(2),
+        DEREGISTER(1),
+        WINDOW(3),
+        INVALIDATE(1),
+        TRAFFIC(19),
+        /** Only for a device that tells all keys apart. */
+        FORGERY(5);
+
+        private final int weight;
+
+        Scene(int weight) {
+            this.weight = weight;
+        }
+
+        /** Returns how common it usually is, beside the others. */
+        public int weight() {
+            return weight;
+        }
+    }
+
+    private static final Mix<Scene> FOR_ANY_DEVICE =
+            Mix.of(Scene.values(), scene -> scene == Scene.FORGERY ? 0 : scene.weight);
     private static final Opcode[] OPCODES = {
         Opcode.SEND,
         Opcode.SEND,
@@ -41,41 +71,68 @@ public final class VerbsActions {
 
     private final RandomGenerator random;
     private final Dice dice;
+    private int forgeryRarity = 80;
 
     private VerbsActions(RandomGenerator random) {
         this.random = random;
         this.dice = new Dice(random);
     }
 
-    /** Draws a few actions that belong together, such as receives and the requests that use them. */
+    /** Draws a few actions that belong together, such as receives and the requests that use them, for any device. */
     public static List<VerbsAction> draw(RandomGenerator random) {
-        return List.copyOf(new VerbsActions(random).scene());
-    }
-
-    private List<? extends VerbsAction> scene() {
         End end = End.draw(random);
         int slot = random.nextInt(Buffer.SLOTS);
-        return switch (random.nextInt(32)) {
-            case 0, 1, 2 ->
+        return List.copyOf(new VerbsActions(random).scene(FOR_ANY_DEVICE.pick(random), end, slot));
+    }
+
+    /** Draws a scene of one kind. */
+    public static List<VerbsAction> draw(Scene scene, RandomGenerator random) {
+        return List.copyOf(new VerbsActions(random).scene(scene, End.draw(random), random.nextInt(Buffer.SLOTS)));
+    }
+
+    private List<? extends VerbsAction> scene(Scene scene, End end, int slot) {
+        return switch (scene) {
+            case CREATE ->
                 List.of(new VerbsAction.Create(
                         end.link(),
                         dice.pick(TRANSPORTS),
                         dice.oneIn(3),
                         rights(8, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC)));
-            case 3 ->
+            case DESTROY ->
                 dice.oneIn(2)
                         ? List.of(new VerbsAction.Destroy(end), sends(end.peer(), false))
                         : List.of(receives(end));
-            case 4 -> List.of(new VerbsAction.Move(end, STEPS.get(random.nextInt(STEPS.size()))));
-            case 5 -> restart(end);
-            case 6, 7 ->
+            case MOVE -> List.of(new VerbsAction.Move(end, STEPS.get(random.nextInt(STEPS.size()))));
+            case RESTART -> restart(end);
+            case REGISTER ->
                 List.of(new VerbsAction.Register(end.side(), slot, rights(4, Access.values()), dice.oneIn(10)));
-            case 8 ->
+            case DEREGISTER ->
                 dice.oneIn(2) ? List.of(new VerbsAction.Deregister(end.side(), slot)) : List.of(sends(end, false));
-            case 9, 10, 11 -> window(end, slot);
-            case 12 -> List.of(new VerbsAction.Invalidate(end.side()), sends(end.peer(), true));
-            default -> traffic(end, false);
+            case WINDOW -> window(end, slot);
+            case INVALIDATE -> List.of(new VerbsAction.Invalidate(end.side()), sends(end.peer(), true));
+            case TRAFFIC -> traffic(end, false);
+            case FORGERY -> forgery(end, slot);
         };
+    }
+
+    /** Traffic full of wrong keys, often just after a registration or a binding has made one stale. */
+    private List<VerbsAction> forgery(End end, int slot) {
+        List<VerbsAction> actions = new ArrayList<>();
+        for (Side side : Side.values()) {
+            actions.add(new VerbsAction.Forge(side, dice.pick(Forgery.values())));
+            actions.add(new VerbsAction.Register(side, slot, Access.setOf(Access.values()), false));
+        }
+        forgeryRarity = 4;
+        if (dice.oneIn(2)) {
+            actions.addAll(traffic(end, false));
+        } else {
+            actions.add(new VerbsAction.Connect(end.link()));
+            actions.add(new VerbsAction.Bind(
+                    end, new Buffer(slot, 0, Buffer.REGION_BYTES, false), rights(8, REMOTE_WRITE, REMOTE_READ)));
+            actions.add(new VerbsAction.Invalidate(end.side()));
+            actions.addAll(window(end, slot));
+        }
+        return actions;
     }
 
     private List<VerbsAction> restart(End end) {
@@ -180,13 +237,13 @@ public final class VerbsActions {
             case 5, 6, 7, 8, 9, 10, 11, 12 -> from;
             default -> random.nextInt(from, to - length + 1);
         };
-        return new Buffer(random.nextInt(Buffer.SLOTS), offset, length, dice.oneIn(80));
+        return new Buffer(random.nextInt(Buffer.SLOTS), offset, length, dice.oneIn(forgeryRarity));
     }
 
     // Few words, so that atomics meet each other.
     private Buffer word() {
         int offset = dice.oneIn(80) ? Buffer.REGION_BYTES : 256 * random.nextInt(8);
-        return new Buffer(random.nextInt(Buffer.SLOTS), offset, Long.BYTES, dice.oneIn(80));
+        return new Buffer(random.nextInt(Buffer.SLOTS), offset, Long.BYTES, dice.oneIn(forgeryRarity));
     }
 
     private Set<Access> rights(int rarityOfLack, Access... candidates) {

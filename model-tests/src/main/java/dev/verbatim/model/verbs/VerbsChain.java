@@ -103,6 +103,7 @@ public final class VerbsChain implements AutoCloseable {
                 }
             }
             case VerbsAction.Deregister(Side side, int slot) -> deregister(side, slot);
+            case VerbsAction.Forge(Side side, Forgery forgery) -> machine(side).real().forgery = forgery;
             case VerbsAction.Bind bind -> bind(bind);
             case VerbsAction.Invalidate(Side side) -> invalidate(machine(side));
             case VerbsAction.PostReceives post -> postReceives(post);

@@ -5,7 +5,7 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Verbs;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.ObjIntConsumer;
+import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -23,7 +23,7 @@ import net.jqwik.api.state.Transformer;
 /** The pools are tiny, since Soft-RoCE is slow to register memory. */
 @Tag("neutral")
 class PoolModelProperties {
-    private final Deque<PoolHarness> started = new ArrayDeque<>();
+    private final Deque<PoolChain> started = new ArrayDeque<>();
     private Host host;
     private Device device;
 
@@ -34,9 +34,11 @@ class PoolModelProperties {
     }
 
     @AfterTry
-    void closeHarnesses() {
+    void closeChains() {
         while (!started.isEmpty()) {
-            started.pop().close();
+            try (PoolChain chain = started.pop()) {
+                chain.finish();
+            }
         }
     }
 
@@ -47,25 +49,34 @@ class PoolModelProperties {
     }
 
     @Property(tries = 25)
-    void thePoolFollowsItsModelThroughGrowthSendsAndCheckpoints(@ForAll("chains") ActionChain<PoolHarness> chain) {
-        chain.withInvariant(PoolHarness::check).run();
+    void thePoolFollowsItsModelThroughGrowthSendsAndCheckpoints(@ForAll("chains") ActionChain<PoolChain> chain) {
+        chain.run();
     }
 
     @Provide
-    Arbitrary<ActionChain<PoolHarness>> chains() {
-        return Combinators.combine(upTo(3000), upTo(4), upTo(3), upTo(8), upTo(2), upTo(2), Arbitraries.of(false, true))
-                .as((bytes, initial, growth, cap, hcas, rails, threadSafe) ->
-                        new PoolShape(bytes, Math.min(initial - 1, cap), growth, cap, hcas, rails, threadSafe))
-                .flatMap(shape -> ActionChain.startWith(() -> start(shape))
-                        .withAction(6, step("acquire", PoolHarness::acquire))
-                        .withAction(3, step("release", PoolHarness::release))
-                        .withAction(3, step("send", PoolHarness::send))
-                        .withAction(2, step("checkpoint", PoolHarness::checkpoint))
+    Arbitrary<ActionChain<PoolChain>> chains() {
+        return Combinators.combine(upTo(3000), upTo(4), upTo(3), upTo(8), upTo(2), Arbitraries.of(false, true))
+                .as((bytes, initial, growth, cap, rails, threadSafe) ->
+                        new PoolShape(bytes, Math.min(initial - 1, cap), growth, cap, rails, threadSafe, false))
+                .flatMap(shape -> upTo(2).map(hcas -> new PoolSetup(
+                        hcas,
+                        Integer.MAX_VALUE,
+                        Long.MAX_VALUE,
+                        host.checksHazards(),
+                        0,
+                        false,
+                        List.of(shape),
+                        List.of())))
+                .flatMap(setup -> ActionChain.startWith(() -> start(setup))
+                        .withAction(6, step(PoolAction.ACQUIRE))
+                        .withAction(3, step(PoolAction.RELEASE))
+                        .withAction(3, step(PoolAction.SEND))
+                        .withAction(2, step(PoolAction.CHECKPOINT))
                         .withMaxTransformations(40));
     }
 
-    private PoolHarness start(PoolShape shape) {
-        started.push(new PoolHarness(device, shape));
+    private PoolChain start(PoolSetup setup) {
+        started.push(new PoolChain(List.of(device), setup, List::of));
         return started.peek();
     }
 
@@ -73,8 +84,8 @@ class PoolModelProperties {
         return Arbitraries.integers().between(1, most);
     }
 
-    private static Action.Independent<PoolHarness> step(String name, ObjIntConsumer<PoolHarness> step) {
+    private static Action.Independent<PoolChain> step(PoolAction action) {
         return () ->
-                upTo(100).map(pick -> Transformer.mutate(name + " " + pick, harness -> step.accept(harness, pick)));
+                upTo(1000).map(seed -> Transformer.mutate(action + " " + seed, chain -> chain.apply(action, seed)));
     }
 }

@@ -1,0 +1,26 @@
+package dev.verbatim.model.pool;
+
+/** Something that a {@link PoolChain} can bring about. A run that never reaches one has not tested it. */
+public enum PoolOutcome {
+    GROWN,
+    GROWTH_CUT_BY_THE_BUDGET,
+    GROWTH_REFUSED,
+    GROWTH_PAUSED,
+    GROWTH_RESUMED,
+    EXHAUSTED,
+    STALE_WRITE_FOUND,
+    CHECKPOINT_UNDONE,
+    CLOSED_WITH_VBUFS_OUT,
+    CLOSED_WITH_MANY_VBUFS_OUT,
+    TRANSFER_AFTER_DAMAGE,
+    CACHE_HIT,
+    CACHE_EVICTION_FOR_ROOM,
+    CACHE_ENTRY_REPLACED,
+    CACHE_ENTRY_RETIRED_IN_USE,
+    CACHE_SWEPT,
+    BAD_MEMORY_REMEMBERED,
+    BAD_MEMORY_FORGOTTEN,
+    CACHE_CLOSED_IN_USE,
+    CACHE_CLOSED_UNDER_A_WINDOW,
+    BLOCK_CLOSED_UNDER_A_WINDOW
+}
