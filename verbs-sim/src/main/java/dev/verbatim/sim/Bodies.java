@@ -1,10 +1,14 @@
 package dev.verbatim.sim;
 
+import dev.verbatim.sim.schedule.Activity;
+import dev.verbatim.sim.schedule.Ending;
 import dev.verbatim.sim.schedule.HandOffScheduler;
 import dev.verbatim.sim.time.Timeline;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Task;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +19,9 @@ final class Bodies {
 
     private final Referee referee;
     private final HandOffScheduler scheduler;
-    private int unfinished;
+
+    /** How many bodies that a run waits for each host has. */
+    private final Map<Activity, Integer> unfinished = new HashMap<>();
 
     Bodies(Referee referee) {
         this.referee = referee;
@@ -24,29 +30,46 @@ final class Bodies {
 
     <T extends @Nullable Object> Task<T> spawn(Host host, boolean daemon, Simulation.Body<T> body) {
         String name = host.name();
+        Activity home = referee.cluster.get(name).memory.activity();
         Task<T> task = host.spawn(name, () -> {
             try {
                 scheduler.ensureCurrentThreadAlive();
                 return body.run(host);
             } catch (Throwable thrown) {
-                if (!scheduler.isCurrentThreadKilled()) {
-                    referee.onUncaught(name, thrown);
-                }
+                var _ = scheduler.report(daemon ? Ending.Kind.DAEMON : Ending.Kind.BODY, thrown);
                 throw thrown;
             } finally {
-                if (!daemon && --unfinished == 0) {
-                    scheduler.wakeOutside();
+                if (!daemon) {
+                    unfinished.computeIfPresent(home, (_, count) -> count == 1 ? null : count - 1);
+                    wakeIfFinished();
                 }
             }
         });
-        unfinished += daemon ? 0 : 1;
+        if (!daemon && !home.isDown()) {
+            unfinished.merge(home, 1, Integer::sum);
+        }
         return task;
     }
 
+    /** Stops a host's threads where they stand. The run no longer waits for them. */
+    void freeze(Activity host) {
+        scheduler.runners.freeze(host);
+        if (unfinished.remove(host) != null) {
+            wakeIfFinished();
+        }
+    }
+
+    private void wakeIfFinished() {
+        if (unfinished.isEmpty()) {
+            scheduler.wakeOutside();
+        }
+    }
+
     void run(Runnable beforeStopping) {
-        long deadline = deadlineAfter(referee.timeLimit);
-        while (unfinished > 0) {
-            referee.throwIfFailed();
+        long deadline = deadlineAfter(referee.limits.time());
+        referee.onWait();
+        while (!unfinished.isEmpty()) {
+            ensureMayGoOn();
             if (scheduler.timeline.now() >= deadline) {
                 throw referee.timeLimitPassed("the bodies went on waiting");
             }
@@ -54,48 +77,61 @@ final class Bodies {
         }
         referee.throwIfFailed();
         beforeStopping.run();
-        stop(scheduler::interruptAll);
-        stop(() -> scheduler.kill(null));
+        stop(scheduler.runners::interruptAll, () -> referee.hasFailed() || scheduler.hasIgnoredInterrupt());
+        ensureMayGoOn();
+        stop(scheduler.runners::killAll, () -> false);
         referee.throwIfFailed();
+        referee.warnOfUntaken();
+    }
+
+    private void ensureMayGoOn() {
+        referee.throwIfFailed();
+        referee.throwIfInterrupted();
     }
 
     void runUntil(BooleanSupplier condition) {
-        long deadline = deadlineAfter(referee.timeLimit);
+        long deadline = deadlineAfter(referee.limits.time());
+        referee.onWait();
         while (!condition.getAsBoolean()) {
-            if (scheduler.timeline.now() >= deadline || !step()) {
+            if (scheduler.timeline.now() >= deadline || !stepOn()) {
                 throw referee.timeLimitPassed("the condition stayed false");
             }
         }
     }
 
     boolean step() {
+        referee.onWait();
+        return stepOn();
+    }
+
+    private boolean stepOn() {
         boolean stepped = scheduler.step();
-        referee.throwIfFailed();
+        ensureMayGoOn();
         return stepped;
     }
 
     void advance(Duration duration) {
         long deadline = deadlineAfter(duration);
+        referee.onWait();
         do {
             scheduler.driveUntil(deadline);
-            referee.throwIfFailed();
+            ensureMayGoOn();
         } while (scheduler.timeline.now() < deadline);
     }
 
+    /** Unwinds every thread, the frozen ones too. */
     void killAll() {
         if (!scheduler.isStuck()) {
-            stop(() -> scheduler.kill(null));
+            scheduler.runners.thaw();
+            stop(scheduler.runners::killAll, () -> false);
         }
     }
 
-    private void stop(Runnable request) {
+    private void stop(Runnable request, BooleanSupplier giveUp) {
         referee.setStopping(true);
         try {
             request.run();
-            long deadline = deadlineAfter(GRACE);
-            while (scheduler.hasThreads() && scheduler.timeline.now() < deadline) {
-                scheduler.driveUntil(deadline);
-            }
+            scheduler.driveThreads(GRACE, giveUp);
         } finally {
             referee.setStopping(false);
         }

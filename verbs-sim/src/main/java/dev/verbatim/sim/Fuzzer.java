@@ -2,19 +2,34 @@ package dev.verbatim.sim;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Schedule;
+import dev.verbatim.sim.machine.Enclosure;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.schedule.FaultCount;
+import dev.verbatim.sim.schedule.Injector;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallSite;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one experiment in a fresh simulation for each seed. The seed picks the device profile, the faults, the timing
  * and the {@linkplain Simulation#workload workload}. Immutable, and usable from many threads if the experiment is.
  *
- * <p>After the experiment returns, the fuzzer runs any bodies that are left and checks for leaks.
+ * <p>After the experiment returns, the fuzzer runs any bodies that are left, and checks for leaks and for tasks whose
+ * failure nobody took. For half of the seeds the experiment runs twice: once with faults at its start, while their
+ * opportunities are counted, and then with faults all through it.
  *
  * {@snippet :
  * Fuzzer fuzzer = Fuzzer.of("echo", sim -> echoTest(sim));
@@ -23,6 +38,8 @@ import java.util.Set;
  */
 public final class Fuzzer {
     private static final int TRACE_EVENTS = 200_000;
+    private static final int SEEDS_RUN_TWICE = 3;
+    private static final int WARNINGS_SHOWN = 4;
 
     /** What is run. It must keep no state from one run to the next. */
     @FunctionalInterface
@@ -33,28 +50,59 @@ public final class Fuzzer {
 
     private final String label;
     private final Experiment experiment;
-    private final Faults faults;
-    private final List<String> profiles;
 
-    private Fuzzer(String label, Experiment experiment, Faults faults, List<String> profiles) {
+    // Set only on a fresh copy.
+    private Faults faults = Faults.hostile();
+    private List<String> profiles =
+            DeviceProfile.builtIn().stream().map(DeviceProfile::name).toList();
+    private Limits limits = Limits.DEFAULT;
+    private boolean requiresDeterminism;
+    private Consumer<String> warningHandler = Warnings::log;
+
+    private Fuzzer(String label, Experiment experiment) {
         this.label = requireNonNull(label, "label");
         this.experiment = requireNonNull(experiment, "experiment");
-        this.faults = requireNonNull(faults, "faults");
-        this.profiles = profiles;
     }
 
     /** Creates a fuzzer with {@link Faults#hostile()} and all built-in profiles. Its tokens carry the label. */
     public static Fuzzer of(String label, Experiment experiment) {
-        return new Fuzzer(
-                label,
-                experiment,
-                Faults.hostile(),
-                DeviceProfile.builtIn().stream().map(DeviceProfile::name).toList());
+        return new Fuzzer(label, experiment);
+    }
+
+    private Fuzzer with(Consumer<Fuzzer> change) {
+        Fuzzer copy = new Fuzzer(label, experiment);
+        copy.faults = faults;
+        copy.profiles = profiles;
+        copy.limits = limits;
+        copy.requiresDeterminism = requiresDeterminism;
+        copy.warningHandler = warningHandler;
+        change.accept(copy);
+        return copy;
     }
 
     /** Sets the faults. */
     public Fuzzer faults(Faults chosen) {
-        return new Fuzzer(label, experiment, chosen, profiles);
+        return with(copy -> copy.faults = requireNonNull(chosen, "faults"));
+    }
+
+    /** Sets {@link Simulation.Builder#timeLimit}. */
+    public Fuzzer timeLimit(Duration limit) {
+        return with(copy -> copy.limits = new Limits(limit, limits.events()));
+    }
+
+    /** Sets {@link Simulation.Builder#eventLimit}, which here holds for the whole of each run. */
+    public Fuzzer eventLimit(long events) {
+        return with(copy -> copy.limits = new Limits(limits.time(), events));
+    }
+
+    /** Sets whether {@link #search} throws, rather than warns, if a seed that passed takes another course when run again. */
+    public Fuzzer requireDeterminism(boolean required) {
+        return with(copy -> copy.requiresDeterminism = required);
+    }
+
+    /** Sets what takes the warnings of a {@link #search} that passes. By default, the logger {@code dev.verbatim.sim}. */
+    public Fuzzer onWarning(Consumer<String> handler) {
+        return with(copy -> copy.warningHandler = requireNonNull(handler, "handler"));
     }
 
     /**
@@ -66,13 +114,9 @@ public final class Fuzzer {
         if (names.length == 0) {
             throw new IllegalArgumentException("name at least one profile");
         }
-        return new Fuzzer(
-                label,
-                experiment,
-                faults,
-                Arrays.stream(names)
-                        .map(name -> DeviceProfile.named(name).name())
-                        .toList());
+        return with(copy -> copy.profiles = Arrays.stream(names)
+                .map(name -> DeviceProfile.named(name).name())
+                .toList());
     }
 
     /** Returns the scenario of a seed. */
@@ -83,16 +127,17 @@ public final class Fuzzer {
 
     /** Runs a scenario quickly, without recording events or the lines that posted requests. */
     public Outcome run(Scenario scenario) {
-        return run(scenario, 0);
+        return run(scenario, 0, Referee.Audience.FUZZER);
     }
 
     /** Runs a scenario with everything recorded, up to its last 200,000 events. It takes the same course as {@link #run}. */
     public Outcome replay(Scenario scenario) {
-        return run(scenario, TRACE_EVENTS);
+        return run(scenario, TRACE_EVENTS, Referee.Audience.FUZZER);
     }
 
     /**
-     * Shrinks a failure's workload, faults and schedule, for at most 1,500 runs or 30 seconds, and replays the result.
+     * Shrinks a failure's workload, faults and schedule, for at most 5,000 runs or 30 seconds, and replays the result. A
+     * run that reached the limit on events is returned as it is.
      *
      * @throws IllegalArgumentException if the outcome is not a failure
      * @throws IllegalStateException if the failure does not repeat, because the experiment is not deterministic
@@ -100,7 +145,11 @@ public final class Fuzzer {
     public Outcome shrink(Outcome failed) {
         Throwable failure =
                 failed.failure().orElseThrow(() -> new IllegalArgumentException("only a failure can be shrunk"));
+        if (failed.isOverLimit()) {
+            return failed;
+        }
         Outcome again = run(failed.scenario());
+        throwIfInterrupted(again);
         if (again.digest() != failed.digest() || !again.signature().equals(failed.signature())) {
             throw new IllegalStateException(
                     "seed " + failed.scenario().seed()
@@ -108,33 +157,105 @@ public final class Fuzzer {
                             + " state kept between runs, the JDK's clock or randomness, or iteration in hash order",
                     failure);
         }
-        return replay(new Shrinker(this::run, failed).shrink());
+        // Taking something out may leave a run that never ends.
+        Fuzzer brief = eventLimit(Math.min(limits.events(), Math.max(10 * failed.events(), 1_000_000)));
+        return replay(new Shrinker(scenario -> brief.run(scenario, 0, Referee.Audience.SHRINKER), failed).shrink());
     }
 
-    /** Runs {@code seeds} seeds in order, and returns the first failure, shrunk. */
+    /**
+     * Runs {@code seeds} seeds in order, and returns the first failure, shrunk. If all pass, it runs the first three
+     * again, and warns if one takes another course, or if a kind of fault never struck.
+     *
+     * @throws IllegalStateException as {@link #shrink} does, or as {@link #requireDeterminism} asks
+     * @throws VerbsException {@code INTERRUPTED} as soon as the calling thread is
+     */
     public Optional<Outcome> search(long firstSeed, long seeds) {
+        List<Outcome> toRepeat = new ArrayList<>();
+        Map<Fault, FaultCount> counts = new EnumMap<>(Fault.class);
+        Set<String> warnings = new LinkedHashSet<>();
         for (long i = 0; i < seeds; i++) {
             Outcome outcome = run(scenario(firstSeed + i));
+            throwIfInterrupted(outcome);
             if (outcome.failed()) {
                 return Optional.of(shrink(outcome));
             }
+            if (i < SEEDS_RUN_TWICE) {
+                toRepeat.add(outcome);
+            }
+            outcome.faultCounts().forEach((fault, count) -> counts.merge(fault, count, FaultCount::plus));
+            outcome.ownWarnings().stream()
+                    .limit(Math.max(0, WARNINGS_SHOWN - warnings.size()))
+                    .forEach(warnings::add);
+        }
+        for (Outcome first : toRepeat) {
+            Outcome again = run(first.scenario());
+            throwIfInterrupted(again);
+            if (again.failed()) {
+                return Optional.of(shrink(again));
+            }
+            if (again.digest() != first.digest()) {
+                String difference = Divergence.explain(first, again, this::replay);
+                if (requiresDeterminism) {
+                    throw new IllegalStateException(difference);
+                }
+                warnings.add(difference);
+                break;
+            }
+        }
+        warnings.addAll(MissedFaults.describe(counts));
+        if (!warnings.isEmpty()) {
+            warningHandler.accept(label + " passed " + seeds + (seeds == 1 ? " seed" : " seeds") + ", but:\n  "
+                    + String.join("\n  ", warnings));
         }
         return Optional.empty();
     }
 
-    private Outcome run(Scenario scenario, int traceEvents) {
+    private static void throwIfInterrupted(Outcome last) {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new VerbsException(
+                    VerbsException.Reason.INTERRUPTED,
+                    "interrupted at seed " + last.scenario().seed() + ", whose token is "
+                            + last.scenario().token(),
+                    last.failure().orElse(null));
+        }
+    }
+
+    private Outcome run(Scenario scenario, int traceEvents, Referee.Audience audience) {
+        if (!Injector.wantsCensus(scenario.seed(), scenario.faults())) {
+            return run(scenario, traceEvents, audience, null);
+        }
+        Outcome pilot = run(scenario, traceEvents, audience, Map.of());
+        Map<Fault, Long> census = new EnumMap<>(Fault.class);
+        pilot.faultCounts().forEach((fault, count) -> census.put(fault, count.opportunities()));
+        // The pilot does no damage. A test that asks for nothing else may count on some, so its pilot is not judged.
+        boolean judged = scenario.faults().random().stream().anyMatch(Fault::isSurvivable) || pilot.isOverLimit();
+        if ((pilot.failed() && (judged || Thread.currentThread().isInterrupted()))
+                || census.values().stream().allMatch(count -> count == 0)) {
+            return pilot;
+        }
+        return run(scenario, traceEvents, audience, census);
+    }
+
+    private Outcome run(
+            Scenario scenario, int traceEvents, Referee.Audience audience, @Nullable Map<Fault, Long> census) {
         Simulation simulation = Simulation.builder()
                 .schedule(scenario.schedule())
                 .profile(DeviceProfile.named(scenario.profileName()))
                 .faults(scenario.faults())
                 .skipSteps(scenario.skippedSteps())
                 .traceEvents(traceEvents)
+                .limits(limits)
+                .fuzzed(audience, census)
                 .build();
         SimulationException failure = null;
         try {
-            experiment.run(simulation);
-            simulation.run();
-            simulation.checkForLeaks();
+            Enclosure.watch(
+                    () -> runToTheEnd(simulation),
+                    () -> simulation
+                            .referee()
+                            .warn(
+                                    "Verbs.open() was called" + CallSite.here()
+                                            + ", outside every body, so its host is not part of the simulation and goes untested; use sim.spawn or sim.addHost"));
         } catch (Throwable thrown) {
             failure = simulation.recordFailure(thrown);
         }
@@ -142,5 +263,13 @@ public final class Fuzzer {
         Outcome outcome = new Outcome(scenario, simulation, failure);
         simulation.close();
         return outcome;
+    }
+
+    private Simulation runToTheEnd(Simulation simulation) throws Throwable {
+        experiment.run(simulation);
+        simulation.run();
+        simulation.referee().judgeUntaken();
+        simulation.checkForLeaks();
+        return simulation;
     }
 }

@@ -3,10 +3,12 @@ package dev.verbatim.sim;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.sim.fabric.Node;
+import dev.verbatim.sim.fabric.Packet;
+import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.machine.Cluster;
 import dev.verbatim.sim.machine.Machine;
 import dev.verbatim.sim.profile.DeviceProfile;
-import dev.verbatim.sim.schedule.HandOffScheduler;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.HostOptions;
 import dev.verbatim.verbs.Task;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The hosts of a simulation and what runs on them, through crashes and restarts. */
 final class Hosts {
+    private static final List<Fault> CRASHES = List.of(Fault.HOST_CRASH, Fault.REPEATED_CRASH);
+
     private static final class Site {
         final List<Simulation.Service> daemons = new ArrayList<>();
         Host host;
@@ -30,13 +34,13 @@ final class Hosts {
     }
 
     private final Cluster cluster;
-    private final HandOffScheduler scheduler;
+    private final Referee referee;
     private final Bodies bodies;
     private final Map<Node, Site> sites = new HashMap<>();
 
     Hosts(Referee referee, Bodies bodies) {
         this.cluster = referee.cluster;
-        this.scheduler = referee.scheduler;
+        this.referee = referee;
         this.bodies = bodies;
     }
 
@@ -71,8 +75,23 @@ final class Hosts {
         });
     }
 
-    /** Returns whether a restart would bring back all that the host does. */
-    boolean runsOnlyDaemons(String name) {
+    /** Is the opportunity for a host to crash, if a restart would bring back all that it does. */
+    void beforeArrival(Packet packet, Port port) {
+        String host = port.node.name;
+        for (Fault fault : CRASHES) {
+            if (runsOnlyDaemons(host)) {
+                cluster.saboteur.outage(fault, host, () -> crash(host), () -> restartIfDown(host));
+            }
+        }
+    }
+
+    private void restartIfDown(String name) {
+        if (site(name).down) {
+            restart(name);
+        }
+    }
+
+    private boolean runsOnlyDaemons(String name) {
         Site site = site(name);
         return !site.down && !site.hasBodies && !site.daemons.isEmpty();
     }
@@ -86,7 +105,8 @@ final class Hosts {
         Machine machine = cluster.get(name);
         site(name).down = true;
         machine.endProcess();
-        scheduler.kill(machine.memory.activity());
+        bodies.freeze(machine.memory.activity());
+        referee.onCrash(machine.node.name);
     }
 
     void crash(String name) {

@@ -1,10 +1,15 @@
 package dev.verbatim.sim;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Injection;
+import dev.verbatim.sim.schedule.FaultCount;
 import dev.verbatim.verbs.Hazard;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How one scenario went. */
@@ -19,6 +24,10 @@ public final class Outcome {
     private final Map<Integer, Object> steps;
     private final Map<String, Boolean> coverage;
     private final Trace trace;
+    private final List<String> ownWarnings;
+    private final Map<Fault, FaultCount> faultCounts;
+    private final long events;
+    private final boolean overLimit;
 
     Outcome(Scenario scenario, Simulation ended, @Nullable SimulationException failure) {
         this.scenario = scenario;
@@ -28,6 +37,10 @@ public final class Outcome {
         this.steps = ended.workloadSteps();
         this.coverage = ended.coverage();
         this.trace = ended.trace();
+        this.ownWarnings = ended.referee().warnings();
+        this.faultCounts = ended.referee().scheduler.faults.counts();
+        this.events = ended.referee().scheduler.events();
+        this.overLimit = ended.referee().isOverLimit();
     }
 
     /** Returns what was run. */
@@ -69,6 +82,30 @@ public final class Outcome {
         return coverage;
     }
 
+    /** Returns {@link Simulation#warnings()} at the end. */
+    public List<String> warnings() {
+        return Stream.concat(ownWarnings.stream(), MissedFaults.describe(faultCounts).stream())
+                .toList();
+    }
+
+    /** Returns the warnings that are not about faults. */
+    List<String> ownWarnings() {
+        return ownWarnings;
+    }
+
+    Map<Fault, FaultCount> faultCounts() {
+        return faultCounts;
+    }
+
+    long events() {
+        return events;
+    }
+
+    /** Returns whether the run was stopped at the limit on events. */
+    boolean isOverLimit() {
+        return overLimit;
+    }
+
     /** Returns the events, which {@link Fuzzer#run} does not record. */
     public Trace trace() {
         return trace;
@@ -91,6 +128,14 @@ public final class Outcome {
         text.append("Faults: ")
                 .append(injections.isEmpty() ? "none" : injections)
                 .append('\n');
+        List<Fault> withheld = faultCounts.keySet().stream()
+                .filter(fault -> requireNonNull(faultCounts.get(fault)).withheld() > 0)
+                .toList();
+        if (!withheld.isEmpty()) {
+            text.append("Withheld, as the retry count or timeout could not survive them: ")
+                    .append(withheld)
+                    .append('\n');
+        }
         if (!steps.isEmpty()) {
             text.append("Workload, ").append(steps.size()).append(" of ");
             text.append(steps.size() + scenario.skippedSteps().size()).append(" steps:\n");
@@ -113,6 +158,6 @@ public final class Outcome {
         Throwable cause = failure.getCause();
         return cause != null
                 ? cause.getClass().getName()
-                : failure.hazard().map(Hazard::name).orElse("stall");
+                : failure.hazard().map(Hazard::name).orElse(overLimit ? "endless" : "stall");
     }
 }

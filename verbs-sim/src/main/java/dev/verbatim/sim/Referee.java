@@ -1,43 +1,70 @@
 package dev.verbatim.sim;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.verbatim.sim.machine.Cluster;
-import dev.verbatim.sim.machine.Machine;
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.render.TextTrace;
 import dev.verbatim.sim.schedule.Conditions;
+import dev.verbatim.sim.schedule.Ending;
 import dev.verbatim.sim.schedule.HandOffScheduler;
+import dev.verbatim.sim.schedule.ThreadKilled;
 import dev.verbatim.sim.time.Timeline;
+import dev.verbatim.sim.trace.Lines;
 import dev.verbatim.sim.trace.Note;
 import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallSite;
+import dev.verbatim.verbs.inspect.Endings;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a simulation's first failure, with all that helps to understand it. */
+/** Decides when a simulation has failed, and throws that at the thread that drives it. */
 final class Referee implements HandOffScheduler.Supervisor {
     private static final int EVENTS_SHOWN = 12;
-    private static final int ITEMS_SHOWN = 8;
+    private static final int REMARKS_KEPT = 32;
+    private static final int WARNINGS_KEPT = 8;
+    private static final Duration TIME_TO_CLOSE = Duration.ofMinutes(1);
 
     final HandOffScheduler scheduler;
     final Cluster cluster;
-    final Duration timeLimit;
+    final Limits limits;
 
-    private final long seed;
-    private @Nullable SimulationException failure;
+    private final Verdict verdict;
+    private final Audience audience;
+    private final List<String> warnings = new ArrayList<>();
+
+    /** Failures from before the run's end that were taken after it, by a thread that may throw what it likes. */
+    private final List<Verdict.Incident> takenLate = new ArrayList<>();
+
+    private long eventsAtStart;
+    private boolean warnedOfLength;
+    private boolean overLimit;
     private boolean thrown;
     private boolean stopping;
 
-    Referee(Conditions conditions, Duration timeLimit, double packetLoss) {
-        this.seed = conditions.schedule().seed();
-        this.timeLimit = timeLimit;
-        this.scheduler = new HandOffScheduler(conditions, TimeUnit.NANOSECONDS.convert(timeLimit), this);
+    /** Who is told of what a run does. */
+    enum Audience {
+        /** A program that drives the simulation call by call, and hears of everything at once. */
+        PROGRAM,
+        /** A fuzzer, which takes the whole run as one and gathers its warnings. */
+        FUZZER,
+        /** A shrinker, which wants the verdict alone. */
+        SHRINKER
+    }
+
+    Referee(Conditions conditions, Limits limits, double packetLoss, Audience audience) {
+        this.verdict = new Verdict(conditions.schedule().seed());
+        this.limits = limits;
+        this.audience = audience;
+        this.scheduler = new HandOffScheduler(conditions, TimeUnit.NANOSECONDS.convert(limits.time()), this);
         this.cluster = new Cluster(scheduler, packetLoss);
-        scheduler.alarm.listen(
-                (hazard, host, description) -> fail(host, hazard + " on " + host + ": " + description, hazard, null));
+        scheduler.alarm.listen((hazard, host, description) -> fail(new Verdict.Incident(
+                host, hazard + " on " + host + ": " + description, hazard, null, List.of(), List.of())));
     }
 
     /** Runs a scheduled action. What it throws must not land in the body that happens to be firing events. */
@@ -45,33 +72,134 @@ final class Referee implements HandOffScheduler.Supervisor {
         try {
             scheduler.runWithoutWaiting(action);
         } catch (RuntimeException | Error e) {
-            fail("", "a scheduled action threw " + e, null, e);
+            fail(incident("", "a scheduled action threw " + e, e));
         }
     }
 
-    /** While daemons are being stopped they may end with any exception; a failed assertion still counts. */
     void setStopping(boolean value) {
         stopping = value;
     }
 
     @Override
-    public void onUncaught(String host, Throwable cause) {
-        if (!stopping || cause instanceof AssertionError) {
-            fail(host, host + " threw " + cause, null, cause);
+    public Runnable onEnding(Ending ending) {
+        Throwable cause = ending.thrown();
+        cluster.find(ending.host()).ifPresent(machine -> machine.memory.ledger().suspect(ending.thread(), cause));
+        if (verdict.hasFailed()
+                && ending.carried()
+                && !verdict.isGiven()
+                && !(cause instanceof ThreadKilled)
+                && !Endings.isInterrupt(cause)) {
+            verdict.precede(incident(ending));
+        } else if (ending.killed()) {
+            return () -> {};
+        } else if (Excuses.cover(ending, stopping)) {
+            excuse(ending);
+        } else if (ending.kind() == Ending.Kind.TASK && !verdict.hasFailed()) {
+            return hold(incident(ending));
+        } else {
+            fail(incident(ending));
+        }
+        return () -> {};
+    }
+
+    private Runnable hold(Verdict.Incident incident) {
+        scheduler.journal.note(incident.host(), Note.Kind.STATE, incident.what());
+        Runnable withdraw = verdict.hold(incident);
+        return () -> {
+            withdraw.run();
+            if (stopping && !takenLate.contains(incident)) {
+                takenLate.add(incident);
+            }
+        };
+    }
+
+    private void excuse(Ending ending) {
+        List<Throwable> all =
+                Endings.withSuppressed(ending.thrown()).flatMap(Endings::chain).toList();
+        takenLate.stream().filter(incident -> all.contains(incident.cause())).forEach(this::fail);
+        if (!verdict.hasFailed() && !Endings.withSuppressed(ending.thrown()).allMatch(Excuses::followsFromStopping)) {
+            warn("after it was told to stop, " + describe(ending.thread(), ending.thrown()));
+        }
+    }
+
+    /** Forgets a host's failed tasks that say only that an operation failed: the crash kept it from joining them. */
+    void onCrash(String host) {
+        verdict.withdraw(incident -> incident.host().equals(host) && incident.cause() instanceof VerbsException);
+    }
+
+    /** Fails the run if a task has failed and the program has not taken that. */
+    void judgeUntaken() {
+        List<Verdict.Incident> untaken = verdict.untaken();
+        if (!untaken.isEmpty() && !verdict.hasFailed()) {
+            fail(untaken.getFirst());
+        }
+    }
+
+    /** Tells of such tasks at once, in case the simulation is never closed. */
+    void warnOfUntaken() {
+        if (audience == Audience.PROGRAM) {
+            verdict.untaken().stream()
+                    .findFirst()
+                    .ifPresent(incident ->
+                            warn(incident.what() + "; unless its result is taken, closing the simulation fails"));
         }
     }
 
     @Override
+    public void onWait() {
+        if (audience == Audience.PROGRAM) {
+            eventsAtStart = scheduler.events();
+        }
+    }
+
+    @Override
+    public void onProgress(long events) {
+        long taken = events - eventsAtStart;
+        if (taken >= limits.events()) {
+            if (!verdict.hasFailed()) {
+                overLimit = true;
+                fail(incident("", "livelock, or a very long run: " + describeLength(taken), null));
+            }
+        } else if (taken >= limits.events() / 10 && !warnedOfLength && audience != Audience.SHRINKER) {
+            warnedOfLength = true;
+            Warnings.log("this run may never end: " + describeLength(taken));
+        }
+    }
+
+    private String describeLength(long events) {
+        return "it has taken " + events + " events in " + Duration.ofNanos(scheduler.timeline.now())
+                + " of virtual time, and is stopped at " + limits.events() + "; raise eventLimit if it needs more"
+                + scheduler.runners.describeWaits();
+    }
+
+    boolean isOverLimit() {
+        return overLimit;
+    }
+
+    boolean hasFailed() {
+        return verdict.hasFailed();
+    }
+
+    @Override
     public void throwIfFailed() {
-        if (failure != null) {
-            thrown = true;
-            throw failure;
+        if (verdict.hasFailed()) {
+            throw exception();
         }
     }
 
     void throwIfFailedUnnoticed() {
+        judgeUntaken();
         if (!thrown) {
             throwIfFailed();
+        }
+    }
+
+    void throwIfInterrupted() {
+        if (scheduler.hasIgnoredInterrupt()) {
+            throw new VerbsException(
+                    VerbsException.Reason.INTERRUPTED,
+                    "the simulation was interrupted after " + Duration.ofNanos(scheduler.timeline.now())
+                            + " of virtual time" + scheduler.runners.describeWaits());
         }
     }
 
@@ -79,48 +207,94 @@ final class Referee implements HandOffScheduler.Supervisor {
     public SimulationException timeLimitPassed(String what) {
         String summary = scheduler.timeline.nextDue() == Timeline.NEVER
                 ? "deadlock: " + what + ", and nothing more can happen"
-                : "deadlock or livelock: " + what + " until the time limit of " + timeLimit;
-        fail("", summary + scheduler.describeWaits(), null, null);
-        thrown = true;
-        return requireNonNull(failure);
+                : "deadlock or livelock: " + what + " until the time limit of " + limits.time();
+        fail(incident("", summary + scheduler.runners.describeWaits(), null));
+        return exception();
     }
 
     SimulationException failOutside(Throwable cause) {
-        fail("", cause.toString().strip(), null, cause);
-        thrown = true;
-        return requireNonNull(failure);
+        Verdict.Incident incident = incident("", cause.toString().strip(), cause);
+        boolean isOurs = Endings.chain(cause).anyMatch(SimulationException.class::isInstance);
+        if (verdict.hasFailed() && !isOurs && scheduler.endingOutside(cause).carried()) {
+            verdict.precede(incident);
+        } else {
+            fail(incident);
+        }
+        return exception();
     }
 
     void checkForLeaks() {
-        for (Machine machine : cluster.machines()) {
-            List<Ledger.Entry> open = machine.memory.ledger().openObjects().stream()
-                    .filter(entry -> !entry.mayLeak())
-                    .toList();
-            if (!open.isEmpty()) {
-                machine.memory
-                        .ledger()
-                        .raise(Hazard.LEAK, open.size() + " still open at the end:" + list(open.stream()));
-            }
+        if (scheduler.alarm.checks(Hazard.LEAK)) {
+            cluster.machines().stream().map(Leaks::of).flatMap(Optional::stream).forEach(this::fail);
         }
         throwIfFailed();
     }
 
-    private void fail(String host, String what, @Nullable Hazard hazard, @Nullable Throwable cause) {
-        if (failure != null) {
-            return;
+    void warn(String warning) {
+        if (warnings.size() < WARNINGS_KEPT && !warnings.contains(warning)) {
+            warnings.add(warning);
+            if (audience == Audience.PROGRAM) {
+                Warnings.log(warning);
+            }
         }
-        Stream<String> remarks = cluster.machines().stream()
-                .flatMap(machine -> machine.memory.ledger().remarks());
-        String summary = hazard == null ? what + list(remarks) : what;
-        String events = new Trace(scheduler.journal).text(EVENTS_SHOWN);
-        String context = (events.isEmpty() ? "\n" : "\nThe last events, in virtual time:\n" + events) + "Seed " + seed
-                + " runs it again.";
-        failure = new SimulationException(summary, context, hazard, cause);
-        scheduler.journal.note(host, Note.Kind.FAILURE, summary);
-        scheduler.wakeOutside();
     }
 
-    private static String list(Stream<?> items) {
-        return items.limit(ITEMS_SHOWN).map(item -> "\n  " + item).collect(Collectors.joining());
+    List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    private void fail(Verdict.Incident incident) {
+        boolean first = !verdict.hasFailed();
+        verdict.fail(incident, () -> TextTrace.format(scheduler.journal.last(EVENTS_SHOWN)));
+        if (first) {
+            scheduler.runners.findClosers();
+            scheduler.journal.note(incident.host(), Note.Kind.FAILURE, incident.what());
+            scheduler.wakeOutside();
+        }
+    }
+
+    private SimulationException exception() {
+        if (!verdict.isGiven()) {
+            scheduler.whileSettling(this::letClosersFinish);
+        }
+        thrown = true;
+        return verdict.exception();
+    }
+
+    // A thread that threw may still be closing things when its peer fails for want of it. It holds the first cause.
+    private void letClosersFinish() {
+        scheduler.driveThreads(TIME_TO_CLOSE, scheduler::hasIgnoredInterrupt);
+        scheduler.runners.killAll();
+        scheduler.driveThreads(TIME_TO_CLOSE, () -> false);
+    }
+
+    private Verdict.Incident incident(Ending ending) {
+        String untaken = ending.kind() == Ending.Kind.TASK ? ", which nobody joined," : "";
+        return incident(ending.host(), describe(ending.thread() + untaken, ending.thrown()), ending.thrown());
+    }
+
+    private Verdict.Incident incident(String host, String what, @Nullable Throwable cause) {
+        // The failing host's own come first, since only a few are shown.
+        List<String> remarks = cluster.machines().stream()
+                .sorted(Comparator.comparing(machine -> !machine.node.name.equals(host)))
+                .filter(machine -> !machine.memory.activity().isDown())
+                .flatMap(machine -> machine.memory.ledger().remarks(cause == null))
+                .limit(REMARKS_KEPT)
+                .toList();
+        return new Verdict.Incident(host, what, null, cause, remarks, List.of());
+    }
+
+    /** Names an exception and the program's line behind it, with its root cause and what it suppressed. */
+    static String describe(String thrower, Throwable thrown) {
+        Stream<String> root = Endings.chain(thrown).skip(1).reduce((_, deeper) -> deeper).stream()
+                .filter(cause -> !thrown.toString().contains(cause.toString()))
+                .map(cause -> "caused by " + cause + CallSite.of(cause));
+        Stream<String> suppressed = Arrays.stream(thrown.getSuppressed())
+                .filter(each -> !(each instanceof ThreadKilled))
+                .map(each -> "as it unwound: " + each + CallSite.of(each));
+        String place = CallSite.of(thrown);
+        return thrower + " threw " + thrown.toString().strip()
+                + Lines.indented(Stream.of(Stream.of(place.strip()).filter(line -> !line.isEmpty()), root, suppressed)
+                        .flatMap(lines -> lines));
     }
 }

@@ -52,9 +52,10 @@ public final class Scenario {
     }
 
     /**
-     * Reads a token. Spaces, line breaks and quotes in it are ignored.
+     * Reads a token. Spaces, line breaks and quotes in it are ignored. One from another release gives the same seed,
+     * profile, faults and steps, and a warning is logged that the run may take another course.
      *
-     * @throws IllegalArgumentException if it is damaged, or comes from another release
+     * @throws IllegalArgumentException if it is damaged, or has a fault or a profile that only a later release knows
      */
     public static Scenario fromToken(String token) {
         return Token.decode(token);

@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /** Takes steps, faults and jitter out of a failing scenario for as long as it fails in the same way. */
 final class Shrinker {
-    private static final int MAX_RUNS = 1500;
+    private static final int MAX_RUNS = 5000;
     private static final int MAX_SINGLE_TRIES = 32;
 
     // Real time decides only how far the shrinking gets; the result replays all the same.
@@ -73,7 +73,9 @@ final class Shrinker {
     }
 
     private boolean hasBudget() {
-        return runs < MAX_RUNS && System.nanoTime() - startNanos < PATIENCE.toNanos();
+        return !Thread.currentThread().isInterrupted()
+                && runs < MAX_RUNS
+                && System.nanoTime() - startNanos < PATIENCE.toNanos();
     }
 
     private void attempt(Scenario candidate) {

@@ -2,6 +2,8 @@ package dev.verbatim.sim;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.fabric.Node;
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.sim.fault.Schedule;
@@ -9,6 +11,7 @@ import dev.verbatim.sim.machine.Cluster;
 import dev.verbatim.sim.machine.Machine;
 import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.schedule.Activity;
 import dev.verbatim.sim.schedule.Conditions;
 import dev.verbatim.sim.schedule.HandOffScheduler;
 import dev.verbatim.sim.time.Event;
@@ -29,6 +32,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +65,7 @@ public final class Simulation implements AutoCloseable {
      */
     @FunctionalInterface
     public interface Body<T extends @Nullable Object> {
-        /** Runs the program. What it throws fails the simulation. */
+        /** Runs the program. What it throws fails the simulation, unless {@link Task#interrupt} was the cause. */
         T run(Host host) throws Exception;
     }
 
@@ -88,15 +92,22 @@ public final class Simulation implements AutoCloseable {
         this.seed = settings.schedule.seed();
         this.defaultProfile = settings.profile;
         this.referee = new Referee(
-                new Conditions(settings.schedule, settings.faults, settings.hazardChecks, traceEvents),
-                settings.timeLimit,
-                settings.packetLoss);
+                new Conditions(
+                        settings.schedule,
+                        settings.faults,
+                        settings.census,
+                        settings.hazardChecks,
+                        traceEvents,
+                        traceEvents > 0),
+                settings.limits,
+                settings.packetLoss,
+                settings.audience);
         this.scheduler = referee.scheduler;
         this.cluster = referee.cluster;
         this.bodies = new Bodies(referee);
         this.hosts = new Hosts(referee, bodies);
         this.workload = new Workload(seed, settings.skippedSteps);
-        cluster.fabric.sabotageWith(new Saboteur(scheduler, cluster, hosts)::beforeArrival);
+        cluster.fabric.sabotageWith(hosts::beforeArrival);
     }
 
     /** Creates a simulation with the default settings and no hosts. */
@@ -172,7 +183,12 @@ public final class Simulation implements AutoCloseable {
      * Runs until every body from {@link #spawn} has finished. It then interrupts the remaining threads, and stops those
      * that have not ended a virtual minute later.
      *
-     * @throws SimulationException if a body throws or a hazard is found; or, with what each thread waits for, at the time limit
+     * <p>A task from {@code Host.spawn} that has thrown fails the simulation at {@link #close()}, since until then its
+     * result may still be taken.
+     *
+     * @throws SimulationException if a body or an executor's command throws, or a hazard is found; or, with what each
+     *     thread waits for, at the limit on time or on events
+     * @throws dev.verbatim.verbs.VerbsException {@code INTERRUPTED} if the calling thread is interrupted, as do the other calls that drive
      * @throws IllegalStateException if a body blocks on something that is not simulated
      */
     public void run() {
@@ -218,12 +234,56 @@ public final class Simulation implements AutoCloseable {
 
     /** Drops all traffic between two hosts, in both directions, until {@link #heal}. */
     public void partition(String one, String other) {
-        fault(one, "partition from " + other).node.setConnected(cluster.get(other).node, false);
+        Node node = fault(one, "partition from " + other).node;
+        node.setReaches(cluster.get(other).node, false);
+        cluster.get(other).node.setReaches(node, false);
     }
 
-    /** Ends a {@link #partition}. */
+    /** Drops all traffic from one host to another, but not back, until {@link #heal}. */
+    public void partitionOneWay(String from, String to) {
+        fault(from, "nothing reaches " + to).node.setReaches(cluster.get(to).node, false);
+    }
+
+    /** Ends a {@link #partition} or a {@link #partitionOneWay}, in both directions. */
     public void heal(String one, String other) {
-        fault(one, "end of the partition from " + other).node.setConnected(cluster.get(other).node, true);
+        Node node = fault(one, "end of the partition from " + other).node;
+        node.setReaches(cluster.get(other).node, true);
+        cluster.get(other).node.setReaches(node, true);
+    }
+
+    /**
+     * Stands all of a host's threads still, as a collection would, while its devices and its clock go on.
+     *
+     * @throws IllegalArgumentException if the duration is negative
+     */
+    public void pause(String hostName, Duration duration) {
+        long nanos = nanosOf(duration);
+        scheduler.pauseHost(fault(hostName, "pause for " + duration).memory.activity(), nanos);
+        scheduler.heedOwnHost();
+    }
+
+    /**
+     * Puts a host's clock forward, and has it count {@code rate} seconds for each of the simulation's, until it restarts.
+     *
+     * @throws IllegalArgumentException if the step is negative, as no host's clock goes back, or the rate is not from 0.1 to 10
+     */
+    public void skewClock(String hostName, Duration forward, double rate) {
+        if (!(rate >= 0.1 && rate <= 10)) {
+            throw new IllegalArgumentException("a clock's rate is from 0.1 to 10, not " + rate);
+        }
+        long nanos = nanosOf(forward);
+        Activity host = fault(hostName, "the clock leaps " + forward + " and runs at " + rate)
+                .memory
+                .activity();
+        host.clock.skew(nanos, rate);
+        scheduler.runners.wakeAll(host);
+    }
+
+    private static long nanosOf(Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("the duration must not be negative: " + duration);
+        }
+        return TimeUnit.NANOSECONDS.convert(duration);
     }
 
     /** Takes a port down or brings it up, with the event that goes with it. */
@@ -246,23 +306,30 @@ public final class Simulation implements AutoCloseable {
         fault(hostName, deviceName + " fails").hca(deviceName).breakDown();
     }
 
-    /** Ends a host's process: its threads stop, its queue pairs fall silent, and its peers see it disconnect. */
+    /**
+     * Ends a host's process: its queue pairs fall silent, and its peers see it disconnect. Its threads freeze, and run no
+     * {@code finally} or {@code catch} until the simulation closes.
+     */
     public void kill(String hostName) {
         fault(hostName, "the process is killed");
         hosts.kill(hostName);
+        scheduler.heedOwnHost();
     }
 
     /** Cuts a host's power: as {@link #kill}, but nobody is told. */
     public void crash(String hostName) {
         fault(hostName, "crash");
         hosts.crash(hostName);
+        scheduler.heedOwnHost();
     }
 
     /** Boots a host afresh at the same addresses, crashing it first if it is up, and starts its daemons again. */
     public Host restart(String hostName) {
         ensureOpen();
         fault(hostName, "restart");
-        return hosts.restart(hostName);
+        Host restarted = hosts.restart(hostName);
+        scheduler.heedOwnHost();
+        return restarted;
     }
 
     private Machine fault(String hostName, String what) {
@@ -274,6 +341,19 @@ public final class Simulation implements AutoCloseable {
     /** Returns the faults from {@link Builder#faults} that have struck so far, in order. */
     public List<Injection> injections() {
         return scheduler.faults.struck();
+    }
+
+    /**
+     * Returns what the run has not tested so far, and what went wrong without failing it: the kinds of fault that never
+     * struck or were withheld, and why, and exceptions of daemons that had been told to stop.
+     */
+    public List<String> warnings() {
+        return Stream.concat(referee.warnings().stream(), MissedFaults.describe(scheduler.faults.counts()).stream())
+                .toList();
+    }
+
+    Referee referee() {
+        return referee;
     }
 
     /** Turns hazard checks off for all hosts. {@code MemoryRegion.waive} does so for one region. */
@@ -337,7 +417,7 @@ public final class Simulation implements AutoCloseable {
                 ledger.openObjects().size());
     }
 
-    /** Returns the virtual time, which starts at 0. */
+    /** Returns the virtual time, which starts at 0. Hosts show the same unless their clocks are skewed. */
     public long nanoTime() {
         return scheduler.timeline.now();
     }
@@ -364,7 +444,8 @@ public final class Simulation implements AutoCloseable {
     /**
      * Stops all threads, and frees the memory that the hosts still have.
      *
-     * @throws SimulationException if there was a failure that no other call has thrown
+     * @throws SimulationException if there was a failure that no other call has thrown, such as that of a task whose
+     * result nobody took
      */
     @Override
     public void close() {
@@ -389,7 +470,9 @@ public final class Simulation implements AutoCloseable {
         private @Nullable Integer traceEvents;
         private DeviceProfile profile = DeviceProfile.strict();
         private boolean hazardChecks = true;
-        private Duration timeLimit = Duration.ofMinutes(10);
+        private Limits limits = Limits.DEFAULT;
+        private Referee.Audience audience = Referee.Audience.PROGRAM;
+        private @Nullable Map<Fault, Long> census;
         private double packetLoss;
 
         private Builder() {}
@@ -443,10 +526,25 @@ public final class Simulation implements AutoCloseable {
 
         /** Sets the virtual time that one run or wait may take; ten minutes by default. */
         public Builder timeLimit(Duration limit) {
-            if (!limit.isPositive()) {
-                throw new IllegalArgumentException("the time limit must be positive, not " + limit);
-            }
-            timeLimit = limit;
+            return limits(new Limits(limit, limits.events()));
+        }
+
+        /**
+         * Sets how many events one run or wait may take, to within about a thousand; 100 million by default. This ends a
+         * run in which messages flow for ever, where virtual time hardly moves. A warning is logged at a tenth of it.
+         */
+        public Builder eventLimit(long events) {
+            return limits(new Limits(limits.time(), events));
+        }
+
+        Builder limits(Limits value) {
+            limits = value;
+            return this;
+        }
+
+        Builder fuzzed(Referee.Audience by, @Nullable Map<Fault, Long> pilotCensus) {
+            audience = by;
+            census = pilotCensus;
             return this;
         }
 

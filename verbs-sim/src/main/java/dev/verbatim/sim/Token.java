@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * The text form of a scenario: a prefix, then in Base64 the release, the fields and a checksum. The release comes first
  * and the checksum last in every version, so that any release can tell a foreign token from a damaged one.
  */
-@SuppressWarnings("EnumOrdinal") // A token is read only by the release that wrote it.
+@SuppressWarnings("EnumOrdinal") // Fault keeps its order.
 final class Token {
     static final String RELEASE = readRelease();
 
@@ -77,24 +77,38 @@ final class Token {
     static Scenario decode(String token) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(verified(token)))) {
             String release = in.readUTF();
-            if (!release.equals(RELEASE)) {
-                throw new IllegalArgumentException("the token comes from Verbatim " + release + " and this is "
-                        + RELEASE + ", whose runs may differ; replay it with that version, or fuzz again");
-            }
             String label = in.readUTF();
             Schedule schedule = new Schedule(readNumber(in), in.readBoolean());
             String profile = in.readUTF();
             long randomKinds = readNumber(in);
             Set<Fault> random = EnumSet.allOf(Fault.class);
+            if (randomKinds >>> Fault.values().length != 0) {
+                throw unknownFault(release);
+            }
             random.removeIf(fault -> (randomKinds & 1L << fault.ordinal()) == 0);
             List<Injection> scripted = new ArrayList<>();
             for (long left = readNumber(in); left > 0; left--) {
-                scripted.add(new Injection(Fault.values()[in.readUnsignedByte()], readNumber(in)));
+                int kind = in.readUnsignedByte();
+                if (kind >= Fault.values().length) {
+                    throw unknownFault(release);
+                }
+                scripted.add(new Injection(Fault.values()[kind], readNumber(in)));
             }
-            return new Scenario(label, schedule, profile, new Faults(random, scripted), readRuns(in));
+            Scenario scenario = new Scenario(label, schedule, profile, new Faults(random, scripted), readRuns(in));
+            if (!release.equals(RELEASE)) {
+                Warnings.log(
+                        "the token comes from Verbatim " + release + " and this is " + RELEASE
+                                + ": its seed, profile, faults and steps are run, but the run may take another course, so a pass does not prove that its failure is gone");
+            }
+            return scenario;
         } catch (IOException | IndexOutOfBoundsException e) {
             throw damaged(e);
         }
+    }
+
+    private static IllegalArgumentException unknownFault(String release) {
+        return new IllegalArgumentException("the token comes from Verbatim " + release
+                + ", and has a kind of fault that " + RELEASE + " lacks; replay it with that version");
     }
 
     private static byte[] verified(String token) {

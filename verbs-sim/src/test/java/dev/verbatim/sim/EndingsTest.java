@@ -85,6 +85,8 @@ class EndingsTest {
         } else {
             sim.kill("a");
             sim.advance(Duration.ofMillis(1));
+            assertThat(heirs).isEmpty();
+            sim.close();
         }
         assertThat(heirs).singleElement().matches(Task::isDone);
     }

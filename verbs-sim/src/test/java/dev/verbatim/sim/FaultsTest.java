@@ -47,7 +47,7 @@ class FaultsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Fault.class)
+    @EnumSource(value = Fault.class, to = "SETUP_FAILURE")
     void eachSurvivableFaultChangesTheRunAndNothingElse(Fault fault) {
         Fuzzer calm =
                 Fuzzer.of("exchange", FaultsTest::exchange).profiles("strict").faults(Faults.none());

@@ -65,11 +65,4 @@ class FuzzerTest {
         }
         assertThatThrownBy(() -> Scenario.fromToken("12345")).hasMessageContaining("not a replay token");
     }
-
-    @Test
-    void aTokenOfAnotherReleaseNamesBoth() {
-        assertThat(Token.RELEASE).matches("\\d+\\.\\d+\\.\\d+.*");
-        assertThatThrownBy(() -> Scenario.fromToken(Token.encode(SCENARIO, "0.0.1")))
-                .hasMessageContaining("from Verbatim 0.0.1 and this is " + Token.RELEASE);
-    }
 }

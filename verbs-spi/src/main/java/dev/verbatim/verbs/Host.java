@@ -119,10 +119,12 @@ public interface Host extends AutoCloseable {
     /** Starts a thread. */
     <T extends @Nullable Object> Task<T> spawn(String name, Callable<T> body);
 
-    /** Returns an executor that starts one of the host's threads for each command. */
+    /** Returns an executor that starts one of the host's threads for each command. One that throws fails a simulation. */
     Executor executor();
 
-    /** Creates a reentrant lock. Unlike a JDK lock or a monitor, it and its conditions may be held across waits. */
+    /** Creates a reentrant lock. Unlike a JDK lock or a monitor, it and its conditions may be held across waits, and
+     * each lock and unlock is a scheduling point.
+     */
     Lock newLock();
 
     /**

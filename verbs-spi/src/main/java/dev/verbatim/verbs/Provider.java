@@ -19,6 +19,14 @@ public interface Provider {
         return false;
     }
 
+    /**
+     * Returns whether it is running the calling thread, as a simulation runs a body. {@link Verbs#open} then gives that
+     * thread's own host, whatever the settings say.
+     */
+    default boolean runsCallingThread() {
+        return false;
+    }
+
     /** Returns the names of the settings that it reads from the {@link HostOptions}. */
     default List<String> settingNames() {
         return List.of();

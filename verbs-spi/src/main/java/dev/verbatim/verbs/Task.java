@@ -6,13 +6,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A thread of a {@link Host}, and its result.
  *
+ * <p>If the body throws and the program never takes that by {@link #join} or {@link #get}, a simulation fails and a real
+ * host logs it. Ending because of an interrupt is no failure.
+ *
  * @param <T> the type of the result
  */
 public interface Task<T extends @Nullable Object> {
     /** Returns the name that it was started with. */
     String name();
 
-    /** Returns whether the body has returned or thrown. */
+    /** Returns whether the body has returned or thrown, or its simulated host has crashed. */
     boolean isDone();
 
     /**

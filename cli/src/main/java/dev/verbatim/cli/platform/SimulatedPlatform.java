@@ -2,6 +2,7 @@ package dev.verbatim.cli.platform;
 
 import dev.verbatim.cli.report.Failure;
 import dev.verbatim.cli.report.Report;
+import dev.verbatim.sim.Outcome;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.Trace;
 import dev.verbatim.sim.profile.DeviceProfile;
@@ -35,6 +36,7 @@ public record SimulatedPlatform(
                 .seed(seed)
                 .hazardChecks(false)
                 .timeLimit(TIME_LIMIT)
+                .eventLimit(Long.MAX_VALUE)
                 .traceEvents(recorder == null ? 0 : TRACE_EVENTS)
                 .build()) {
             for (int each = 0; each < copies; each++) {

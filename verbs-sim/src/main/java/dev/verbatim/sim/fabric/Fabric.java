@@ -1,13 +1,13 @@
 package dev.verbatim.sim.fabric;
 
 import dev.verbatim.sim.fault.Fault;
-import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Gid;
 import dev.verbatim.verbs.LinkLayer;
+import dev.verbatim.verbs.provider.QueuePairDriver;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +24,12 @@ public final class Fabric {
     private static final int LATENCY_SPREAD_NANOS = 256;
     private static final int HEADER_BYTES = 64;
     private static final int BYTES_PER_NANO = 16;
+
+    /** A sender, which knows what faults its packets can take. */
+    public interface Faulty {
+        /** Counts an opportunity. Returns 0 if it passes, or else for how many nanoseconds the fault lasts. */
+        long strike(Fault fault, Packet packet);
+    }
 
     private final Scheduler scheduler;
     private final double lossProbability;
@@ -49,16 +55,16 @@ public final class Fabric {
         return port;
     }
 
-    /** Sets what gets the chance to break things just before each packet arrives, while faults are armed. */
+    /** Adds what gets the chance to break things just before each packet arrives, while faults are armed. */
     public void sabotageWith(BiConsumer<Packet, Port> beforeArrival) {
-        saboteur = beforeArrival;
+        saboteur = saboteur.andThen(beforeArrival);
     }
 
-    public @Nullable Protection protectionAt(Route route, int queuePairNumber) {
+    public @Nullable QueuePairDriver queuePairAt(Route route, int queuePairNumber) {
         Port destination = destinationOf(route);
         return destination == null || destination.terminal == null
                 ? null
-                : destination.terminal.protectionOf(queuePairNumber);
+                : destination.terminal.queuePair(queuePairNumber);
     }
 
     public @Nullable Port portAt(InetAddress address) {
@@ -81,33 +87,34 @@ public final class Fabric {
         packets.readSources();
     }
 
-    public void send(Packet packet, Route route) {
+    public void send(Packet packet, Route route, Faulty sender) {
         Port source = route.source;
         long now = scheduler.timeline.now();
-        source.busyUntilNanos =
-                Math.max(now, source.busyUntilNanos) + (HEADER_BYTES + packet.payloadBytes) / BYTES_PER_NANO;
+        source.busyUntilNanos = Math.max(now, source.busyUntilNanos) + sendingNanos(packet.payloadBytes);
         packet.route = route;
         if (!source.active
                 || (lossProbability > 0 && scheduler.random.nextDouble() < lossProbability)
-                || strike(Fault.PACKET_LOSS, packet) > 0) {
+                || strike(Fault.PACKET_LOSS, packet, sender) > 0) {
             trace(packet, Transmission.LOST);
             discard(packet);
             return;
         }
-        long flightNanos = source.busyUntilNanos - now + LATENCY_NANOS + strike(Fault.DELAY, packet);
+        long flightNanos = source.busyUntilNanos - now + LATENCY_NANOS + strike(Fault.DELAY, packet, sender);
         route.lastArrivalNanos =
                 Math.max(scheduler.soon(flightNanos, LATENCY_SPREAD_NANOS), route.lastArrivalNanos + 1);
-        launch(packet, route.lastArrivalNanos + strike(Fault.REORDERING, packet));
-        long echoNanos = strike(Fault.DUPLICATION, packet);
+        launch(packet, route.lastArrivalNanos + strike(Fault.REORDERING, packet, sender));
+        long echoNanos = strike(Fault.DUPLICATION, packet, sender);
         if (echoNanos > 0) {
             launch(packet.copy(), route.lastArrivalNanos + echoNanos);
         }
     }
 
-    private long strike(Fault fault, Packet packet) {
-        return scheduler.faults.isArmed() && !packet.spared
-                ? scheduler.faults.strike(fault, packet.route().source.node.name)
-                : 0;
+    public static long sendingNanos(int payloadBytes) {
+        return (HEADER_BYTES + payloadBytes) / BYTES_PER_NANO;
+    }
+
+    private long strike(Fault fault, Packet packet, Faulty sender) {
+        return scheduler.faults.isArmed() ? sender.strike(fault, packet) : 0;
     }
 
     private void launch(Packet packet, long arrivalNanos) {

@@ -1,13 +1,17 @@
 package dev.verbatim.sim.fabric;
 
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 
 /** A machine as the network sees it. */
 public final class Node {
     public final String name;
 
-    final Set<Node> cutOffFrom = new HashSet<>();
+    // The hosts that its packets do not reach: by the program's wish, and during so many faults.
+    private final Set<Node> cutOffFrom = new HashSet<>();
+    private final Map<Node, Integer> outages = new HashMap<>();
 
     private boolean powered = true;
     private int powerCuts;
@@ -26,17 +30,27 @@ public final class Node {
         return powerCuts;
     }
 
-    public void setConnected(Node other, boolean connected) {
-        if (connected) {
+    /** Cuts or mends the way from here to there. */
+    public void setReaches(Node other, boolean reaches) {
+        if (reaches) {
             cutOffFrom.remove(other);
-            other.cutOffFrom.remove(this);
         } else {
             cutOffFrom.add(other);
-            other.cutOffFrom.add(this);
+        }
+    }
+
+    /** Counts a fault's beginning, with 1, or its end, with -1. Faults may overlap each other and the program's cuts. */
+    public void countOutage(Node other, boolean bothWays, int change) {
+        outages.merge(other, change, (before, _) -> before + change == 0 ? null : before + change);
+        if (bothWays) {
+            other.countOutage(this, false, change);
         }
     }
 
     boolean reaches(Node other) {
-        return powered && other.powered && (cutOffFrom.isEmpty() || !cutOffFrom.contains(other));
+        return powered
+                && other.powered
+                && (cutOffFrom.isEmpty() || !cutOffFrom.contains(other))
+                && (outages.isEmpty() || !outages.containsKey(other));
     }
 }

@@ -65,9 +65,6 @@ public final class Packet extends Event {
     /** Why a NAK was sent. No real packet says, but a simulation's reports can. */
     public @Nullable String explanation;
 
-    /** Whether survivable faults leave it alone, because its sender is running out of retries. */
-    public boolean spared;
-
     @Nullable
     Route route;
 
@@ -95,7 +92,6 @@ public final class Packet extends Event {
         invalidates = false;
         payloadBytes = 0;
         explanation = null;
-        spared = false;
     }
 
     Packet copy() {

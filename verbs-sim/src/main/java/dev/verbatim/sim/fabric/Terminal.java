@@ -1,13 +1,13 @@
 package dev.verbatim.sim.fabric;
 
-import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.verbs.provider.QueuePairDriver;
 import org.jspecify.annotations.Nullable;
 
 /** The device behind a port. */
 public interface Terminal {
     void receive(Packet packet, int port);
 
-    /** Lets hazard checks look at the memory that a queue pair serves. */
+    /** Lets hazard checks and faults look at the far end of a connection, which no real device could. */
     @Nullable
-    Protection protectionOf(int queuePairNumber);
+    QueuePairDriver queuePair(int queuePairNumber);
 }

@@ -6,8 +6,11 @@ package dev.verbatim.sim.fault;
  *
  * <p>Correct code rides out the {@linkplain #isSurvivable() survivable} ones, which never use up an RC queue pair's
  * retries. The others can break a connection, and correct code reports that, within a deadline and without leaking.
+ * Those from {@link #HOST_PAUSE} on are in no {@link FaultMix}: ask for them with {@link Faults#with}.
  */
 public enum Fault {
+    // Replay tokens hold the ordinals, so new constants go at the end.
+
     /** A packet is dropped. On UC and UD its message is gone. */
     PACKET_LOSS(true),
     /** A packet arrives a second time, later. */
@@ -22,7 +25,7 @@ public enum Fault {
     LATE_COMPLETION(true),
     /** The last packet of a WRITE lands in two parts, in ascending order and cut between 8-byte words. */
     TORN_PLACEMENT(true),
-    /** A thread stands still before a verbs call or at a {@code yieldPoint()}, while all else goes on. */
+    /** A thread stands still before a verbs call, at a lock or at a {@code yieldPoint()}, while all else goes on. */
     THREAD_PAUSE(true),
     /** As a packet arrives, its two hosts are cut off from each other for up to two seconds. */
     PARTITION(false),
@@ -35,7 +38,17 @@ public enum Fault {
     /** As a packet arrives at a host that runs only daemons, the host crashes; it restarts within two seconds. */
     HOST_CRASH(false),
     /** A call that opens, creates, registers or brings up something fails with {@code OUT_OF_RESOURCES}. */
-    SETUP_FAILURE(false);
+    SETUP_FAILURE(false),
+    /** All threads of a host stand still for one to nine seconds, as in a collection, while its devices go on. */
+    HOST_PAUSE(false),
+    /** A host boots with its clock up to an hour ahead, and running up to 5% fast or slow. */
+    CLOCK_SKEW(false),
+    /** As a packet arrives, its direction alone is cut for up to two seconds; up to five times in a run. */
+    ONE_WAY_PARTITION(false),
+    /** As {@link #PARTITION}, up to five times in a run. */
+    REPEATED_PARTITION(false),
+    /** As {@link #HOST_CRASH}, up to five times in a run. */
+    REPEATED_CRASH(false);
 
     private final boolean survivable;
 

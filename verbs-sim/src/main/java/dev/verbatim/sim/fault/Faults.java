@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 /**
  * The faults of a simulation: kinds that the seed may choose from, and single ones that are scripted.
  *
- * <p>The seed picks which of the random kinds occur at all, and how often. Each kind stops after a few strikes, so every
- * run ends in a healthy phase; together the survivable ones hold a run up by less than three virtual seconds with the
+ * <p>The seed picks which of the random kinds occur at all, how often, and whether early or all through the run. Each kind
+ * stops after a few strikes; together the survivable ones hold a run up by less than three virtual seconds with the
  * default path settings.
  *
  * {@snippet :
@@ -42,9 +42,9 @@ public record Faults(Set<Fault> random, List<Injection> scripted) {
                 Arrays.stream(Fault.values()).filter(Fault::isSurvivable).toArray(Fault[]::new));
     }
 
-    /** Returns all kinds, at random. */
+    /** Returns the survivable kinds and those from {@link Fault#PARTITION} to {@link Fault#SETUP_FAILURE}, at random. */
     public static Faults destructive() {
-        return randomly(Fault.values());
+        return new Faults(EnumSet.range(Fault.PACKET_LOSS, Fault.SETUP_FAILURE), List.of());
     }
 
     /** Returns the given kinds, at random. */
@@ -55,6 +55,25 @@ public record Faults(Set<Fault> random, List<Injection> scripted) {
     /** Returns exactly the given faults. */
     public static Faults exactly(List<Injection> injections) {
         return new Faults(Set.of(), injections);
+    }
+
+    /** Adds kinds that the seed may choose from. */
+    public Faults with(Fault... kinds) {
+        Set<Fault> more = new HashSet<>(random);
+        more.addAll(Arrays.asList(kinds));
+        return new Faults(more, scripted);
+    }
+
+    /** Leaves kinds out, scripted faults of those kinds too. */
+    public Faults without(Fault... kinds) {
+        List<Fault> unwanted = Arrays.asList(kinds);
+        Set<Fault> fewer = new HashSet<>(random);
+        fewer.removeAll(unwanted);
+        return new Faults(
+                fewer,
+                scripted.stream()
+                        .filter(each -> !unwanted.contains(each.fault()))
+                        .toList());
     }
 
     /** Adds one fault at the given opportunity, counted from 1. */

@@ -7,7 +7,6 @@ import dev.verbatim.sim.fabric.Terminal;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.KeyTable;
 import dev.verbatim.sim.memory.NumberTable;
-import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.transport.SimQueuePair;
 import dev.verbatim.verbs.AsyncEvent;
@@ -51,9 +50,8 @@ public final class Hca implements Terminal {
     }
 
     @Override
-    public @Nullable Protection protectionOf(int queuePairNumber) {
-        SimQueuePair queuePair = queuePairs.get(queuePairNumber);
-        return queuePair == null ? null : queuePair.protection();
+    public @Nullable SimQueuePair queuePair(int number) {
+        return queuePairs.get(number);
     }
 
     /** Returns false if there is no such queue pair. */

@@ -85,7 +85,7 @@ final class SimDomain implements DomainDriver {
                         hca.queuePairs.remove(number);
                         opened.close();
                     }));
-            opened.remarkWith(queuePair::describeOutstanding);
+            queuePair.describeIn(opened);
             return queuePair;
         });
     }

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -25,6 +27,8 @@ import org.opentest4j.TestAbortedException;
 
 /** Replaces JUnit's one call of a test method with a fuzzer's many. */
 final class SimulationExtension implements ParameterResolver, InvocationInterceptor {
+    private static final long UNSET = Long.MIN_VALUE;
+
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         return parameter.getParameter().getType() == Simulation.class
@@ -48,15 +52,22 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         SimulationTest test =
                 AnnotationSupport.findAnnotation(method, SimulationTest.class).orElseThrow();
         String label = context.getRequiredTestClass().getSimpleName() + "." + method.getName();
-        Fuzzer fuzzer = Fuzzer.of(label, simulation -> {
+        Fuzzer fuzzer = configure(
+                Fuzzer.of(label, simulation -> {
                     simulation.waive(test.waive());
                     ReflectionSupport.invokeMethod(
                             method, context.getRequiredTestInstance(), arguments(call, simulation));
-                })
-                .faults(test.faults().faults());
-        fuzzer = test.profiles().length == 0 ? fuzzer : fuzzer.profiles(test.profiles());
+                }),
+                test,
+                context);
 
-        Optional<Scenario> replay = setting(context, "verbatim.replay", Scenario::fromToken)
+        // Read once for all tests, or each would repeat its warning.
+        Optional<Scenario> replay = setting(
+                        context,
+                        "verbatim.replay",
+                        token -> context.getRoot()
+                                .getStore(ExtensionContext.Namespace.create(SimulationExtension.class))
+                                .getOrComputeIfAbsent(token, Scenario::fromToken, Scenario.class))
                 .filter(scenario -> scenario.label().equals(label));
         int seeds = setting(context, "verbatim.seeds", Integer::valueOf).orElse(test.seeds());
         if (seeds < 1) {
@@ -68,6 +79,27 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         if (failed.isPresent()) {
             fail(failed.get(), setting(context, "verbatim.traces", Path::of));
         }
+    }
+
+    private static Fuzzer configure(Fuzzer plain, SimulationTest test, ExtensionContext context) {
+        Fuzzer fuzzer = plain.faults(test.faults().faults().with(test.with()).without(test.without()))
+                .requireDeterminism(setting(context, "verbatim.deterministic", SimulationExtension::parseSwitch)
+                        .orElse(test.requireDeterminism()));
+        if (test.profiles().length > 0) {
+            fuzzer = fuzzer.profiles(test.profiles());
+        }
+        if (test.timeLimit() != UNSET) {
+            fuzzer = fuzzer.timeLimit(Duration.ofNanos(test.timeUnit().toNanos(test.timeLimit())));
+        }
+        return test.eventLimit() == UNSET ? fuzzer : fuzzer.eventLimit(test.eventLimit());
+    }
+
+    private static boolean parseSwitch(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw new IllegalArgumentException("'" + text + "' is neither true nor false");
+        };
     }
 
     private static Object[] arguments(ReflectiveInvocationContext<Method> call, Simulation simulation) {

@@ -3,26 +3,33 @@ package dev.verbatim.sim.machine;
 import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Node;
 import dev.verbatim.sim.fabric.Port;
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.DevicePort;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The machines on one fabric, by name. */
 public final class Cluster {
     private static final int MAX_DEVICES = 16;
+    private static final Duration MOST_SKEW = Duration.ofHours(1);
+    private static final double MOST_DRIFT = 0.05;
     private static final Pattern HOST_NAME =
             Pattern.compile("(?![\\d.]+$|\\*$)[^:\\[\\]\\s](?:[^:\\[\\]]*[^:\\[\\]\\s])?");
 
     final Scheduler scheduler;
     public final Fabric fabric;
+    public final Saboteur saboteur;
 
     private final Map<String, Machine> machines = new LinkedHashMap<>();
     private final List<Machine> everBooted = new ArrayList<>();
@@ -30,6 +37,8 @@ public final class Cluster {
     public Cluster(Scheduler scheduler, double packetLoss) {
         this.scheduler = scheduler;
         this.fabric = new Fabric(scheduler, packetLoss);
+        this.saboteur = new Saboteur(scheduler, this);
+        fabric.sabotageWith(saboteur::beforeArrival);
     }
 
     public Machine add(String name, DeviceProfile profile, int devices) {
@@ -65,6 +74,14 @@ public final class Cluster {
     private Machine boot(Machine machine) {
         machines.put(machine.node.name.toLowerCase(Locale.ROOT), machine);
         everBooted.add(machine);
+        long choice = scheduler.faults.strike(Fault.CLOCK_SKEW, machine.node.name);
+        if (choice > 0) {
+            RandomGenerator random = new SplittableRandom(choice);
+            machine.memory
+                    .activity()
+                    .clock
+                    .skew(random.nextLong(MOST_SKEW.toNanos()), 1 + random.nextDouble(-MOST_DRIFT, MOST_DRIFT));
+        }
         return machine;
     }
 

@@ -82,7 +82,7 @@ public final class Machine implements HostRuntime, Inspector.Source {
 
     @Override
     public long nanoTime() {
-        return scheduler.nanoTime();
+        return memory.activity().nanoTime();
     }
 
     @Override
@@ -102,12 +102,12 @@ public final class Machine implements HostRuntime, Inspector.Source {
 
     @Override
     public void sleep(long deadlineNanos) {
-        scheduler.sleep(deadlineNanos);
+        memory.activity().sleep(deadlineNanos);
     }
 
     @Override
     public void schedulingPoint() {
-        scheduler.schedulingPoint(node.name);
+        scheduler.schedulingPoint(memory.activity());
     }
 
     @Override
@@ -117,12 +117,15 @@ public final class Machine implements HostRuntime, Inspector.Source {
 
     @Override
     public Runnable startThread(String name, Runnable body) {
-        return scheduler.startThread(memory.activity(), name.equals(node.name) ? name : node.name + "/" + name, body);
+        return scheduler.startThread(
+                memory.activity(),
+                name.equals(node.name) ? name : node.name + "/" + name,
+                scheduler.isConcurrent() ? body : () -> Enclosure.runOn(this, body));
     }
 
     @Override
     public Lock newLock() {
-        return scheduler.newLock();
+        return scheduler.newLock(memory.activity());
     }
 
     @Override

@@ -48,12 +48,15 @@ record SimHost(Machine machine) implements HostDriver {
 
     @Override
     public SelectorDriver openSelector() {
-        return machine.scheduler.call(
-                () -> new SimSelector(machine.scheduler, machine.memory.ledger().open("selector")::close));
+        return machine.scheduler.call(() -> new SimSelector(
+                machine.scheduler,
+                machine.memory.activity().clock,
+                machine.memory.ledger().open("selector")::close));
     }
 
     @Override
     public void close() {
         // The machine outlives its views, and all that this one held has been closed.
+        machine.scheduler.run(machine.scheduler.alarm::throwIfRaised);
     }
 }

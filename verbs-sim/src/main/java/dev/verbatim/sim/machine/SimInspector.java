@@ -3,17 +3,24 @@ package dev.verbatim.sim.machine;
 import dev.verbatim.sim.memory.Borrower;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.Loan;
+import dev.verbatim.sim.schedule.Ending;
+import dev.verbatim.sim.schedule.HandOffScheduler;
 import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.schedule.ThreadKilled;
 import dev.verbatim.sim.trace.Lines;
 import dev.verbatim.sim.trace.Note;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.inspect.Inspector;
+import dev.verbatim.verbs.inspect.TaskMonitor;
+import dev.verbatim.verbs.provider.HostRuntime;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A machine's hazard checks and trace, as the libraries above verbs use them. */
-record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector {
+/** A machine's hazard checks, trace and verdict, as the layers above the drivers reach them. */
+record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector, TaskMonitor {
     @Override
     public boolean isTracing() {
         return scheduler.journal.isOn();
@@ -60,6 +67,25 @@ record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector {
 
     @Override
     public String outstanding() {
-        return scheduler.call(() -> Lines.indented(host.ledger().remarks()));
+        return scheduler.call(() -> Lines.indented(host.ledger().remarks(true)));
+    }
+
+    @Override
+    public Lock newJoinLock(HostRuntime runtime) {
+        return scheduler instanceof HandOffScheduler handOff
+                ? handOff.newQuietLock(host.activity())
+                : runtime.newLock();
+    }
+
+    @Override
+    public Runnable onFailure(String task, Throwable thrown) {
+        return scheduler instanceof HandOffScheduler handOff
+                ? handOff.report(Ending.Kind.TASK, thrown)
+                : TaskMonitor.LOGGING.onFailure(task, thrown);
+    }
+
+    @Override
+    public @Nullable Error whyAbandoned(String task) {
+        return host.activity().isDown() ? new ThreadKilled(task) : null;
     }
 }

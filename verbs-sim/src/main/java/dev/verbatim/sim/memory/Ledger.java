@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -23,6 +24,7 @@ public final class Ledger {
         private final String what;
         private final CallSite site = scheduler.journal.callSite();
         private Supplier<String> remark = () -> "";
+        private Supplier<String> aside = () -> "";
         private boolean mayLeak;
 
         private Entry(String what) {
@@ -32,6 +34,11 @@ public final class Ledger {
         /** Has failure reports add something about this object, whenever the supplier has anything to say. */
         public void remarkWith(Supplier<String> supplier) {
             remark = supplier;
+        }
+
+        /** Does the same for what is worth saying only of a run that has stalled. */
+        public void remarkOnStallWith(Supplier<String> supplier) {
+            aside = supplier;
         }
 
         void waiveLeak() {
@@ -67,7 +74,8 @@ public final class Ledger {
     private final String host;
     private final long pinLimitBytes;
     private final Set<Entry> open = new LinkedHashSet<>();
-    private final ArrayDeque<String> discards = new ArrayDeque<>(0);
+    private final ArrayDeque<String> resets = new ArrayDeque<>(0);
+    private final ArrayDeque<String> closes = new ArrayDeque<>(0);
     private final ArrayDeque<Suspect> suspects = new ArrayDeque<>(0);
     private long pinnedBytes;
     private long peakPinnedBytes;
@@ -127,8 +135,8 @@ public final class Ledger {
     }
 
     /** Keeps for later reports that work was thrown away, for which a program may go on waiting. */
-    public void discarded(String what) {
-        keep(discards, "on " + host + ", " + what);
+    public void discarded(String what, boolean byClose) {
+        keep(byClose ? closes : resets, what);
     }
 
     private static <T> void keep(ArrayDeque<T> latest, T item) {
@@ -164,13 +172,24 @@ public final class Ledger {
         return List.copyOf(open);
     }
 
-    /** Describes the work that was discarded lately, and the work that is unfinished. */
-    public Stream<String> remarks() {
-        return Stream.concat(
-                discards.stream(),
-                open.stream()
-                        .filter(entry -> !entry.remark.get().isEmpty())
-                        .map(entry -> "on " + host + ", the " + entry + " " + entry.remark.get()));
+    /** Describes what resets discarded, what is unfinished and what closes discarded; for a stall, what is ready too. */
+    public Stream<String> remarks(boolean stalled) {
+        return Stream.of(
+                        resets.stream(),
+                        remarks(entry -> entry.remark),
+                        stalled ? remarks(entry -> entry.aside) : Stream.<String>empty(),
+                        closes.stream())
+                .flatMap(remarks -> remarks)
+                .map(remark -> "on " + host + ", " + remark);
+    }
+
+    private Stream<String> remarks(Function<Entry, Supplier<String>> kind) {
+        return open.stream().<String>mapMulti((entry, out) -> {
+            String remark = kind.apply(entry).get();
+            if (!remark.isEmpty()) {
+                out.accept("the " + entry + " " + remark);
+            }
+        });
     }
 
     public long pinnedBytes() {

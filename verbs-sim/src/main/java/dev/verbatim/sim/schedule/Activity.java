@@ -1,10 +1,11 @@
 package dev.verbatim.sim.schedule;
 
+import dev.verbatim.sim.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Counts what reaches a host, and keeps the threads that idle until something does. */
+/** A host as the scheduler knows it: its clock, what has reached it, and the threads that idle until something does. */
 public final class Activity {
     // A real idle always returns, so a loop that watches plain memory works there. Waking after 1, 2, 4... ms of quiet
     // keeps it working here, at a cost that is only logarithmic in the wait.
@@ -12,8 +13,13 @@ public final class Activity {
 
     final String host;
 
-    /** Whether the host's process has ended, so that threads which it still starts are killed too. */
-    boolean killed;
+    public final Clock clock;
+
+    /** Whether the host's process has ended, so that none of its threads runs again. */
+    boolean down;
+
+    /** Until when all its threads stand still. */
+    long stillUntilNanos;
 
     private final Scheduler scheduler;
     private final @Nullable Activity parent;
@@ -24,10 +30,15 @@ public final class Activity {
         this.host = host;
         this.scheduler = scheduler;
         this.parent = parent;
+        this.clock = new Clock(scheduler.timeline);
     }
 
     public static Activity ofNewHost(Scheduler scheduler, String host) {
         return new Activity(scheduler, scheduler.anyHost, host);
+    }
+
+    public boolean isDown() {
+        return down;
     }
 
     /** Notes that the host's memory, queues or events have changed. */
@@ -41,11 +52,24 @@ public final class Activity {
         }
     }
 
+    public long nanoTime() {
+        scheduler.enter();
+        try {
+            return clock.now();
+        } finally {
+            scheduler.exit();
+        }
+    }
+
+    public void sleep(long deadlineNanos) {
+        scheduler.run(() -> scheduler.block(clock.dueAt(deadlineNanos), "the end of a sleep"));
+    }
+
     public void idle(long deadlineNanos) {
         scheduler.enter();
         try {
             Strand strand = scheduler.current();
-            (strand.home == null ? scheduler.anyHost : strand.home).idle(strand, deadlineNanos);
+            (strand.home == null ? scheduler.anyHost : strand.home).idle(strand, clock.dueAt(deadlineNanos));
         } finally {
             scheduler.exit();
         }

@@ -1,5 +1,6 @@
 package dev.verbatim.sim.schedule;
 
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.time.Timeline;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -10,13 +11,17 @@ import java.util.concurrent.locks.ReentrantLock;
  * the events.
  *
  * <p>Virtual time is paid for with real time, in small instalments, because a thread that the simulator has not met yet
- * may be about to answer. Real time only ever delays a step and never chooses one, so a single thread sees the same run
- * each time.
+ * may be about to answer. Real time that the program spends on other things is owed in the same way: the simulation
+ * catches up at the next call. With that turned off, real time only ever delays a step and never chooses one, so a single
+ * thread sees the same run each time.
  */
 public final class FreeScheduler extends Scheduler {
     private static final long NANOS_PER_CALL = 1000;
     private static final long INSTALMENT_NANOS = 2_000_000;
     private static final long MAX_CREDIT_NANOS = 2 * INSTALMENT_NANOS;
+
+    /** The machine outlives many tests, so its faults are drawn afresh this often. */
+    private static final long FAULT_ROUND_NANOS = 10_000_000_000L;
 
     private static final class Waiter extends Strand {
         boolean woken;
@@ -32,17 +37,46 @@ public final class FreeScheduler extends Scheduler {
     @SuppressWarnings("ThreadLocalUsage") // Each scheduler has its own view of a thread.
     private final ThreadLocal<Waiter> waiters = ThreadLocal.withInitial(Waiter::new);
 
+    private final long seed;
+    private final boolean keepsUp;
+    private long faultRound;
     private long creditNanos;
     private long creditedUntil = System.nanoTime();
     private long announcedCount;
 
+    /** Creates one without faults or hazard checks, whose clock does not keep up with real time. */
     public FreeScheduler(long seed) {
-        super(Conditions.calm(seed));
+        this(Conditions.calm(seed), false);
+    }
+
+    public FreeScheduler(Conditions conditions, boolean keepsUp) {
+        super(conditions);
+        this.seed = conditions.schedule().seed();
+        this.keepsUp = keepsUp;
     }
 
     @Override
     public void enter() {
         lock.lock();
+        if (keepsUp && lock.getHoldCount() == 1) {
+            catchUp();
+        }
+    }
+
+    private void catchUp() {
+        long realNow = System.nanoTime();
+        creditNanos += realNow - creditedUntil;
+        creditedUntil = realNow;
+        if (creditNanos > MAX_CREDIT_NANOS) {
+            long until = timeline.after(creditNanos - MAX_CREDIT_NANOS);
+            creditNanos = MAX_CREDIT_NANOS;
+            // Busy queue pairs take longer to simulate than they claim to, so the time spent here is not owed again.
+            while (timeline.nextDue() <= until) {
+                timeline.fireNext();
+            }
+            timeline.skipTo(until);
+            creditedUntil = System.nanoTime();
+        }
     }
 
     @Override
@@ -75,11 +109,12 @@ public final class FreeScheduler extends Scheduler {
     }
 
     @Override
-    public void schedulingPoint(String host) {
+    public void schedulingPoint(Activity host) {
         boolean interrupted = Thread.interrupted();
         enter();
         try {
-            long until = timeline.after(NANOS_PER_CALL);
+            alarm.throwIfRaised();
+            long until = timeline.after(NANOS_PER_CALL + pauseNanos(host));
             while (timeline.now() < until) {
                 interrupted |= !advanceTowards(until);
             }
@@ -91,10 +126,19 @@ public final class FreeScheduler extends Scheduler {
         }
     }
 
+    private long pauseNanos(Activity host) {
+        if (faults.isArmed() && faultRound != timeline.now() / FAULT_ROUND_NANOS) {
+            faultRound = timeline.now() / FAULT_ROUND_NANOS;
+            faults.arm(Injector.mix(seed) + faultRound, null);
+        }
+        return faults.strike(Fault.THREAD_PAUSE, host.host);
+    }
+
     @Override
     void block(long deadlineNanos, String waitingFor) {
         Waiter self = waiters.get();
         self.woken = false;
+        alarm.throwIfRaised();
         while (!self.woken && timeline.now() < deadlineNanos) {
             if (Thread.interrupted() || !advanceTowards(deadlineNanos)) {
                 Thread.currentThread().interrupt();
@@ -110,7 +154,8 @@ public final class FreeScheduler extends Scheduler {
         long price = target - timeline.now();
         if (price > creditNanos) {
             long realNow = System.nanoTime();
-            creditNanos = Math.min(creditNanos + realNow - creditedUntil, MAX_CREDIT_NANOS);
+            creditNanos += realNow - creditedUntil;
+            creditNanos = keepsUp ? creditNanos : Math.min(creditNanos, MAX_CREDIT_NANOS);
             creditedUntil = realNow;
         }
         try {
@@ -148,7 +193,7 @@ public final class FreeScheduler extends Scheduler {
     }
 
     @Override
-    public Lock newLock() {
+    public Lock newLock(Activity home) {
         return new ReentrantLock();
     }
 

@@ -2,15 +2,11 @@ package dev.verbatim.sim.schedule;
 
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.time.Timeline;
-import dev.verbatim.verbs.inspect.CallSite;
 import java.time.Duration;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,25 +19,45 @@ import org.jspecify.annotations.Nullable;
 public final class HandOffScheduler extends Scheduler {
     private static final long WAKE_NANOS = 50;
     private static final int WAKE_SPREAD_NANOS = 256;
-    private static final int CALLS_PER_TURN = 64;
     private static final long FIRST_SPIN_PAUSE_NANOS = 256;
     private static final int MAX_SPIN_DOUBLINGS = 12;
+    private static final int EVENTS_PER_CHECK = 1024;
 
-    private final Runner outside = new Runner("the test's thread", null, this::due);
-    private final Set<Runner> runners = new LinkedHashSet<>();
+    // Threads that keep each other busy would take hours to use up a virtual minute.
+    private static final long MOST_EVENTS_TO_STOP = 2_000_000;
+
+    // A thread that never waits is made to after this much work. Locks count for little, as honest loops take millions.
+    private static final int WORK_PER_TURN = 16_384;
+    private static final int WORK_OF_A_CALL = 256;
+    private static final int WORK_OF_A_LOCK = 1;
+
+    public final Runners runners = new Runners(this);
+
+    final Runner outside = new Runner("the test's thread", null, this::due);
+
     private final Watchdog watchdog = new Watchdog(Duration.ofSeconds(1));
     private final long timeLimitNanos;
     private final Supervisor supervisor;
     private Runner holder = outside;
     private @Nullable Runner next;
     private int started;
-    private boolean killingAll;
+    private long events;
+    private long stopAtEvent = Long.MAX_VALUE;
+    private int checksInterrupted;
     private boolean inAction;
+    private boolean settling;
     private @Nullable Thread ending;
 
     /** Learns of failures, and throws them at the thread that drives the simulation. */
     public interface Supervisor {
-        void onUncaught(String host, Throwable thrown);
+        /** Returns the action to run if the program takes the failure itself. */
+        Runnable onEnding(Ending ending);
+
+        /** Called as the thread outside starts to wait on a host. */
+        void onWait();
+
+        /** Called every thousand events or so. */
+        void onProgress(long events);
 
         void throwIfFailed();
 
@@ -85,20 +101,46 @@ public final class HandOffScheduler extends Scheduler {
         return Timeline.NEVER / 4;
     }
 
-    /** Lets time pass for a thread that polls without ever waiting, in pauses that grow as long as it keeps on. */
     @Override
-    public void schedulingPoint(String host) {
+    public void schedulingPoint(Activity host) {
+        schedulingPoint(host, WORK_OF_A_CALL);
+    }
+
+    void lockPoint(Activity host) {
+        schedulingPoint(host, WORK_OF_A_LOCK);
+    }
+
+    /** Lets time pass for a thread that polls without ever waiting, in pauses that grow as long as it keeps on. */
+    private void schedulingPoint(Activity host, int work) {
         if (inAction) {
             return;
         }
         if (faults.isArmed() && !holder.killed) {
-            standStill(faults.strike(Fault.THREAD_PAUSE, host));
+            standStill(faults.strike(Fault.THREAD_PAUSE, host.host));
+            long hostPauseNanos = faults.strike(Fault.HOST_PAUSE, host.host);
+            if (hostPauseNanos > 0) {
+                pauseHost(host, hostPauseNanos);
+                standStill(hostPauseNanos);
+            }
         }
-        if (holder != outside && ++current().callsWithoutWaiting >= CALLS_PER_TURN) {
+        if (holder != outside && (current().workWithoutWaiting += work) >= WORK_PER_TURN) {
             Runner self = holder;
             int spins = Math.min(self.spins + 1, MAX_SPIN_DOUBLINGS);
             block(timeline.after(FIRST_SPIN_PAUSE_NANOS << spins), "nothing: it polls without idling");
             self.spins = spins;
+        }
+    }
+
+    /** Gives none of a host's threads a turn for a while. */
+    public void pauseHost(Activity host, long nanos) {
+        host.stillUntilNanos = Math.max(host.stillUntilNanos, timeline.after(nanos));
+    }
+
+    /** Makes a thread give way that has just paused or crashed its own host. */
+    public void heedOwnHost() {
+        Activity home = holder.home;
+        if (!inAction && home != null && (holder.frozen || home.stillUntilNanos > timeline.now())) {
+            pause(current(), timeline.now(), "its host");
         }
     }
 
@@ -134,6 +176,7 @@ public final class HandOffScheduler extends Scheduler {
             return;
         }
         long limit = timeline.after(timeLimitNanos);
+        supervisor.onWait();
         supervisor.throwIfFailed();
         pause(self, Math.min(deadlineNanos, limit), waitingFor);
         supervisor.throwIfFailed();
@@ -147,6 +190,19 @@ public final class HandOffScheduler extends Scheduler {
         pause(outsideCaller(), deadlineNanos, "the simulation");
     }
 
+    /** Runs the simulation until no thread can run, the time has passed, or it is told to give up. */
+    public void driveThreads(Duration time, BooleanSupplier giveUp) {
+        long deadline = timeline.after(time.toNanos());
+        stopAtEvent = events + MOST_EVENTS_TO_STOP;
+        try {
+            while (runners.anyCanRun() && timeline.now() < deadline && events < stopAtEvent && !giveUp.getAsBoolean()) {
+                driveUntil(deadline);
+            }
+        } finally {
+            stopAtEvent = Long.MAX_VALUE;
+        }
+    }
+
     public void wakeOutside() {
         if (outside.waiting) {
             timeline.scheduleBy(outside.resume, timeline.now());
@@ -156,7 +212,7 @@ public final class HandOffScheduler extends Scheduler {
     /** Fires one event. If it resumes a thread, that runs until it next waits. */
     public boolean step() {
         Runner self = outsideCaller();
-        if (!timeline.fireNext()) {
+        if (!fireNext()) {
             return false;
         }
         if (next != null) {
@@ -176,7 +232,15 @@ public final class HandOffScheduler extends Scheduler {
     private void pause(Runner self, long deadlineNanos, String waitingFor) {
         ensureAlive(self);
         self.waitingFor = waitingFor;
-        self.callsWithoutWaiting = 0;
+        if (self.closing) {
+            stopIfNoLongerClosing(self);
+        }
+        if (self == outside) {
+            watchdog.calmDown();
+        } else if (watchdog.isImpatient()) {
+            wakeOutside();
+        }
+        self.workWithoutWaiting = 0;
         self.spins = 0;
         self.waiting = true;
         timeline.schedule(self.resume, deadlineNanos);
@@ -188,6 +252,52 @@ public final class HandOffScheduler extends Scheduler {
         ensureAlive(self);
     }
 
+    private void stopIfNoLongerClosing(Runner self) {
+        self.noteWhetherClosing();
+        if (!self.closing && settling && self != outside) {
+            runners.freeze(self);
+            if (!runners.anyCanRun()) {
+                wakeOutside();
+            }
+        }
+    }
+
+    /** Runs an action that drives only the threads that are closing, and each only for as long as it is. */
+    public void whileSettling(Runnable drive) {
+        if (holder == outside && !inAction && !isStuck() && runners.freezeAllButClosers()) {
+            settling = true;
+            try {
+                journal.whilePaused(drive);
+            } finally {
+                settling = false;
+            }
+        }
+    }
+
+    private boolean fireNext() {
+        if (++events % EVENTS_PER_CHECK == 0) {
+            supervisor.onProgress(events);
+            checksInterrupted = outside.thread.isInterrupted() && holder == outside ? checksInterrupted + 1 : 0;
+            if (checksInterrupted > 1 || watchdog.isImpatient() || events >= stopAtEvent) {
+                wakeOutside();
+            }
+        }
+        return timeline.fireNext();
+    }
+
+    public long events() {
+        return events;
+    }
+
+    /**
+     * Returns whether the thread outside was interrupted and the simulation has gone on regardless. A flag that has only
+     * just been set does not count, since a test may set it to try a call.
+     */
+    public boolean hasIgnoredInterrupt() {
+        return (checksInterrupted > 1 || watchdog.isImpatient())
+                && Thread.currentThread().isInterrupted();
+    }
+
     private static void ensureAlive(Runner runner) {
         if (runner.killed) {
             throw new ThreadKilled(runner.name);
@@ -196,15 +306,20 @@ public final class HandOffScheduler extends Scheduler {
 
     // The thread outside always has a deadline while it waits, so the timeline cannot run dry here.
     private Runner fireUntilOneIsDue() {
-        while (next == null && timeline.fireNext()) {}
+        while (next == null && fireNext()) {}
         Runner successor = next == null ? outside : next;
         next = null;
         return successor;
     }
 
     private void due(Runner runner) {
-        runner.waiting = false;
-        next = runner;
+        Activity home = runner.home;
+        if (home != null && home.stillUntilNanos > timeline.now() && !runner.killed) {
+            timeline.schedule(runner.resume, home.stillUntilNanos);
+        } else if (!runner.frozen) {
+            runner.waiting = false;
+            next = runner;
+        }
     }
 
     private void passBatonTo(Runner successor) {
@@ -250,74 +365,49 @@ public final class HandOffScheduler extends Scheduler {
     public Runnable startThread(Activity home, String name, Runnable body) {
         Runner runner = new Runner(name, home, this::due);
         runner.thread = Thread.ofVirtual().name(name).unstarted(() -> runToEnd(runner, home, body));
-        runner.killed = killingAll || home.killed;
-        runner.waiting = true;
-        runners.add(runner);
+        runners.add(runner, home);
         digest.add(++started);
-        wake(runner);
         runner.thread.start();
-        return () -> interrupt(runner);
+        return () -> runners.interrupt(runner);
     }
 
     private void runToEnd(Runner self, Activity home, Runnable body) {
         awaitBaton(self);
         try {
-            body.run();
-        } catch (Throwable thrown) {
-            if (!self.killed) {
-                supervisor.onUncaught(home.host, thrown);
+            if (!home.down) {
+                body.run();
             }
+        } catch (Throwable thrown) {
+            var _ = report(Ending.Kind.COMMAND, thrown);
         }
         runners.remove(self);
         timeline.cancel(self.resume);
-        if (runners.isEmpty()) {
-            killingAll = false;
-            wakeOutside();
-        }
         Runner successor = outside;
         try {
             successor = fireUntilOneIsDue();
         } catch (RuntimeException | Error e) {
-            supervisor.onUncaught(home.host, e);
+            var _ = supervisor.onEnding(Ending.of(self, Ending.Kind.COMMAND, e));
         }
         ending = self.thread;
         passBatonTo(successor);
     }
 
-    private void interrupt(Runner runner) {
-        if (runners.contains(runner)) {
-            runner.thread.interrupt();
-            wakeUnlessRunning(runner);
+    /**
+     * Tells the supervisor that the calling thread ends by an exception, unless it has been told.
+     *
+     * @return the action to run if the program takes the failure itself
+     */
+    public Runnable report(Ending.Kind kind, Throwable thrown) {
+        if (holder.reported || holder.thread != Thread.currentThread()) {
+            return () -> {};
         }
+        holder.reported = true;
+        return supervisor.onEnding(Ending.of(holder, kind, thrown));
     }
 
-    private void wakeUnlessRunning(Runner runner) {
-        if (runner.waiting) {
-            wake(runner);
-        }
-    }
-
-    public void interruptAll() {
-        List.copyOf(runners).forEach(this::interrupt);
-    }
-
-    /** Makes the threads of a host, or with null of all hosts, throw {@link ThreadKilled} from every wait. */
-    public void kill(@Nullable Activity home) {
-        if (home == null) {
-            killingAll = hasThreads();
-        } else {
-            home.killed = true;
-        }
-        for (Runner runner : runners) {
-            if (home == null || runner.home == home) {
-                runner.killed = true;
-                wakeUnlessRunning(runner);
-            }
-        }
-    }
-
-    public boolean hasThreads() {
-        return !runners.isEmpty();
+    /** Describes what the thread outside has thrown. */
+    public Ending endingOutside(Throwable thrown) {
+        return Ending.of(outside, Ending.Kind.BODY, thrown);
     }
 
     /** Throws {@link ThreadKilled} if the calling thread has been killed. */
@@ -325,24 +415,19 @@ public final class HandOffScheduler extends Scheduler {
         ensureAlive(holder);
     }
 
-    public boolean isCurrentThreadKilled() {
-        return holder.killed;
-    }
-
     /** Returns whether a thread has blocked outside the simulator, after which nothing more can run. */
     public boolean isStuck() {
         return watchdog.hasTripped();
     }
 
-    public String describeWaits() {
-        return runners.stream()
-                .map(runner -> "\n  " + runner.name + " waits for " + runner.waitingFor + CallSite.of(runner.thread))
-                .collect(Collectors.joining());
+    @Override
+    public Lock newLock(Activity home) {
+        return new SimLock(this, home, true);
     }
 
-    @Override
-    public Lock newLock() {
-        return new SimLock(this);
+    /** Creates a lock at which no thread is ever paused. */
+    public Lock newQuietLock(Activity home) {
+        return new SimLock(this, home, false);
     }
 
     @Override

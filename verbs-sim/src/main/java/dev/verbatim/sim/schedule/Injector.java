@@ -1,5 +1,7 @@
 package dev.verbatim.sim.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Injection;
@@ -12,23 +14,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which opportunities a fault strikes. Each decision is a hash of the seed, the kind and the opportunity's
  * number, and draws on no shared generator, so a run that scripts the faults of a random one takes the same course.
  */
 public final class Injector {
-    private static final int SHORTEST_HOLD_BITS = 8;
-    private static final int LONGEST_HOLD_BITS = 20;
-    private static final int SHORTEST_OUTAGE_BITS = 20;
-    private static final int LONGEST_OUTAGE_BITS = 31;
-
     private static final class Dice {
         final long salt;
         final Set<Long> scripted = new HashSet<>();
-        long oddsMask;
-        int strikesLeft;
+
+        @Nullable
+        Odds odds;
+
         long opportunities;
+        long strikes;
+        long withheld;
+
+        /** Random strikes that have fallen due. One that cannot be survived now waits for a later opportunity. */
+        int due;
 
         Dice(long salt) {
             this.salt = salt;
@@ -38,40 +43,37 @@ public final class Injector {
     private final Map<Fault, Dice> dice = new EnumMap<>(Fault.class);
     private final List<Injection> struck = new ArrayList<>();
     private final Journal journal;
+    private final Faults faults;
     private final boolean armed;
 
-    Injector(long seed, Faults faults, Journal journal) {
+    Injector(Conditions conditions, Journal journal) {
         this.journal = journal;
-        for (Fault fault : faults.random()) {
-            SplittableRandom choice = new SplittableRandom(salt(seed, fault));
-            // Leaving kinds out lets the others reach states that they would mask. A kind asked for alone always
-            // occurs.
-            if (choice.nextInt(12) < (fault.isSurvivable() ? 8 : 3)
-                    || faults.random().size() == 1) {
-                Dice its = diceOf(seed, fault);
-                its.oddsMask = (1L << (fault.isSurvivable() ? choice.nextInt(1, 9) : choice.nextInt(4, 10))) - 1;
-                its.strikesLeft = budget(fault);
-            }
-        }
-        faults.scripted()
-                .forEach(injection -> diceOf(seed, injection.fault()).scripted.add(injection.opportunity()));
+        this.faults = conditions.faults();
+        arm(conditions.schedule().seed(), conditions.census());
         this.armed = !dice.isEmpty();
     }
 
-    // Each fault that can cost an acknowledgement timeout is rationed, or no deadline would be safe.
-    private static int budget(Fault fault) {
-        return switch (fault) {
-            case PACKET_LOSS, DUPLICATION, REORDERING -> 10;
-            case DELAY, LATE_DMA, LATE_COMPLETION, TORN_PLACEMENT, THREAD_PAUSE -> 100;
-            case PARTITION, PORT_FLAP, QUEUE_PAIR_ERROR, DEVICE_ERROR, HOST_CRASH, SETUP_FAILURE -> 1;
-        };
+    /** Starts afresh, as for a new run with that seed. */
+    void arm(long seed, @Nullable Map<Fault, Long> census) {
+        dice.clear();
+        struck.clear();
+        for (Fault fault : faults.random()) {
+            diceOf(seed, fault).odds = new Odds(seed, fault, faults.random().size() == 1, census);
+        }
+        faults.scripted()
+                .forEach(injection -> diceOf(seed, injection.fault()).scripted.add(injection.opportunity()));
+    }
+
+    /** Returns whether a seed spreads its faults over the run, and so would profit from a pilot run that counts. */
+    public static boolean wantsCensus(long seed, Faults faults) {
+        return Odds.spreads(seed) && !faults.random().isEmpty();
     }
 
     private Dice diceOf(long seed, Fault fault) {
         return dice.computeIfAbsent(fault, _ -> new Dice(mix(salt(seed, fault))));
     }
 
-    private static long salt(long seed, Fault fault) {
+    static long salt(long seed, Fault fault) {
         return mix(seed) + fault.name().hashCode();
     }
 
@@ -88,36 +90,61 @@ public final class Injector {
 
     /** Counts an opportunity on a host. Returns 0 if it passes, or else for how many nanoseconds the fault lasts. */
     public long strike(Fault fault, String host) {
-        Dice its = armed ? dice.get(fault) : null;
-        return its == null ? 0 : roll(its, fault, host);
-    }
-
-    private long roll(Dice its, Fault fault, String host) {
-        long opportunity = ++its.opportunities;
-        long roll = mix(its.salt + opportunity);
-        if (its.strikesLeft > 0 && (roll & its.oddsMask) == 0) {
-            its.strikesLeft--;
-        } else if (its.scripted.isEmpty() || !its.scripted.contains(opportunity)) {
-            return 0;
-        }
-        // Every order of magnitude is as likely as any other.
-        SplittableRandom size = new SplittableRandom(roll);
-        int bits = fault.isSurvivable()
-                ? size.nextInt(SHORTEST_HOLD_BITS, LONGEST_HOLD_BITS)
-                : size.nextInt(SHORTEST_OUTAGE_BITS, LONGEST_OUTAGE_BITS);
-        long nanos = size.nextLong(1L << bits, 2L << bits);
-        struck.add(new Injection(fault, opportunity));
-        if (journal.isOn()) {
-            journal.note(host, Note.Kind.FAULT, struck.getLast() + (lasts(fault) ? " for " + nanos + " ns" : ""));
+        long nanos = propose(fault);
+        if (nanos > 0) {
+            confirm(fault, host, nanos);
         }
         return nanos;
     }
 
+    /** Counts an opportunity as {@link #strike} does, but leaves it to the caller to {@link #confirm} the strike. */
+    public long propose(Fault fault) {
+        Dice its = armed ? dice.get(fault) : null;
+        return its == null ? 0 : roll(its, fault);
+    }
+
+    private static long roll(Dice its, Fault fault) {
+        long opportunity = ++its.opportunities;
+        its.due += its.odds != null && its.odds.isDue(opportunity) ? 1 : 0;
+        if (its.due == 0 && (its.scripted.isEmpty() || !its.scripted.contains(opportunity))) {
+            return 0;
+        }
+        // Every order of magnitude is as likely as any other.
+        SplittableRandom size = new SplittableRandom(mix(its.salt + opportunity));
+        int bits = fault.isSurvivable()
+                ? size.nextInt(8, 20)
+                : fault == Fault.HOST_PAUSE ? size.nextInt(30, 33) : size.nextInt(20, 31);
+        return size.nextLong(1L << bits, 2L << bits);
+    }
+
+    /** Records the strike that was just proposed, perhaps cut shorter. */
+    public void confirm(Fault fault, String host, long nanos) {
+        Dice its = requireNonNull(dice.get(fault));
+        its.due = Math.max(0, its.due - 1);
+        its.strikes++;
+        struck.add(new Injection(fault, its.opportunities));
+        if (journal.isOn()) {
+            journal.note(host, Note.Kind.FAULT, struck.getLast() + (lasts(fault) ? " for " + nanos + " ns" : ""));
+        }
+    }
+
+    /** Records that a queue pair's settings rule out the strike that was just proposed. */
+    public void withhold(Fault fault) {
+        requireNonNull(dice.get(fault)).withheld++;
+    }
+
     private static boolean lasts(Fault fault) {
         return switch (fault) {
-            case PACKET_LOSS, DUPLICATION, QUEUE_PAIR_ERROR, DEVICE_ERROR, SETUP_FAILURE -> false;
+            case PACKET_LOSS, DUPLICATION, QUEUE_PAIR_ERROR, DEVICE_ERROR, SETUP_FAILURE, CLOCK_SKEW -> false;
             default -> true;
         };
+    }
+
+    /** Returns the counts of each kind that was asked for. */
+    public Map<Fault, FaultCount> counts() {
+        Map<Fault, FaultCount> counts = new EnumMap<>(Fault.class);
+        dice.forEach((fault, its) -> counts.put(fault, new FaultCount(its.opportunities, its.strikes, its.withheld)));
+        return counts;
     }
 
     public List<Injection> struck() {

@@ -29,8 +29,8 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
         long seed = conditions.schedule().seed();
         this.random = new SplittableRandom(seed);
         this.jitterMask = conditions.schedule().jitter() ? -1 : 0;
-        this.journal = new Journal(timeline, conditions.traceEvents());
-        this.faults = new Injector(seed, conditions.faults(), journal);
+        this.journal = new Journal(timeline, conditions.traceEvents(), conditions.recordsLines());
+        this.faults = new Injector(conditions, journal);
         this.alarm = new Alarm(conditions.hazardChecks());
     }
 
@@ -42,12 +42,12 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
     /** Returns whether a program's threads may read memory while an event writes it. */
     public abstract boolean isConcurrent();
 
-    public abstract void schedulingPoint(String host);
+    public abstract void schedulingPoint(Activity host);
 
     /** Starts a thread of a host, and returns an action that interrupts it. */
     public abstract Runnable startThread(Activity home, String name, Runnable body);
 
-    public abstract Lock newLock();
+    public abstract Lock newLock(Activity home);
 
     /** Has another thread run an action, if that thread is waiting in this scheduler's care. */
     public abstract boolean tryRunOn(Thread thread, Runnable action);
@@ -60,19 +60,6 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
     abstract void wake(Strand strand);
 
     abstract long longestIdleNanos();
-
-    public final void sleep(long deadlineNanos) {
-        run(() -> block(deadlineNanos, "the end of a sleep"));
-    }
-
-    public final long nanoTime() {
-        enter();
-        try {
-            return timeline.now();
-        } finally {
-            exit();
-        }
-    }
 
     public final <T extends @Nullable Object> T call(Supplier<T> call) {
         enter();

@@ -1,5 +1,6 @@
 package dev.verbatim.sim.schedule;
 
+import dev.verbatim.sim.time.Clock;
 import dev.verbatim.sim.time.Timeline;
 import java.util.ArrayList;
 import java.util.Date;
@@ -9,25 +10,44 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
-/** A reentrant lock whose waits are scheduling points. As with the JDK's, a newcomer may overtake a waiter. */
-@SuppressWarnings("ReferenceEquality") // Strands have identity.
+/** A reentrant lock that is a scheduling point. As with the JDK's, a newcomer may overtake a waiter. */
+@SuppressWarnings("ReferenceEquality") // Runners have identity.
 final class SimLock implements Lock {
-    private final Scheduler scheduler;
-    private final List<Strand> contenders = new ArrayList<>();
-    private @Nullable Strand owner;
+    private final HandOffScheduler scheduler;
+    private final Activity home;
+    private final Clock clock;
+    private final boolean pauses;
+    private final List<Runner> contenders = new ArrayList<>();
+    private @Nullable Runner owner;
     private int holds;
 
     // The holds that a wait could not take back, because it threw the simulation's failure.
     private int lostHolds;
-    private @Nullable Strand loser;
+    private @Nullable Runner loser;
 
-    SimLock(Scheduler scheduler) {
+    SimLock(HandOffScheduler scheduler, Activity home, boolean pauses) {
         this.scheduler = scheduler;
+        this.home = home;
+        this.clock = home.clock;
+        this.pauses = pauses;
+    }
+
+    /** Returns whether a crash may have left its waiters with nobody to wake them. */
+    boolean isOrphaned() {
+        return home.down || (owner != null && owner.frozen);
+    }
+
+    private void schedulingPoint() {
+        if (pauses) {
+            Activity own = scheduler.current().home;
+            scheduler.lockPoint(own == null ? home : own);
+        }
     }
 
     @Override
     public void lock() {
-        while (!tryLock()) {
+        schedulingPoint();
+        while (!take()) {
             contend(Timeline.NEVER);
         }
     }
@@ -39,19 +59,31 @@ final class SimLock implements Lock {
 
     @Override
     public boolean tryLock() {
-        Strand self = scheduler.current();
-        if (owner != null && owner != self) {
-            scheduler.schedulingPoint(self.home == null ? "" : self.home.host);
-            return false;
+        schedulingPoint();
+        boolean taken = take();
+        if (!taken) {
+            // Polling a lock is polling.
+            scheduler.schedulingPoint(home);
         }
-        owner = self;
+        return taken;
+    }
+
+    private boolean take() {
+        Runner self = scheduler.current();
+        if (owner != self) {
+            if (owner != null && !owner.frozen) {
+                return false;
+            }
+            owner = self;
+            holds = 0;
+        }
         holds++;
         return true;
     }
 
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-        return lockBy(scheduler.timeline.after(unit.toNanos(time)));
+        return lockBy(clock.after(unit.toNanos(time)));
     }
 
     private boolean lockBy(long deadlineNanos) throws InterruptedException {
@@ -62,7 +94,7 @@ final class SimLock implements Lock {
             }
             // The failed try was a scheduling point.
             throwIfInterrupted();
-            if (scheduler.timeline.now() >= deadlineNanos) {
+            if (clock.now() >= deadlineNanos) {
                 return false;
             }
             contend(deadlineNanos);
@@ -70,34 +102,46 @@ final class SimLock implements Lock {
     }
 
     private void contend(long deadlineNanos) {
-        if (owner != null) {
+        if (owner != null && !owner.frozen) {
             waitIn(contenders, deadlineNanos, "a lock that " + owner.name + " holds");
         }
     }
 
-    /** Returns whether the strand was taken off the list, rather than woken by something else. */
-    private boolean waitIn(List<Strand> list, long deadlineNanos, String waitingFor) {
-        Strand self = scheduler.current();
+    /** Returns whether the thread was taken off the list, rather than woken by something else. */
+    private boolean waitIn(List<Runner> list, long deadlineNanos, String waitingFor) {
+        Runner self = scheduler.current();
         list.add(self);
+        self.awaited = this;
         try {
-            scheduler.block(deadlineNanos, waitingFor);
+            scheduler.block(clock.dueAt(deadlineNanos), waitingFor);
             return !list.contains(self);
         } finally {
+            self.awaited = null;
             list.remove(self);
         }
     }
 
     @Override
     public void unlock() {
+        Runner self = scheduler.current();
         // A killed thread unwinds through the unlock of a lock that its wait could not take back.
-        if (owner != scheduler.current() && scheduler.current() instanceof Runner runner && runner.killed) {
+        if (owner != self && self.killed) {
             return;
         }
-        if (owner != scheduler.current() && loser == scheduler.current() && lostHolds > 0) {
+        if (owner != self && loser == self && lostHolds > 0) {
             lostHolds--;
             return;
         }
-        release(1);
+        requireOwner();
+        // Once while the others find the lock taken, and once before whatever it no longer protects.
+        try {
+            schedulingPoint();
+        } finally {
+            if (owner == self) {
+                release(1);
+            }
+        }
+        schedulingPoint();
     }
 
     private void release(int count) {
@@ -115,7 +159,7 @@ final class SimLock implements Lock {
         }
     }
 
-    private void wakeAll(List<Strand> list) {
+    private void wakeAll(List<Runner> list) {
         while (!list.isEmpty()) {
             scheduler.wake(list.removeFirst());
         }
@@ -134,7 +178,7 @@ final class SimLock implements Lock {
 
     @SuppressWarnings("WaitNotInLoop") // This is the condition itself; its callers loop.
     private final class SimCondition implements Condition {
-        private final List<Strand> waiters = new ArrayList<>();
+        private final List<Runner> waiters = new ArrayList<>();
 
         private boolean awaitBy(long deadlineNanos) {
             int held = holds;
@@ -164,11 +208,11 @@ final class SimLock implements Lock {
         @Override
         public long awaitNanos(long nanos) throws InterruptedException {
             throwIfInterrupted();
-            long deadline = scheduler.timeline.after(nanos);
+            long deadline = clock.after(nanos);
             if (!awaitBy(deadline)) {
                 throwIfInterrupted();
             }
-            return deadline - scheduler.timeline.now();
+            return deadline - clock.now();
         }
 
         @Override
@@ -184,6 +228,7 @@ final class SimLock implements Lock {
         @Override
         public void signal() {
             requireOwner();
+            waiters.removeIf(waiter -> waiter.frozen);
             if (!waiters.isEmpty()) {
                 scheduler.wake(waiters.removeFirst());
             }

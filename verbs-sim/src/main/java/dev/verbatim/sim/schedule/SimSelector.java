@@ -2,6 +2,7 @@ package dev.verbatim.sim.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.time.Clock;
 import dev.verbatim.verbs.provider.EventSource;
 import dev.verbatim.verbs.provider.SelectorDriver;
 import java.util.ArrayDeque;
@@ -31,13 +32,15 @@ public final class SimSelector implements SelectorDriver {
     }
 
     private final Scheduler scheduler;
+    private final Clock clock;
     private final Runnable onClose;
     private final Map<EventSource, Watch> watches = new HashMap<>();
     private final ArrayDeque<Watch> candidates = new ArrayDeque<>();
     private @Nullable Strand sleeper;
     private boolean woken;
 
-    public SimSelector(Scheduler scheduler, Runnable onClose) {
+    public SimSelector(Scheduler scheduler, Clock clock, Runnable onClose) {
+        this.clock = clock;
         this.scheduler = scheduler;
         this.onClose = onClose;
     }
@@ -68,9 +71,9 @@ public final class SimSelector implements SelectorDriver {
         scheduler.enter();
         try {
             int ready = collect(readyTokens);
-            if (ready == 0 && !woken && scheduler.timeline.now() < deadlineNanos) {
+            if (ready == 0 && !woken && clock.now() < deadlineNanos) {
                 sleeper = scheduler.current();
-                scheduler.block(deadlineNanos, "an event from a channel, device, listener or connection");
+                scheduler.block(clock.dueAt(deadlineNanos), "an event from a channel, device, listener or connection");
                 ready = collect(readyTokens);
             }
             woken = false;

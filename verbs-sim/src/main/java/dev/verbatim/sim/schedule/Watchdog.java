@@ -17,9 +17,13 @@ final class Watchdog {
     // A thread that runs may be doing honest work, so it gets much longer.
     private static final int SPINNING_TICKS = 60;
 
+    private static final int INTERRUPTED_TICKS = 2;
+    private static final Duration INTERRUPT_GRACE = Duration.ofMillis(50);
+
     private final Duration tick;
 
     private volatile @Nullable String verdict;
+    private volatile boolean impatient;
 
     Watchdog(Duration tick) {
         this.tick = tick;
@@ -32,21 +36,26 @@ final class Watchdog {
         int ticksStalled = 0;
         try {
             while (true) {
+                boolean inGrace = interrupted && !impatient;
                 try {
-                    if (baton.tryAcquire(tick.toNanos(), TimeUnit.NANOSECONDS)) {
+                    if (baton.tryAcquire((inGrace ? INTERRUPT_GRACE : tick).toNanos(), TimeUnit.NANOSECONDS)) {
                         return;
                     }
                 } catch (InterruptedException e) {
                     interrupted = true;
                     continue;
                 }
+                impatient = interrupted;
                 Runner suspect = holder.get();
                 long now = progress.getAsLong();
                 boolean blocked = now == lastProgress && suspect.thread.getState() != Thread.State.RUNNABLE;
                 ticksBlocked = blocked ? ticksBlocked + 1 : 0;
                 ticksStalled = now == lastProgress ? ticksStalled + 1 : 0;
                 lastProgress = now;
-                if (ticksStalled == SPINNING_TICKS) {
+                if (interrupted && ticksStalled >= INTERRUPTED_TICKS) {
+                    verdict = "interrupted while " + suspect.name + " did not give way" + CallSite.of(suspect.thread);
+                    ensureNotTripped();
+                } else if (ticksStalled == SPINNING_TICKS) {
                     verdict = suspect.name + " spins without giving way" + CallSite.of(suspect.thread)
                             + "; call Host.idle in the loop";
                     ensureNotTripped();
@@ -60,6 +69,18 @@ final class Watchdog {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    /** Returns whether the waiting thread has been interrupted, and wants the baton back. */
+    boolean isImpatient() {
+        return impatient;
+    }
+
+    /** Forgets an interrupt that has been dealt with. */
+    void calmDown() {
+        if (impatient && !Thread.currentThread().isInterrupted()) {
+            impatient = false;
         }
     }
 

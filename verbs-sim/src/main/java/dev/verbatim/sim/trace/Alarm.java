@@ -3,6 +3,7 @@ package dev.verbatim.sim.trace;
 import dev.verbatim.verbs.Hazard;
 import java.util.EnumSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Knows which hazards are checked, and passes on those that are found. */
 public final class Alarm {
@@ -13,6 +14,7 @@ public final class Alarm {
 
     private final boolean on;
     private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
+    private @Nullable String unthrown;
     private Listener listener = (_, _, _) -> {};
 
     public Alarm(boolean on) {
@@ -21,6 +23,19 @@ public final class Alarm {
 
     public void listen(Listener newListener) {
         listener = newListener;
+    }
+
+    /** Keeps a hazard for the next call to throw, where no simulation is there to fail. */
+    public void throwLater(String report) {
+        unthrown = unthrown == null ? report : unthrown;
+    }
+
+    public void throwIfRaised() {
+        String report = unthrown;
+        if (report != null) {
+            unthrown = null;
+            throw new AssertionError(report);
+        }
     }
 
     public boolean isOn() {

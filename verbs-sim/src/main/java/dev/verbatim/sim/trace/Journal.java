@@ -16,13 +16,16 @@ public final class Journal {
 
     private final Timeline timeline;
     private final int capacity;
+    private final boolean recordsLines;
     private final ArrayDeque<TraceEvent> events = new ArrayDeque<>();
     private final Set<RarePath> reached = EnumSet.noneOf(RarePath.class);
     private final Map<String, Boolean> programPaths = new TreeMap<>();
     private long payloadBytes;
     private long dropped;
+    private boolean paused;
 
-    public Journal(Timeline timeline, int capacity) {
+    public Journal(Timeline timeline, int capacity, boolean recordsLines) {
+        this.recordsLines = recordsLines;
         this.timeline = timeline;
         this.capacity = capacity;
     }
@@ -33,7 +36,7 @@ public final class Journal {
     }
 
     public CallSite callSite() {
-        return isOn() ? CallSite.here() : CallSite.UNKNOWN;
+        return recordsLines ? CallSite.here() : CallSite.UNKNOWN;
     }
 
     public void note(String host, Note.Kind kind, String text) {
@@ -41,6 +44,9 @@ public final class Journal {
     }
 
     public void add(TraceEvent event) {
+        if (paused) {
+            return;
+        }
         events.add(event);
         payloadBytes += event.weightBytes();
         while (events.size() > capacity || payloadBytes > MAX_PAYLOAD_BYTES) {
@@ -51,6 +57,20 @@ public final class Journal {
 
     public List<TraceEvent> events() {
         return List.copyOf(events);
+    }
+
+    public List<TraceEvent> last(int count) {
+        return events.reversed().stream().limit(count).toList().reversed();
+    }
+
+    /** Keeps what a failed run still does out of the trace, where it would bury the failure. */
+    public void whilePaused(Runnable action) {
+        paused = true;
+        try {
+            action.run();
+        } finally {
+            paused = false;
+        }
     }
 
     public long dropped() {

@@ -133,8 +133,8 @@ final class InboundMessage {
         if (owner.device.placement() == Placement.OUT_OF_ORDER && (packet.last || random.nextBoolean())) {
             lateNanos = LATE_NANOS;
             lateBytes.placeWithGap(packet, region, address + offset, random);
-        } else if (packet.last && !packet.spared) {
-            lateNanos = owner.scheduler.faults.strike(Fault.TORN_PLACEMENT, owner.hostName());
+        } else if (packet.last) {
+            lateNanos = owner.packetFaults.strikeResponder(Fault.TORN_PLACEMENT);
             if (lateNanos > 0) {
                 lateBytes.placeTorn(packet, region, address + offset, lateNanos);
             }

@@ -46,6 +46,27 @@ final class ReliableRequester extends Requester {
         return queue.head() == started;
     }
 
+    long lastStartedPsn() {
+        return startedPsn - 1;
+    }
+
+    boolean hasAcknowledged(long psn) {
+        return unacked > psn;
+    }
+
+    boolean isOldest(int psn) {
+        return Psn.distance(unacked, psn) == 0;
+    }
+
+    /** Returns the most packets that it may have to send before one of them is answered. */
+    long packetsPerAnswer() {
+        return Math.min(startedPsn - unacked, PACKETS_PER_ACK);
+    }
+
+    long patienceUsedNanos(long timeoutNanos) {
+        return timer.patienceUsedNanos(timeoutNanos);
+    }
+
     String whyNoProgress() {
         return timer.isInRnrDelay()
                 ? " (the peer has no receive posted)"
@@ -101,7 +122,7 @@ final class ReliableRequester extends Requester {
         boolean fetches = work.request.opcode.fetches();
         Packet packet = fetches ? fetchPacket(work) : dataPacket(work, cursorPsn);
         if (packet != null) {
-            packet.spared = timer.needsSparing();
+
             packet.wantsAck = packet.last || cursorPsn % PACKETS_PER_ACK == 0;
             cursorPsn = fetches ? work.endPsn : cursorPsn + 1;
             highestSentPsn = Math.max(highestSentPsn, cursorPsn - 1);

@@ -1,6 +1,7 @@
 package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.schedule.Scheduler;
@@ -99,7 +100,9 @@ final class ResponseQueue extends Event {
         waiting.add(response);
         if (!isScheduled()) {
             scheduler.timeline.schedule(
-                    this, scheduler.soon(FETCH_NANOS + owner.responseLateNanos(), FETCH_SPREAD_NANOS));
+                    this,
+                    scheduler.soon(
+                            FETCH_NANOS + owner.packetFaults.strikeResponder(Fault.LATE_DMA), FETCH_SPREAD_NANOS));
         }
         return response;
     }

@@ -7,17 +7,13 @@ import dev.verbatim.verbs.TimerCodes;
 
 /** The two ways in which an RC requester waits and tries again, and how many tries each has left. */
 final class RetryTimer extends Event {
-    private static final int RETRIES_KEPT = 2;
-
-    // 2 ms, which outlasts the longest injected delay. Code 0 lies below it too, and never retries.
-    private static final int SHORTEST_PATIENT_CODE = 9;
-
     private final Timeline timeline;
     private final Attributes attributes;
     private final Runnable onTimeout;
     private final Runnable onRnrDelayOver;
     private int retriesUsed;
     private int rnrRetriesUsed;
+    private long waitingSinceNanos;
     private boolean inRnrDelay;
 
     RetryTimer(Timeline timeline, Attributes attributes, Runnable onTimeout, Runnable onRnrDelayOver) {
@@ -30,6 +26,7 @@ final class RetryTimer extends Event {
     /** Starts the wait for an acknowledgement, unless it is running. */
     void awaitAck() {
         if (!isScheduled()) {
+            waitingSinceNanos = timeline.now();
             timeline.schedule(this, timeline.after(TimerCodes.ackTimeoutNanos(attributes.ackTimeoutCode)));
         }
     }
@@ -62,9 +59,9 @@ final class RetryTimer extends Event {
         return true;
     }
 
-    /** Returns whether one more lost or late packet could end the connection, which a survivable fault must not. */
-    boolean needsSparing() {
-        return retriesUsed + RETRIES_KEPT >= attributes.retryCount || attributes.ackTimeoutCode < SHORTEST_PATIENT_CODE;
+    /** Returns how much of the time that it waits for progress, at one timeout a try, is gone. */
+    long patienceUsedNanos(long timeoutNanos) {
+        return retriesUsed * timeoutNanos + (isScheduled() && !inRnrDelay ? timeline.now() - waitingSinceNanos : 0);
     }
 
     boolean isInRnrDelay() {

@@ -3,7 +3,6 @@ package dev.verbatim.sim.transport;
 import dev.verbatim.sim.memory.Borrower;
 import dev.verbatim.sim.memory.Loan;
 import dev.verbatim.sim.memory.Loans;
-import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SendWork;
 import dev.verbatim.sim.trace.Journal;
@@ -49,8 +48,8 @@ final class SendWatch {
         Loan loan = Loans.ofBuffers(owner.device.protection(), request, borrower);
         if (request.opcode == Opcode.READ) {
             int peerNumber = owner.attributes.peerNumber;
-            Protection peer = owner.device.fabric().protectionAt(owner.route(), peerNumber);
-            loan = peer == null ? loan : Loans.withReadTarget(loan, peer, peerNumber, request, borrower);
+            SimQueuePair peer = owner.reliablePeer();
+            loan = peer == null ? loan : Loans.withReadTarget(loan, peer.protection(), peerNumber, request, borrower);
         }
         if (loan != null) {
             loan.watchSources();
@@ -74,17 +73,14 @@ final class SendWatch {
         }
     }
 
-    /** Says what a queue pair has yet to finish, or nothing. */
-    static String outstanding(SimQueuePair owner) {
-        StringJoiner parts = new StringJoiner(" and ", "has ", "").setEmptyValue("");
+    static String describeRequests(SimQueuePair owner) {
         SendQueue queue = owner.sendQueue;
-        if (queue.head() < queue.tail()) {
-            parts.add(unfinishedRequests(queue) + owner.whyNoProgress());
-        }
-        if (owner.receiver.posted() > 0) {
-            parts.add(count(owner.receiver.posted(), "receive") + " posted");
-        }
-        return parts.toString();
+        return queue.head() < queue.tail() ? "has " + unfinishedRequests(queue) + owner.whyNoProgress() : "";
+    }
+
+    static String describeReceives(SimQueuePair owner) {
+        int posted = owner.receiver.posted();
+        return posted > 0 ? "has " + count(posted, "receive") + " that no message has filled" : "";
     }
 
     /** Notes what a reset or a close throws away. Closing over posted receives is everyday practice, and not noted. */
@@ -106,7 +102,10 @@ final class SendWatch {
         if (parts.length() > 0) {
             String what = "queue pair " + owner.number + " was " + (closing ? "closed" : "reset")
                     + owner.scheduler.journal.callSite() + ", which discarded " + parts;
-            owner.device.host().ledger().discarded(closing ? what : what + "; drain a queue pair before resetting it");
+            owner.device
+                    .host()
+                    .ledger()
+                    .discarded(closing ? what : what + "; drain a queue pair before resetting it", closing);
             owner.scheduler.journal.note(owner.hostName(), Note.Kind.STATE, what);
         }
     }

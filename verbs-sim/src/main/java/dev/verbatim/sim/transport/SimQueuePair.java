@@ -6,7 +6,7 @@ import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fabric.Route;
-import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.profile.Placement;
@@ -46,6 +46,8 @@ public final class SimQueuePair implements QueuePairDriver {
     final SendQueue sendQueue;
     final Receiver receiver;
     final Attributes attributes = new Attributes();
+    final RetryBudget retryBudget = new RetryBudget(this);
+    final PacketFaults packetFaults = new PacketFaults(this);
 
     private final QueuePairCapacity capacity;
     private final Runnable onClose;
@@ -58,7 +60,7 @@ public final class SimQueuePair implements QueuePairDriver {
     private @Nullable Responder responder;
     private String cause = "";
     private boolean heardFromPeer;
-    private boolean peerIsSpared;
+
     private boolean owesDrainedEvent;
     private boolean owesLastReceiveEvent;
 
@@ -160,6 +162,7 @@ public final class SimQueuePair implements QueuePairDriver {
         state = QueuePairState.RTS;
         owesDrainedEvent = false;
         if (requester == null) {
+            retryBudget.restart();
             requester = transport == Transport.RC
                     ? new ReliableRequester(this, firstPsn)
                     : new UnreliableRequester(this, firstPsn);
@@ -354,20 +357,22 @@ public final class SimQueuePair implements QueuePairDriver {
                 heardFromPeer = true;
                 raise(AsyncEvent.Kind.COMM_EST, "");
             }
-            peerIsSpared = packet.spared;
+
             responder.onRequest(packet);
         }
     }
 
-    public String describeOutstanding() {
-        return SendWatch.outstanding(this);
+    /** Has reports say what it has yet to finish. */
+    public void describeIn(Ledger.Entry entry) {
+        entry.remarkWith(() -> SendWatch.describeRequests(this));
+        entry.remarkOnStallWith(() -> SendWatch.describeReceives(this));
     }
 
     String whyNoProgress() {
         return requester instanceof ReliableRequester reliable ? reliable.whyNoProgress() : "";
     }
 
-    public Protection protection() {
+    Protection protection() {
         return device.protection();
     }
 
@@ -379,9 +384,19 @@ public final class SimQueuePair implements QueuePairDriver {
         return device.ports().get(attributes.portNumber - 1);
     }
 
-    /** Returns how much later than usual the device gets to the memory for a response. */
-    long responseLateNanos() {
-        return peerIsSpared ? 0 : scheduler.faults.strike(Fault.LATE_DMA, hostName());
+    @Nullable
+    ReliableRequester reliableRequester() {
+        return requester instanceof ReliableRequester reliable ? reliable : null;
+    }
+
+    /** Returns the queue pair at the other end of an RC connection, if there is one. */
+    @Nullable
+    SimQueuePair reliablePeer() {
+        return transport == Transport.RC
+                        && fabric.queuePairAt(route(), attributes.peerNumber) instanceof SimQueuePair peer
+                        && peer.transport == Transport.RC
+                ? peer
+                : null;
     }
 
     Route route() {
@@ -396,12 +411,12 @@ public final class SimQueuePair implements QueuePairDriver {
         packet.sourceNumber = number;
         packet.destinationNumber = attributes.peerNumber;
         packet.senderMtuBytes = attributes.mtuBytes;
-        packet.spared = !kind.isRequest() && peerIsSpared;
+
         return packet;
     }
 
     void send(Packet packet) {
-        fabric.send(packet, route());
+        fabric.send(packet, route(), packetFaults);
     }
 
     @Override

@@ -64,11 +64,11 @@ class SimulationExtensionTest {
     }
 
     @Test
-    void theMethodRunsOnceForEachSeed() {
+    void theMethodRunsForEachSeedAndAgainForTheFirstThree() {
         assertThat(run("passes", Map.of())).isEmpty();
-        assertThat(SEEDS_RUN).containsExactly(10L, 11L, 12L, 13L, 14L);
+        assertThat(SEEDS_RUN).containsExactly(10L, 11L, 12L, 13L, 14L, 10L, 11L, 12L);
         assertThat(run("passes", Map.of("verbatim.seeds", " 2 "))).isEmpty();
-        assertThat(SEEDS_RUN).containsExactly(10L, 11L);
+        assertThat(SEEDS_RUN).containsExactly(10L, 11L, 10L, 11L);
         assertThat(run("passes", Map.of("verbatim.seeds", "0")).getFirst()).hasMessageContaining("at least 1 seed");
     }
 
@@ -87,6 +87,6 @@ class SimulationExtensionTest {
                 .content()
                 .contains("a threw");
         assertThat(run("passes", replay)).isEmpty();
-        assertThat(SEEDS_RUN).hasSize(5);
+        assertThat(SEEDS_RUN).hasSize(8);
     }
 }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.VerbsException;
-import dev.verbatim.verbs.provider.HostRuntime;
+import dev.verbatim.verbs.inspect.CallSite;
+import dev.verbatim.verbs.inspect.Inspector;
+import dev.verbatim.verbs.inspect.TaskMonitor;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -17,17 +19,21 @@ import org.jspecify.annotations.Nullable;
 /** A thread whose end is awaited with the host's own lock, so that joining is a scheduling point in a simulation. */
 final class HostTask<T extends @Nullable Object> implements Task<T> {
     private final String name;
+    private final Inspector inspector;
+    private final TaskMonitor monitor;
     private final Lock lock;
     private final Condition ended;
     private final Runnable interrupter;
     private volatile @Nullable Supplier<T> outcome;
     private volatile @Nullable Thread thread;
 
-    HostTask(HostRuntime runtime, String name, Callable<T> body) {
+    HostTask(OpenHost host, String name, Callable<T> body) {
         this.name = name;
-        this.lock = runtime.newLock();
+        this.inspector = host.inspector();
+        this.monitor = TaskMonitor.of(inspector);
+        this.lock = monitor.newJoinLock(host.runtime);
         this.ended = lock.newCondition();
-        this.interrupter = runtime.startThread(name, () -> run(body));
+        this.interrupter = host.runtime.startThread(name, () -> run(body));
     }
 
     private void run(Callable<T> body) {
@@ -36,7 +42,11 @@ final class HostTask<T extends @Nullable Object> implements Task<T> {
             T result = body.call();
             outcome = () -> result;
         } catch (Throwable thrown) {
-            outcome = () -> rethrow(thrown);
+            Runnable onTaken = monitor.onFailure(name, thrown);
+            outcome = () -> {
+                onTaken.run();
+                return rethrow(thrown);
+            };
         }
         lock.lock();
         try {
@@ -61,13 +71,17 @@ final class HostTask<T extends @Nullable Object> implements Task<T> {
 
     @Override
     public boolean isDone() {
-        return outcome != null;
+        return outcome != null || monitor.whyAbandoned(name) != null;
     }
 
     @Override
     public T get() {
         Supplier<T> finished = outcome;
         if (finished == null) {
+            Error abandoned = monitor.whyAbandoned(name);
+            if (abandoned != null) {
+                throw abandoned;
+            }
             throw new IllegalStateException(this + " has not finished; join it first");
         }
         return finished.get();
@@ -81,7 +95,8 @@ final class HostTask<T extends @Nullable Object> implements Task<T> {
             while (!isDone()) {
                 if (leftNanos <= 0) {
                     throw new VerbsException(
-                            VerbsException.Reason.TIMED_OUT, this + " did not finish within " + timeout);
+                            VerbsException.Reason.TIMED_OUT,
+                            this + " did not finish within " + timeout + describeProgress());
                 }
                 leftNanos = ended.awaitNanos(leftNanos);
             }
@@ -91,8 +106,16 @@ final class HostTask<T extends @Nullable Object> implements Task<T> {
         } finally {
             lock.unlock();
         }
-        awaitThreadEnd();
+        if (outcome != null) {
+            awaitThreadEnd();
+        }
         return get();
+    }
+
+    private String describeProgress() {
+        Thread running = thread;
+        String place = running == null ? "" : CallSite.of(running);
+        return (place.isEmpty() ? "" : "; it is" + place) + inspector.outstanding();
     }
 
     // The thread has only its last few steps to go, and until then its single-owner queues cannot be closed.

@@ -171,7 +171,7 @@ final class OpenHost implements Host, Inspector.Source {
     @Override
     public <T extends @Nullable Object> Task<T> spawn(String name, Callable<T> body) {
         lifetime.ensureOpen();
-        return new HostTask<>(runtime, requireNonNull(name, "name"), requireNonNull(body, "body"));
+        return new HostTask<>(this, requireNonNull(name, "name"), requireNonNull(body, "body"));
     }
 
     @Override

@@ -9,7 +9,7 @@ public final class CallSite {
     private static final Pattern LIBRARY = Pattern.compile("(java|jdk|sun|net\\.openhft"
             + "|dev\\.verbatim\\.(verbs|ibverbs|vbuf|fastpath|onesided)"
             + "|dev\\.verbatim\\.sim\\.(connect|hca|machine|memory|queue|schedule|time|trace|transport))\\..*"
-            + "|dev\\.verbatim\\.sim\\.(Bodies|Hosts)");
+            + "|dev\\.verbatim\\.sim\\.(Bodies|Hosts|Fuzzer)");
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
     private static final ClassValue<Boolean> IS_PROGRAM = new ClassValue<>() {
         @Override
@@ -51,6 +51,14 @@ public final class CallSite {
                 .findFirst()
                 .map(CallSite::format)
                 .orElse("");
+    }
+
+    /** Returns whether Verbatim threw the exception, rather than the program or the JDK on the program's behalf. */
+    public static boolean isFromLibrary(Throwable thrown) {
+        return Arrays.stream(thrown.getStackTrace())
+                .map(StackTraceElement::getClassName)
+                .takeWhile(name -> !isProgram(name))
+                .anyMatch(name -> name.startsWith("dev.verbatim."));
     }
 
     private static boolean isProgram(String className) {

@@ -1,0 +1,118 @@
+package dev.verbatim.sim;
+
+import dev.verbatim.sim.trace.Lines;
+import dev.verbatim.verbs.Hazard;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that has gone wrong in a simulation, first cause first, and the exception that tells of it. */
+final class Verdict {
+    /**
+     * One thing that went wrong.
+     *
+     * @param remarks what was unfinished at the time
+     * @param related exceptions that help to explain it
+     */
+    record Incident(
+            String host,
+            String what,
+            @Nullable Hazard hazard,
+            @Nullable Throwable cause,
+            List<String> remarks,
+            List<Throwable> related) {}
+
+    private final long seed;
+
+    /** Failures of tasks from before the verdict, which count unless the program takes them. */
+    private final Map<Object, Incident> untaken = new LinkedHashMap<>();
+
+    /** Exceptions that were on their way out when the run failed. */
+    private final List<Incident> carried = new ArrayList<>();
+
+    private final List<Incident> failures = new ArrayList<>();
+    private String lastEvents = "";
+    private @Nullable SimulationException exception;
+
+    Verdict(long seed) {
+        this.seed = seed;
+    }
+
+    boolean hasFailed() {
+        return !failures.isEmpty();
+    }
+
+    boolean isGiven() {
+        return exception != null;
+    }
+
+    /** Keeps a task's failure, and returns the action that withdraws it. */
+    Runnable hold(Incident incident) {
+        Object ticket = new Object();
+        untaken.put(ticket, incident);
+        return () -> untaken.remove(ticket);
+    }
+
+    List<Incident> untaken() {
+        return List.copyOf(untaken.values());
+    }
+
+    void withdraw(Predicate<Incident> excused) {
+        untaken.values().removeIf(excused);
+    }
+
+    void fail(Incident incident, Supplier<String> events) {
+        if (failures.isEmpty()) {
+            lastEvents = events.get();
+        }
+        if (exception == null) {
+            failures.add(incident);
+        }
+    }
+
+    /** Adds a failure that began before the one that ended the run. */
+    void precede(Incident incident) {
+        carried.add(incident);
+        exception = null;
+    }
+
+    SimulationException exception() {
+        if (exception == null) {
+            exception = compose(Stream.of(untaken.values(), carried, failures)
+                    .flatMap(Collection::stream)
+                    .distinct()
+                    .toList());
+        }
+        return exception;
+    }
+
+    private SimulationException compose(List<Incident> all) {
+        Incident first = all.getFirst();
+        List<Incident> echoes = all.subList(1, all.size());
+        String summary = first.what
+                + Lines.indented(first.remarks.stream().filter(remark -> !first.what.contains(remark)))
+                + (echoes.isEmpty()
+                        ? ""
+                        : "\nThen, perhaps because of that:"
+                                + Lines.indented(echoes.stream().map(Incident::what)));
+        String context = (lastEvents.isEmpty() ? "\n" : "\nThe last events, in virtual time:\n" + lastEvents) + "Seed "
+                + seed + " runs it again.";
+        Hazard hazard = first.hazard != null ? first.hazard : failures.getFirst().hazard;
+        SimulationException composed = new SimulationException(summary, context, hazard, first.cause);
+        Stream.concat(
+                        all.stream().flatMap(incident -> incident.related.stream()),
+                        echoes.stream().map(Incident::cause))
+                .filter(Objects::nonNull)
+                .distinct()
+                .limit(8)
+                .forEach(composed::addSuppressed);
+        return composed;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.verbatim.sim.schedule;
+
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.fault.Faults;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When one kind of fault is due, as the seed has it. Strikes come in a burst, at fixed odds from some opportunity on, or
+ * are scattered, one to each stretch of opportunities. Half of the seeds have their bursts at the start of the run. The
+ * others spread their strikes over the run's length, which a pilot run has counted or else is guessed.
+ */
+final class Odds {
+    private static final int SHORTEST_GUESS_BITS = 8;
+    private static final int LONGEST_GUESS_BITS = 22;
+
+    private final long salt;
+    private long burstStart;
+    private long burstMask;
+    private int burstLeft;
+    private long stretch;
+    private long scatteredLeft;
+
+    /** Draws the odds; {@code census} has the opportunities that a pilot run met, and is empty in that run itself. */
+    Odds(long seed, Fault fault, boolean alone, @Nullable Map<Fault, Long> census) {
+        this.salt = Injector.mix(Injector.salt(seed, fault) + 1);
+        SplittableRandom choice = new SplittableRandom(Injector.salt(seed, fault));
+        // Leaving kinds out lets the others reach states that they would mask. A kind asked for alone always occurs.
+        if (choice.nextInt(12) >= twelfthsOfSeeds(fault) && !alone) {
+            return;
+        }
+        burstMask = (1L << (fault.isSurvivable() ? choice.nextInt(1, 9) : choice.nextInt(4, 10))) - 1;
+        burstLeft = budget(fault);
+        if (fault == Fault.CLOCK_SKEW) {
+            // It lasts all through the run, and has only the boots to strike at.
+            burstMask = alone ? 0 : choice.nextInt(2);
+        } else if (spreads(seed)) {
+            spread(seed, fault, census, choice);
+        }
+    }
+
+    private void spread(long seed, Fault fault, @Nullable Map<Fault, Long> census, SplittableRandom choice) {
+        if (census == null) {
+            burstLeft /= 2;
+            scatter(budget(fault) - burstLeft, 1L << choice.nextInt(SHORTEST_GUESS_BITS, LONGEST_GUESS_BITS + 1));
+        } else if (census.isEmpty()) {
+            // Damage would cut the count short.
+            burstLeft = fault.isSurvivable() ? burstLeft : 0;
+        } else {
+            spreadOver(seed, fault, census.getOrDefault(fault, 0L), choice);
+        }
+    }
+
+    static boolean spreads(long seed) {
+        return (Injector.mix(seed ^ 0x5EED) & 1 << 20) != 0;
+    }
+
+    private void spreadOver(long seed, Fault fault, long opportunities, SplittableRandom choice) {
+        // In a storm, the bursts of all kinds come at the same stage of the run, and meet.
+        SplittableRandom weather = new SplittableRandom(Injector.mix(~seed));
+        if (weather.nextInt(3) == 0) {
+            burstStart = 1 + (long) (weather.nextDouble() * opportunities);
+        } else {
+            scatter(
+                    fault.isSurvivable() ? choice.nextInt(burstLeft / 3, burstLeft) + 1 : choice.nextInt(burstLeft) + 1,
+                    opportunities);
+            burstLeft = 0;
+        }
+    }
+
+    private void scatter(int strikes, long opportunities) {
+        // At every opportunity, a fault would only slow the run down evenly.
+        scatteredLeft = Math.clamp(opportunities / 2, 1, strikes);
+        stretch = Math.max(1, Math.ceilDiv(opportunities, scatteredLeft));
+    }
+
+    /** Returns whether a strike falls due at the next opportunity. */
+    boolean isDue(long opportunity) {
+        if (scatteredLeft > 0) {
+            long index = opportunity - 1;
+            if (index % stretch == Math.floorMod(Injector.mix(~salt + index / stretch), stretch)) {
+                scatteredLeft--;
+                return true;
+            }
+        }
+        if (burstLeft > 0
+                && opportunity >= burstStart
+                && (opportunity == burstStart || (Injector.mix(salt + opportunity) & burstMask) == 0)) {
+            burstLeft--;
+            return true;
+        }
+        return false;
+    }
+
+    // The kinds that no mix has were asked for by name, so they are given more room than the other destructive ones.
+    private static int twelfthsOfSeeds(Fault fault) {
+        return fault.isSurvivable() ? 8 : Faults.destructive().random().contains(fault) ? 3 : 6;
+    }
+
+    // Each fault that can cost an acknowledgement timeout is rationed, or no deadline would be safe.
+    private static int budget(Fault fault) {
+        return switch (fault) {
+            case PACKET_LOSS, DUPLICATION, REORDERING -> 10;
+            case DELAY, LATE_DMA, LATE_COMPLETION, TORN_PLACEMENT, THREAD_PAUSE, CLOCK_SKEW -> 100;
+            case PARTITION, PORT_FLAP, QUEUE_PAIR_ERROR, DEVICE_ERROR, HOST_CRASH, SETUP_FAILURE -> 1;
+            case HOST_PAUSE -> 3;
+            case ONE_WAY_PARTITION, REPEATED_PARTITION, REPEATED_CRASH -> 5;
+        };
+    }
+}

@@ -1,0 +1,131 @@
+package dev.verbatim.sim.schedule;
+
+import dev.verbatim.verbs.inspect.CallSite;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The threads that a simulation has started, and what is done to many of them at once. */
+@SuppressWarnings("ReferenceEquality") // Runners and hosts have identity.
+public final class Runners {
+    private final HandOffScheduler scheduler;
+    private final Set<Runner> all = new LinkedHashSet<>();
+    private int frozen;
+    private boolean killing;
+
+    Runners(HandOffScheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    void add(Runner runner, Activity home) {
+        all.add(runner);
+        runner.waiting = true;
+        runner.killed = killing;
+        if (home.down && !killing) {
+            freeze(runner);
+        }
+        scheduler.wake(runner);
+    }
+
+    void remove(Runner runner) {
+        all.remove(runner);
+        frozen -= runner.frozen ? 1 : 0;
+        if (!anyCanRun()) {
+            killing = false;
+            scheduler.wakeOutside();
+        }
+    }
+
+    Stream<Runner> stream() {
+        return all.stream();
+    }
+
+    private List<Runner> unfrozen() {
+        return all.stream().filter(runner -> !runner.frozen).toList();
+    }
+
+    public boolean anyCanRun() {
+        return all.size() > frozen;
+    }
+
+    void interrupt(Runner runner) {
+        if (all.contains(runner)) {
+            runner.interrupted = true;
+            runner.thread.interrupt();
+            wakeUnlessRunning(runner);
+        }
+    }
+
+    /** Asks all threads to end. */
+    public void interruptAll() {
+        for (Runner runner : unfrozen()) {
+            runner.noteWhetherClosing();
+            interrupt(runner);
+        }
+    }
+
+    /** Makes all threads that can run throw {@link ThreadKilled} from every wait. */
+    public void killAll() {
+        killing = anyCanRun();
+        for (Runner runner : unfrozen()) {
+            runner.killed = true;
+            wakeUnlessRunning(runner);
+        }
+    }
+
+    /** Lets the frozen threads run again, which is only to kill them. */
+    public void thaw() {
+        all.forEach(runner -> runner.frozen = false);
+        frozen = 0;
+    }
+
+    /** Stops a host's threads where they stand. */
+    public void freeze(Activity host) {
+        host.down = true;
+        all.stream().filter(runner -> runner.home == host).forEach(this::freeze);
+        // A test may share a lock between hosts, and may join a task of this one.
+        Stream.concat(Stream.of(scheduler.outside), all.stream())
+                .filter(runner -> runner.awaited != null && runner.awaited.isOrphaned())
+                .forEach(this::wakeUnlessRunning);
+    }
+
+    void freeze(Runner runner) {
+        frozen += runner.frozen ? 0 : 1;
+        runner.frozen = true;
+    }
+
+    /** Notes which threads are inside a {@code close}. */
+    public void findClosers() {
+        scheduler.outside.noteWhetherClosing();
+        unfrozen().forEach(Runner::noteWhetherClosing);
+    }
+
+    /** Freezes all threads but those, if there are any, and returns whether there are. */
+    public boolean freezeAllButClosers() {
+        boolean any = unfrozen().stream().anyMatch(runner -> runner.closing);
+        if (any) {
+            unfrozen().stream().filter(runner -> !runner.closing).forEach(this::freeze);
+        }
+        return any;
+    }
+
+    /** Wakes a host's threads, so that they work their deadlines out again. */
+    public void wakeAll(Activity host) {
+        all.stream().filter(runner -> runner.home == host).forEach(this::wakeUnlessRunning);
+    }
+
+    private void wakeUnlessRunning(Runner runner) {
+        if (runner.waiting) {
+            scheduler.wake(runner);
+        }
+    }
+
+    public String describeWaits() {
+        return unfrozen().stream()
+                .map(runner -> "\n  " + runner.name + (runner.waiting ? " waits for " + runner.waitingFor : " runs")
+                        + CallSite.of(runner.thread))
+                .collect(Collectors.joining());
+    }
+}
