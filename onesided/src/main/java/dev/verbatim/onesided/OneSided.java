@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 
 /**
  * One rank's access to the memory of all ranks of a {@link Job}. It has one owner thread at a time, and so have its
- * windows.
+ * windows: a call throws {@code IllegalStateException} if it finds another thread inside one.
  *
  * {@snippet :
  * try (OneSided world = OneSided.open(job, OneSidedConfig.defaults());
@@ -116,8 +116,10 @@ public final class OneSided implements AutoCloseable {
      * @throws VerbsException {@code NOT_SUPPORTED} if sharing is {@code ON} and does not work; and as {@link #allocate} does
      */
     public SymmetricHeap createHeap(long bytes, Sharing sharing) {
-        HeapSetup setup = new HeapSetup(self, bytes, sharing != Sharing.OFF, sharing == Sharing.ON);
-        return new SymmetricHeap(self, setup.create("createHeap(" + bytes + ", " + sharing.name() + ")"));
+        try (var _ = self.guard.enter()) {
+            HeapSetup setup = new HeapSetup(self, bytes, sharing != Sharing.OFF, sharing == Sharing.ON);
+            return new SymmetricHeap(self, setup.create("createHeap(" + bytes + ", " + sharing.name() + ")"));
+        }
     }
 
     /**
@@ -128,8 +130,10 @@ public final class OneSided implements AutoCloseable {
      * @throws VerbsException {@code PIN_LIMIT} or {@code BAD_MEMORY}
      */
     public Pin pin(MemorySegment memory) {
-        self.checkOpen();
-        return self.pin(memory)::run;
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            return self.pin(memory)::run;
+        }
     }
 
     /**
@@ -140,14 +144,18 @@ public final class OneSided implements AutoCloseable {
      * @throws IllegalStateException likewise, if it failed because its local memory was freed
      */
     public boolean test(long handle) {
-        self.checkOpen();
-        return self.waits.test(handle);
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            return self.waits.test(handle);
+        }
     }
 
     /** Waits until an operation has ended. It throws as {@link #test} does. */
     public void await(long handle) {
-        self.checkOpen();
-        self.waits.await(handle);
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            self.waits.await(handle);
+        }
     }
 
     /**
@@ -158,26 +166,34 @@ public final class OneSided implements AutoCloseable {
      * @throws IllegalArgumentException if there is no such rank
      */
     public void fence(int rank) {
-        self.checkOpen();
-        self.waits.fence(self.checkRank(rank));
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            self.waits.fence(self.checkRank(rank));
+        }
     }
 
     /** Does as {@link #fence} does, for every rank. */
     public void awaitAll() {
-        self.checkOpen();
-        self.waits.fence(Transfers.ALL);
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            self.waits.fence(Transfers.ALL);
+        }
     }
 
     /** Waits until every rank has called this, and all that any had started is complete. This is collective. */
     public void barrier() {
-        self.checkOpen();
-        self.barrier("barrier()");
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            self.barrier("barrier()");
+        }
     }
 
     /** Makes progress once without waiting, and returns how much was done. At 0 the caller may idle. */
     public int progress() {
-        self.checkOpen();
-        return self.progress.pass();
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            return self.progress.pass();
+        }
     }
 
     /**
@@ -188,15 +204,17 @@ public final class OneSided implements AutoCloseable {
      * @throws VerbsException {@code INTERRUPTED}
      */
     public boolean progressUntil(BooleanSupplier condition, Duration timeout) {
-        self.checkOpen();
-        long deadline = self.host.deadlineAfter(timeout);
-        boolean holds = condition.getAsBoolean();
-        for (boolean inTime = true; inTime && !holds; holds = condition.getAsBoolean()) {
-            inTime = self.progress.spin(deadline);
+        try (var _ = self.guard.enter()) {
+            self.checkOpen();
+            long deadline = self.host.deadlineAfter(timeout);
+            boolean holds = condition.getAsBoolean();
+            for (boolean inTime = true; inTime && !holds; holds = condition.getAsBoolean()) {
+                inTime = self.progress.spin(deadline);
+                VarHandle.acquireFence();
+            }
             VarHandle.acquireFence();
+            return holds;
         }
-        VarHandle.acquireFence();
-        return holds;
     }
 
     /** Returns one figure. This works after closing too. */
@@ -213,7 +231,7 @@ public final class OneSided implements AutoCloseable {
             case FIREHOSES_GRANTED -> self.firehoses.server().granted();
             case POSTED_BYTES -> self.transfers.postedBytes();
             case BOUNCED_BYTES -> self.transfers.bouncedBytes();
-            case PENDING_OPERATIONS -> self.transfers.running();
+            case PENDING_OPERATIONS -> pendingOperations();
             case PINNED_BYTES -> self.isClosed() ? 0 : self.account.pinnedBytes();
             case PEAK_PINNED_BYTES -> self.account.peakBytes();
         };
@@ -233,7 +251,9 @@ public final class OneSided implements AutoCloseable {
 
     /** Frees everything at once, without the other ranks, which lose this one. Pending operations are dropped. */
     public void abort() {
-        self.abort();
+        try (var _ = self.guard.enter()) {
+            self.abort();
+        }
     }
 
     /**
@@ -242,7 +262,9 @@ public final class OneSided implements AutoCloseable {
      */
     @Override
     public void close() {
-        self.close();
+        try (var _ = self.guard.enter()) {
+            self.close();
+        }
     }
 
     @Override
@@ -250,8 +272,18 @@ public final class OneSided implements AutoCloseable {
         return "one-sided memory of rank " + rank() + " of " + size();
     }
 
+    private int pendingOperations() {
+        int pending = self.transfers.running();
+        if (pending == 0) {
+            self.transfers.giveBack(Transfers.ALL);
+        }
+        return pending;
+    }
+
     private Window window(String call, Consumer<Exposure> contribute) {
-        return new Window(
-                self, Exposure.create(self, exposure -> exposure.publish(call, () -> contribute.accept(exposure))));
+        try (var _ = self.guard.enter()) {
+            return new Window(
+                    self, Exposure.create(self, exposure -> exposure.publish(call, () -> contribute.accept(exposure))));
+        }
     }
 }

@@ -1,11 +1,13 @@
 package dev.verbatim.onesided;
 
+import dev.verbatim.onesided.heap.FreedBlocks;
 import dev.verbatim.onesided.heap.HeapSpace;
 import dev.verbatim.onesided.rank.Exposure;
 import dev.verbatim.onesided.rank.Rank;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A window of one size on all ranks, from which they allocate together. A block has the same offset on every rank.
@@ -15,14 +17,16 @@ import java.lang.foreign.MemorySegment;
  * heap.fetchAdd(0, counter, 1);
  * }
  *
- * <p>Accesses are checked against the heap, not against its blocks.
+ * <p>Accesses are checked against the heap, not against its blocks. A simulation reports the use of a freed block.
  */
 public final class SymmetricHeap extends Window {
     private final HeapSpace space;
+    private final @Nullable FreedBlocks freed;
 
     SymmetricHeap(Rank self, Exposure exposure) {
         super(self, exposure);
         space = new HeapSpace(exposure.memory().byteSize());
+        freed = self.host.checksHazards() ? exposure.watchBlocks() : null;
     }
 
     /** Allocates a block that is aligned for atomics. */
@@ -37,13 +41,19 @@ public final class SymmetricHeap extends Window {
      * @throws VerbsException {@code OUT_OF_RESOURCES} if the heap has no such room
      */
     public long allocate(long bytes, long alignment) {
-        MemorySegment memory = local();
-        self.collectives.agree(
-                "allocate(" + bytes + ", " + alignment + ") in " + this,
-                () -> memory.asSlice(space.find(bytes, alignment), bytes).fill((byte) 0));
-        long offset = space.find(bytes, alignment);
-        space.take(offset, bytes);
-        return offset;
+        try (var _ = self.guard.enter()) {
+            MemorySegment memory = local();
+            self.collectives.agree("allocate(" + bytes + ", " + alignment + ") in " + this, () -> {
+                long start = space.find(bytes, alignment);
+                if (freed != null) {
+                    freed.reclaim(start, start + bytes);
+                }
+                memory.asSlice(start, bytes).fill((byte) 0);
+            });
+            long offset = space.find(bytes, alignment);
+            space.take(offset, bytes);
+            return offset;
+        }
     }
 
     /**
@@ -52,12 +62,17 @@ public final class SymmetricHeap extends Window {
      * @throws IllegalArgumentException if no block starts at the offset
      */
     public void free(long offset) {
-        exposure.checkOpen();
-        self.collectives.agree("free(" + offset + ") in " + this, () -> {
-            self.waits.fence(Transfers.ALL);
-            space.requireBlock(offset);
-        });
-        space.free(offset);
+        try (var _ = self.guard.enter()) {
+            exposure.checkOpen();
+            self.collectives.agree("free(" + offset + ") in " + this, () -> {
+                self.waits.fence(Transfers.ALL);
+                space.requireBlock(offset);
+            });
+            long bytes = space.free(offset);
+            if (freed != null) {
+                freed.add(offset, bytes);
+            }
+        }
     }
 
     /** Returns whether puts and gets reach a rank by plain copies. Atomics always go through the device. */

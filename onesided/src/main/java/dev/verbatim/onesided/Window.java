@@ -3,6 +3,7 @@ package dev.verbatim.onesided;
 import dev.verbatim.onesided.rank.Exposure;
 import dev.verbatim.onesided.rank.Rank;
 import dev.verbatim.onesided.transfer.Kind;
+import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -63,7 +64,9 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
 
     /** Copies part of a segment to an offset of a rank. */
     public final void put(int rank, long offset, MemorySegment source, long sourceOffset, long length) {
-        self.waits.await(startPut(rank, offset, source, sourceOffset, length));
+        try (var _ = self.guard.enter()) {
+            self.waits.await(startPut(rank, offset, source, sourceOffset, length));
+        }
     }
 
     /** Starts a put of a whole segment. */
@@ -73,7 +76,10 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
 
     /** Starts a put of part of a segment. */
     public final long startPut(int rank, long offset, MemorySegment source, long sourceOffset, long length) {
-        return self.waits.start(Kind.PUT, exposure.target(rank), offset, source, sourceOffset, length);
+        try (var _ = self.guard.enter()) {
+            return self.waits.start(
+                    Kind.PUT, exposure.target(rank, offset, length), offset, source, sourceOffset, length);
+        }
     }
 
     /** Fills a segment from an offset of a rank. */
@@ -83,7 +89,9 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
 
     /** Fills part of a segment from an offset of a rank. */
     public final void get(int rank, long offset, MemorySegment destination, long destinationOffset, long length) {
-        self.waits.await(startGet(rank, offset, destination, destinationOffset, length));
+        try (var _ = self.guard.enter()) {
+            self.waits.await(startGet(rank, offset, destination, destinationOffset, length));
+        }
     }
 
     /** Starts a get into a whole segment. */
@@ -93,27 +101,38 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
 
     /** Starts a get into part of a segment. */
     public final long startGet(int rank, long offset, MemorySegment destination, long destinationOffset, long length) {
-        return self.waits.start(Kind.GET, exposure.target(rank), offset, destination, destinationOffset, length);
+        try (var _ = self.guard.enter()) {
+            return self.waits.start(
+                    Kind.GET, exposure.target(rank, offset, length), offset, destination, destinationOffset, length);
+        }
     }
 
     /** Adds to a word, and returns its old value. */
     public final long fetchAdd(int rank, long offset, long addend) {
-        return self.waits.atomic(Kind.FETCH_ADD, exposure.target(rank), offset, addend, 0);
+        try (var _ = self.guard.enter()) {
+            return self.waits.atomic(Kind.FETCH_ADD, word(rank, offset), offset, addend, 0);
+        }
     }
 
     /** Starts a {@link #fetchAdd}. The old value goes to the first 8 bytes of {@code result}. */
     public final long startFetchAdd(int rank, long offset, long addend, MemorySegment result) {
-        return self.waits.startAtomic(Kind.FETCH_ADD, exposure.target(rank), offset, addend, 0, result);
+        try (var _ = self.guard.enter()) {
+            return self.waits.startAtomic(Kind.FETCH_ADD, word(rank, offset), offset, addend, 0, result);
+        }
     }
 
     /** Replaces a word if it holds the expected value, and returns its old value. */
     public final long compareSwap(int rank, long offset, long expected, long replacement) {
-        return self.waits.atomic(Kind.COMPARE_SWAP, exposure.target(rank), offset, expected, replacement);
+        try (var _ = self.guard.enter()) {
+            return self.waits.atomic(Kind.COMPARE_SWAP, word(rank, offset), offset, expected, replacement);
+        }
     }
 
     /** Starts a {@link #compareSwap}. The old value goes to the first 8 bytes of {@code result}. */
     public final long startCompareSwap(int rank, long offset, long expected, long replacement, MemorySegment result) {
-        return self.waits.startAtomic(Kind.COMPARE_SWAP, exposure.target(rank), offset, expected, replacement, result);
+        try (var _ = self.guard.enter()) {
+            return self.waits.startAtomic(Kind.COMPARE_SWAP, word(rank, offset), offset, expected, replacement, result);
+        }
     }
 
     /** Takes a lock, waiting for at most the {@linkplain OneSidedConfig#timeout timeout}. */
@@ -130,12 +149,16 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
      * @throws IllegalStateException if this rank holds it already, or the word holds something else
      */
     public final void lock(int rank, long offset, Duration timeout) {
-        self.locks.lock(exposure.target(rank), offset, timeout);
+        try (var _ = self.guard.enter()) {
+            self.locks.lock(word(rank, offset), offset, timeout);
+        }
     }
 
     /** Takes a lock if it is free, which costs one atomic. It throws as {@link #lock(int, long, Duration)} does. */
     public final boolean tryLock(int rank, long offset) {
-        return self.locks.tryLock(exposure.target(rank), offset);
+        try (var _ = self.guard.enter()) {
+            return self.locks.tryLock(word(rank, offset), offset);
+        }
     }
 
     /**
@@ -145,7 +168,9 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
      * @throws IllegalStateException if this rank does not hold it
      */
     public final void unlock(int rank, long offset) {
-        self.locks.unlock(exposure.target(rank), offset);
+        try (var _ = self.guard.enter()) {
+            self.locks.unlock(word(rank, offset), offset);
+        }
     }
 
     /**
@@ -154,11 +179,17 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
      */
     @Override
     public final void close() {
-        exposure.free();
+        try (var _ = self.guard.enter()) {
+            exposure.free();
+        }
     }
 
     @Override
     public final String toString() {
         return "window " + exposure.id();
+    }
+
+    private Target word(int rank, long offset) {
+        return exposure.target(rank, offset, Long.BYTES);
     }
 }

@@ -7,6 +7,7 @@ import dev.verbatim.onesided.control.Wire;
 import dev.verbatim.onesided.progress.Progress;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -42,6 +43,7 @@ public final class Collectives {
     }
 
     private final Host host;
+    private final Inspector inspector;
     private final Duration timeout;
     private final Peers peers;
     private final Postbox postbox;
@@ -52,6 +54,7 @@ public final class Collectives {
 
     public Collectives(Host host, Duration timeout, Peers peers, Postbox postbox, Progress progress) {
         this.host = host;
+        this.inspector = Inspector.of(host);
         this.timeout = timeout;
         this.peers = peers;
         this.postbox = postbox;
@@ -84,12 +87,10 @@ public final class Collectives {
             throw new IllegalStateException("cannot call " + call + ": rank " + peers.ownRank()
                     + " is out of step since its " + unfinished + " did not finish");
         }
-        RuntimeException ownFailure = null;
-        try {
-            part.run();
-        } catch (RuntimeException failure) {
-            ownFailure = failure;
+        if (inspector.isTracing()) {
+            inspector.trace("start of " + call);
         }
+        RuntimeException ownFailure = failureOf(call, part);
         unfinished = call;
         for (int rank = 0; rank < peers.size(); rank++) {
             ByteBuffer value = Wire.writer();
@@ -98,10 +99,35 @@ public final class Collectives {
             }
             postbox.send(rank, Topic.CONTRIBUTION, new Contribution(call, ownFailure, value.flip()).toBytes());
         }
-        awaitAll(call);
+        try {
+            awaitAll(call);
+        } catch (VerbsException abandoned) {
+            if (ownFailure != null) {
+                abandoned.addSuppressed(ownFailure);
+            }
+            throw abandoned;
+        }
         unfinished = null;
         completed++;
+        if (inspector.isTracing()) {
+            inspector.trace("end of " + call);
+        }
         return parse(call, judge(call, ownFailure), parser);
+    }
+
+    /** Does this rank's part. A loss fails it too, since the other ranks may still reach the one that is lost. */
+    private @Nullable RuntimeException failureOf(String call, Runnable part) {
+        try {
+            part.run();
+        } catch (RuntimeException failure) {
+            return failure;
+        }
+        return firstLoss(call);
+    }
+
+    private @Nullable VerbsException firstLoss(String call) {
+        OptionalInt lost = ranks().filter(peers::isLost).findFirst();
+        return lost.isPresent() ? peers.failure(call + " failed", lost.getAsInt()) : null;
     }
 
     private void awaitAll(String call) {
@@ -120,9 +146,9 @@ public final class Collectives {
     }
 
     private VerbsException timedOut(String call) {
-        OptionalInt lost = ranks().filter(peers::isLost).findFirst();
-        if (lost.isPresent()) {
-            return peers.failure(call + " failed", lost.getAsInt());
+        VerbsException loss = firstLoss(call);
+        if (loss != null) {
+            return loss;
         }
         List<Integer> late = ranks().filter(this::isAwaited).boxed().toList();
         String names = late.stream().limit(MAX_RANKS_NAMED).map(String::valueOf).collect(Collectors.joining(", "));
@@ -130,7 +156,7 @@ public final class Collectives {
                 VerbsException.Reason.TIMED_OUT,
                 (late.size() == 1 ? "rank " : "ranks ") + names + (late.size() > MAX_RANKS_NAMED ? " and more" : "")
                         + " did not call " + call + " within " + timeout
-                        + "; all ranks must make the same collective calls");
+                        + "; all ranks must make the same collective calls" + inspector.outstanding());
     }
 
     /** Takes one contribution of each rank, and throws the most telling of what went wrong. */

@@ -50,14 +50,18 @@ public final class Wire {
         return new String(getBytes(in), StandardCharsets.UTF_8);
     }
 
-    /** Writes whether something failed, and if so why. */
+    /**
+     * Writes whether something failed, and if so why. Only the first line goes, as the others may name what a simulation
+     * has recorded, which must not change its packets.
+     */
     public static ByteBuffer putFailure(ByteBuffer out, @Nullable RuntimeException failure) {
         if (failure == null) {
             return putText(out, "");
         }
         VerbsException.Reason reason =
                 failure instanceof VerbsException known ? known.reason() : VerbsException.Reason.INVALID;
-        return putText(putText(out, reason.name()), Objects.toString(failure.getMessage(), failure.toString()));
+        String message = Objects.toString(failure.getMessage(), failure.toString());
+        return putText(putText(out, reason.name()), message.lines().findFirst().orElse(""));
     }
 
     public static @Nullable VerbsException getFailure(ByteBuffer in) {

@@ -55,13 +55,15 @@ public final class HeapSpace {
         }
     }
 
-    public void free(long start) {
+    /** Frees a block, and returns its size. */
+    public long free(long start) {
         requireBlock(start);
         long end = requireNonNull(blockEnds.remove(start));
         Long endOfNext = freeEnds.remove(end);
         Map.Entry<Long, Long> before = freeEnds.lowerEntry(start);
         boolean joinsBefore = before != null && before.getValue() == start;
         addFree(joinsBefore ? requireNonNull(before).getKey() : start, endOfNext == null ? end : endOfNext);
+        return end - start;
     }
 
     private void addFree(long start, long end) {

@@ -9,7 +9,9 @@ import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Takes and releases lock words, which hold 0 or the holder's rank plus one, by the device's compare-and-swap alone. */
 public final class Locks {
@@ -19,6 +21,7 @@ public final class Locks {
     private static final long PROBE_INTERVAL_NANOS = 100_000_000;
 
     private final Host host;
+    private final Inspector inspector;
     private final Peers peers;
     private final Postbox postbox;
     private final Transfers transfers;
@@ -27,6 +30,7 @@ public final class Locks {
 
     public Locks(Host host, Peers peers, Postbox postbox, Transfers transfers, Progress progress, Waits waits) {
         this.host = host;
+        this.inspector = Inspector.of(host);
         this.peers = peers;
         this.postbox = postbox;
         this.transfers = transfers;
@@ -35,10 +39,13 @@ public final class Locks {
     }
 
     public boolean tryLock(Target target, long offset) {
-        return attempt(target, offset) == FREE;
+        boolean taken = attempt(target, offset) == FREE;
+        trace(taken ? "takes " : "does not get ", target, offset);
+        return taken;
     }
 
     public void lock(Target target, long offset, Duration timeout) {
+        trace("asks for ", target, offset);
         long deadline = host.deadlineAfter(timeout);
         long nextProbe = host.nanoTime() + PROBE_INTERVAL_NANOS;
         long backoff = FIRST_BACKOFF_NANOS;
@@ -60,18 +67,45 @@ public final class Locks {
             }
             backoff = Math.min(2 * backoff, LONGEST_BACKOFF_NANOS);
         }
+        trace("takes ", target, offset);
     }
 
     /** Completes all operations first, since those on other rails and ranks could otherwise land after the release. */
     public void unlock(Target target, long offset) {
         waits.drain(Transfers.ALL);
+        RuntimeException earlier = makeRoom();
+        try {
+            release(target, offset);
+        } catch (RuntimeException failure) {
+            if (earlier != null) {
+                failure.addSuppressed(earlier);
+            }
+            throw failure;
+        }
+        if (earlier != null) {
+            throw earlier;
+        }
+        transfers.throwFailures(Transfers.ALL);
+    }
+
+    /** Takes the failures of earlier operations if they leave no room for another, which they must not keep from a release. */
+    private @Nullable RuntimeException makeRoom() {
+        try {
+            transfers.hasRoom();
+            return null;
+        } catch (RuntimeException failures) {
+            return failures;
+        }
+    }
+
+    private void release(Target target, long offset) {
         long word = waits.atomic(Kind.COMPARE_SWAP, target, offset, ownWord(), 0);
         if (word != ownWord()) {
             int holder = holderOf(word, target, offset);
             throw new IllegalStateException("rank " + peers.ownRank() + " cannot unlock " + name(target, offset) + ": "
                     + (holder == FREE ? "nobody" : "rank " + holder) + " holds it");
         }
-        transfers.throwFailures(Transfers.ALL);
+        trace("releases ", target, offset);
     }
 
     /** Tries once, and returns the rank that was in the way. */
@@ -103,6 +137,12 @@ public final class Locks {
                     + ", which names no rank; a lock word must start as 0 and be used for nothing else");
         }
         return (int) word - 1;
+    }
+
+    private void trace(String deed, Target target, long offset) {
+        if (inspector.isTracing()) {
+            inspector.trace("rank " + peers.ownRank() + " " + deed + name(target, offset));
+        }
     }
 
     private long ownWord() {

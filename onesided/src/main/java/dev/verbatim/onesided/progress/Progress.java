@@ -81,12 +81,15 @@ public final class Progress {
         }
         boolean heldBack = transfers.hasUnposted();
         long until = Math.min(deadlineNanos, nextProbeNanos);
-        if (maySleep) {
-            postbox.sleep(Duration.ofNanos(until - now));
-        } else {
-            host.tryIdle(until);
+        try {
+            if (maySleep) {
+                postbox.sleep(Duration.ofNanos(until - now));
+            } else {
+                host.tryIdle(until);
+            }
+        } finally {
+            waitedNanos += heldBack ? host.nanoTime() - now : 0;
         }
-        waitedNanos += heldBack ? host.nanoTime() - now : 0;
         return true;
     }
 }

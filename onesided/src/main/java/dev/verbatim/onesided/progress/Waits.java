@@ -6,9 +6,11 @@ import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,6 +92,7 @@ public final class Waits {
                 timeOut(rank);
             }
         }
+        transfers.giveBack(rank);
     }
 
     private void awaitRoom() {
@@ -102,7 +105,8 @@ public final class Waits {
             if (!progress.step(deadline) && !transfers.hasRoom()) {
                 throw new VerbsException(
                         VerbsException.Reason.TIMED_OUT,
-                        "none of the " + transfers.running() + " pending operations ended within " + timeout);
+                        "none of the " + transfers.running() + " pending operations ended within " + timeout
+                                + outstanding(Transfers.ALL));
             }
         }
     }
@@ -111,7 +115,7 @@ public final class Waits {
         try {
             return progress.step(deadlineNanos);
         } catch (VerbsException interrupted) {
-            cutOff(rank, interrupted.reason(), "is cut off, as a wait for it was abandoned", interrupted);
+            cutOff(rank, interrupted.reason(), _ -> "is cut off, as a wait for it was abandoned", interrupted);
             return true;
         }
     }
@@ -120,15 +124,21 @@ public final class Waits {
         cutOff(
                 rank,
                 VerbsException.Reason.TIMED_OUT,
-                "is cut off, as it did not answer within " + timeout + " (if it is alive, it must make progress to pin"
-                        + " memory on demand; a long transfer needs a longer timeout)",
+                late -> "is cut off, as it did not answer within " + timeout
+                        + " (if it is alive, it must make progress to pin"
+                        + " memory on demand; a long transfer needs a longer timeout)" + outstanding(late),
                 null);
     }
 
-    private void cutOff(int awaited, VerbsException.Reason reason, String what, @Nullable Throwable cause) {
+    private String outstanding(int rank) {
+        return transfers.describe(rank) + Inspector.of(host).outstanding();
+    }
+
+    private void cutOff(
+            int awaited, VerbsException.Reason reason, IntFunction<String> what, @Nullable Throwable cause) {
         for (int rank = 0; rank < peers.size(); rank++) {
             if ((awaited == Transfers.ALL || awaited == rank) && !transfers.isQuiet(rank)) {
-                peers.lose(rank, reason, what, cause);
+                peers.lose(rank, reason, what.apply(rank), cause);
             }
         }
         peers.settle();

@@ -4,6 +4,7 @@ import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.onesided.collective.MismatchException;
 import dev.verbatim.onesided.device.Rights;
 import dev.verbatim.onesided.device.Teardown;
+import dev.verbatim.onesided.heap.FreedBlocks;
 import dev.verbatim.onesided.heap.HeapFiles;
 import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.onesided.transfer.Transfers;
@@ -12,6 +13,8 @@ import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallSite;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -33,7 +36,10 @@ public final class Exposure {
     private MemorySegment memory = MemorySegment.NULL;
     private @Nullable PinnedMemory pinned;
     private boolean onDemand;
-    private boolean freed;
+    private @Nullable FreedBlocks freedBlocks;
+
+    /** Null until it is freed. */
+    private @Nullable CallSite freedAt;
 
     private Exposure(Rank rank) {
         this.rank = rank;
@@ -120,9 +126,25 @@ public final class Exposure {
         return targets[rank.checkRank(peer)];
     }
 
+    /** Returns the way to a rank's part, for an access to a range of it. */
+    public Target target(int peer, long offset, long length) {
+        Target target = target(peer);
+        if (freedBlocks != null) {
+            freedBlocks.checkAccess(offset, length);
+        }
+        return target;
+    }
+
+    /** Returns the record of a heap's freed blocks, which accesses are then checked against. */
+    public FreedBlocks watchBlocks() {
+        freedBlocks = holding.add(
+                new FreedBlocks(Inspector.of(rank.host), memory), blocks -> blocks.reclaim(0, memory.byteSize()));
+        return freedBlocks;
+    }
+
     /** Frees the window with all ranks. It stays only if they made another call. */
     public void free() {
-        if (freed || rank.isClosed()) {
+        if (freedAt != null || rank.isClosed()) {
             return;
         }
         String call = "close() of window " + id;
@@ -130,7 +152,7 @@ public final class Exposure {
         // The second meeting keeps a rank from spending quota that another has yet to release.
         ending.add(() -> meetIfInStep(call));
         ending.add(() -> {
-            freed = true;
+            freedAt = Inspector.of(rank.host).callSite();
             rank.waits.drain(Transfers.ALL);
             rank.release(holding);
         });
@@ -200,8 +222,8 @@ public final class Exposure {
     }
 
     public void checkOpen() {
-        if (freed) {
-            throw new IllegalStateException("window " + id + " has been freed");
+        if (freedAt != null) {
+            throw new IllegalStateException("window " + id + " has been freed" + freedAt);
         }
         rank.checkOpen();
     }

@@ -24,6 +24,8 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallGuard;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,6 +35,7 @@ import java.util.function.Supplier;
 /** The parts of one rank, connected to all others. */
 public final class Rank {
     public final Host host;
+    public final CallGuard guard;
     public final Settings settings;
     public final Peers peers;
     public final PinAccount account;
@@ -59,6 +62,7 @@ public final class Rank {
         this.host = job.host();
         this.settings = settings;
         this.teardown = teardown;
+        guard = new CallGuard(Inspector.of(host), "the one-sided memory of rank " + job.rank());
         peers = new Peers(job.rank(), job.size());
         account = new PinAccount(settings.pinLimitBytes());
         account.charge(Postbox.pinnedBytes(job.size()), "messages among " + job.size() + " ranks");
@@ -126,9 +130,11 @@ public final class Rank {
         keepPinned(() -> PinnedMemory.register(domains, memory, rights, account.total()), holding);
         hold(holding);
         return () -> {
-            if (holdings.contains(holding)) {
-                waits.drain(Transfers.ALL);
-                release(holding);
+            try (var _ = guard.enter()) {
+                if (holdings.contains(holding)) {
+                    waits.drain(Transfers.ALL);
+                    release(holding);
+                }
             }
         };
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.vbuf.cache.Registration;
+import dev.verbatim.verbs.inspect.CallSite;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,13 @@ final class Operation {
     @Nullable
     RuntimeException failure;
 
+    /** Where the program started it, if the run records that. */
+    CallSite site = CallSite.UNKNOWN;
+
+    /** Null without hazard checks. */
+    @Nullable
+    Loan loan;
+
     private @Nullable Target target;
 
     void begin(Kind newKind, Target newTarget, long remoteOffset, long bytes) {
@@ -61,6 +69,25 @@ final class Operation {
     @Nullable
     MemorySegment mapped() {
         return kind.isAtomic() ? null : target().mapped();
+    }
+
+    /** Tells the hazard checks that the library or a device is about to write a piece's local memory. */
+    void beforeWrite(Piece piece) {
+        if (loan != null) {
+            loan.open(piece.position, piece.length);
+        }
+    }
+
+    void afterWrite(Piece piece) {
+        if (loan != null) {
+            loan.watch(piece.position, piece.length);
+        }
+    }
+
+    /** Returns the words that follow an operation's name to say where it was started, or nothing. */
+    static String started(CallSite site) {
+        String place = site.toString();
+        return place.isEmpty() ? "" : " (started" + place + ")";
     }
 
     void fail(RuntimeException cause) {

@@ -2,13 +2,16 @@ package dev.verbatim.onesided.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +24,19 @@ final class Operations {
     private static final int PLACE_BITS = 16;
     private static final Comparator<Operation> BY_AGE = Comparator.comparingLong(operation -> operation.handle);
 
+    private static final int MAX_LISTED = 8;
+
+    private final Inspector inspector;
+    private final @Nullable Loans loans;
     private final Operation[] table;
     private final int[] freePlaces;
     private final List<Operation> failed = new ArrayList<>();
     private int freeCount;
     private long lastSerial;
 
-    Operations(int capacity) {
+    Operations(Host host, int capacity) {
+        inspector = Inspector.of(host);
+        loans = host.checksHazards() ? new Loans(inspector, capacity) : null;
         table = new Operation[capacity];
         Arrays.setAll(table, _ -> new Operation());
         freePlaces = IntStream.range(0, capacity).toArray();
@@ -48,7 +57,25 @@ final class Operations {
         return table[place];
     }
 
+    /** Shows an operation that has been filled in to the trace and the hazard checks. */
+    void announce(Operation operation) {
+        operation.site = inspector.callSite();
+        if (inspector.isTracing()) {
+            inspector.trace("start of " + operation);
+        }
+        if (loans != null && operation.length > 0) {
+            operation.loan = loans.begin(operation);
+        }
+    }
+
     void end(Operation operation) {
+        if (inspector.isTracing()) {
+            inspector.trace((operation.failure == null ? "end of " : "failure of ") + operation);
+        }
+        if (operation.loan != null) {
+            requireNonNull(loans).operationEnded(operation.loan, operation.failure == null);
+            operation.loan = null;
+        }
         operation.local = MemorySegment.NULL;
         if (operation.failure == null) {
             free(operation);
@@ -67,6 +94,9 @@ final class Operations {
         }
         Operation operation = table[placeOf(handle)];
         if (operation.handle != handle) {
+            if (loans != null) {
+                loans.giveBack(handle);
+            }
             return null;
         }
         if (operation.unfinished == 0) {
@@ -91,6 +121,27 @@ final class Operations {
         if (first != null) {
             throw first;
         }
+    }
+
+    /** Ends the hazard checks on the operations that are over on a rank, or on {@link Transfers#ALL}. */
+    void giveBackAll(int rank, boolean check) {
+        if (loans != null) {
+            loans.giveBackAll(rank, check);
+        }
+    }
+
+    /** Lists the running operations on a rank, or on {@link Transfers#ALL}, each after a line break. */
+    String describe(int rank) {
+        List<Operation> running = Arrays.stream(table)
+                .filter(operation -> operation.unfinished > 0
+                        && (rank == Transfers.ALL || operation.target().rank() == rank))
+                .sorted(BY_AGE)
+                .toList();
+        return running.stream()
+                        .limit(MAX_LISTED)
+                        .map(operation -> "\n  pending: " + operation + Operation.started(operation.site))
+                        .collect(Collectors.joining())
+                + (running.size() > MAX_LISTED ? "\n  and " + (running.size() - MAX_LISTED) + " more" : "");
     }
 
     private RuntimeException report(Operation operation) {

@@ -72,11 +72,15 @@ final class Route {
     void completed(int rail) {
         Piece piece = takeInFlight(rails[rail]);
         if (piece.buffer != null && piece.operation.kind.fetches()) {
+            piece.operation.beforeWrite(piece);
             try {
                 MemorySegment.copy(piece.buffer.segment(), 0, piece.operation.local, piece.localOffset(), piece.length);
             } catch (IllegalStateException | WrongThreadException unusable) {
                 piece.operation.fail(unusable);
             }
+        }
+        if (piece.operation.kind.fetches()) {
+            piece.operation.afterWrite(piece);
         }
         end(piece);
     }
@@ -193,11 +197,13 @@ final class Route {
             return false;
         }
         MemorySegment local = piece.operation.local;
+        piece.operation.beforeWrite(piece); // Even a put's source may overlap its target.
         if (piece.operation.kind == Kind.PUT) {
             MemorySegment.copy(local, piece.localOffset(), mapped, piece.remoteOffset(), piece.length);
         } else {
             MemorySegment.copy(mapped, piece.remoteOffset(), local, piece.localOffset(), piece.length);
         }
+        piece.operation.afterWrite(piece);
         VarHandle.fullFence();
         shop.host.wakeIdlers();
         end(unposted.remove());
@@ -225,6 +231,9 @@ final class Route {
         long offset = operation.local.address()
                 + piece.localOffset()
                 - pinned.segment().address();
+        if (operation.kind.fetches()) {
+            operation.beforeWrite(piece);
+        }
         rail.post(piece, piece.length, pinned.region(rail.hca), offset);
         addInFlight(rail, unposted.remove());
         return true;

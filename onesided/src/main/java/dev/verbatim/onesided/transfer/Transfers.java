@@ -106,6 +106,7 @@ public final class Transfers {
         operation.localOffset = localOffset;
         operation.operand = operand;
         operation.replacement = replacement;
+        shop.operations.announce(operation);
         Route route = routes[target.rank()];
         route.add(operation);
         advance(route);
@@ -126,6 +127,16 @@ public final class Transfers {
     /** Throws the failures at a rank, or at {@link #ALL}, that have not been thrown. */
     public void throwFailures(int rank) {
         shop.operations.throwFailures(rank);
+    }
+
+    /** Notes that the program may now know that the operations on a rank, or on {@link #ALL}, are over. */
+    public void giveBack(int rank) {
+        shop.operations.giveBackAll(rank, true);
+    }
+
+    /** Lists the running operations on a rank, or on {@link #ALL}, each after a line break. */
+    public String describe(int rank) {
+        return shop.operations.describe(rank);
     }
 
     public int running() {
@@ -167,6 +178,7 @@ public final class Transfers {
         for (Route route : routes) {
             route.sever(cause);
         }
+        shop.operations.giveBackAll(ALL, false);
     }
 
     /** Recounts the references that pieces hold to firehoses, buffers and local pins. */

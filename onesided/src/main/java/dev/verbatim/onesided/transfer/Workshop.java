@@ -32,7 +32,7 @@ final class Workshop {
         this.adapters = adapters;
         this.local = local;
         this.peers = peers;
-        this.operations = new Operations(settings.maxPending());
+        this.operations = new Operations(host, settings.maxPending());
     }
 
     /** Starts a piece, which takes over a reference to the firehose. */
