@@ -1,33 +1,49 @@
 package dev.verbatim.model.fuzz;
 
 import dev.verbatim.model.chain.Dice;
-import dev.verbatim.model.chain.Expectations;
+import dev.verbatim.model.onesided.Impostor;
+import dev.verbatim.model.onesided.Mix;
 import dev.verbatim.model.onesided.OneSidedHarness;
+import dev.verbatim.model.onesided.Openings;
 import dev.verbatim.model.onesided.Shape;
+import dev.verbatim.model.onesided.SimulatedStage;
+import dev.verbatim.model.onesided.SimulatedStage.Quirk;
 import dev.verbatim.model.onesided.Step;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
-import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
 import java.util.List;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 
-/** Puts, gets, atomics and locks among two to four ranks. */
+/** All that the ranks of a job can do to each other's memory, rightly or wrongly, and all the ways to lose one. */
 final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
     private static final int STEPS = 30;
-    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final int LIES = 2;
 
-    /** With {@code destructive} faults a rank may fail, but only once one has struck, and never with wrong data. */
-    record Settings(Shape shape, int ranksPerHost, boolean destructive) {}
+    /**
+     * @param timeout outlasts whatever faults can hold a run up by
+     * @param odd whether the seed runs a few {@link Openings} instead of the harness
+     */
+    record Settings(
+            Shape shape, int ranksPerHost, Quirk quirk, Duration timeout, boolean odd, boolean destructive, Mix mix) {}
 
     @Override
     public Settings settings(RandomGenerator random) {
         Dice dice = new Dice(random);
-        return new Settings(Shape.random(random, dice.pick(1, 2)), dice.oneIn(5) ? 2 : 1, dice.oneIn(4));
+        int ranksPerHost = dice.oneIn(5) ? 2 : 1;
+        Quirk quirk = dice.oneIn(4) ? dice.pick(Quirk.values()) : Quirk.NONE;
+        boolean odd = dice.oneIn(12);
+        return new Settings(
+                Shape.wide(random),
+                ranksPerHost,
+                ranksPerHost > 1 && dice.oneIn(4) ? Quirk.NO_DIRECTORY_FOR_ODD_RANKS : quirk,
+                Duration.ofMillis(random.nextInt(6000, 9000)),
+                odd,
+                !odd && dice.oneIn(3),
+                Mix.random(random));
     }
 
     @Override
@@ -37,16 +53,32 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
 
     @Override
     public void run(Simulation sim, DeviceProfile profile, Settings settings) {
-        Shape shape = settings.shape();
-        // A device that fails to open is left out of the list from which a rank picks its own.
-        int devices = shape.hcas() + (settings.destructive() ? 1 : 0);
-        List<Host> hosts = IntStream.range(0, Math.ceilDiv(shape.ranks(), settings.ranksPerHost()))
-                .mapToObj(each -> sim.addHost("node" + each, profile, devices))
-                .toList();
-        boolean reported = false;
-        try (OneSidedHarness harness =
-                new OneSidedHarness(shape, rank -> hosts.get(rank / settings.ranksPerHost()), TIMEOUT)) {
-            for (Step step : sim.workload(STEPS, Step::random)) {
+        if (settings.odd()) {
+            runOddJobs(
+                    sim,
+                    new Openings(sim, profile, settings.timeout()),
+                    settings.shape().ranks());
+        } else {
+            runHarness(sim, profile, settings);
+        }
+    }
+
+    private static void runOddJobs(Simulation sim, Openings openings, int ranks) {
+        sim.workload(1, random -> new Dice(random).pick(Openings.Oddity.values()))
+                .forEach(oddity -> openings.run(oddity, ranks));
+        sim.workload(LIES, random -> new Dice(random).pick(Impostor.Lie.values()))
+                .forEach(openings::run);
+    }
+
+    private static void runHarness(Simulation sim, DeviceProfile profile, Settings settings) {
+        List<Step> steps = sim.workload(STEPS, settings.mix()::draw);
+        boolean opened = false;
+        try (SimulatedStage stage =
+                        new SimulatedStage(sim, profile, settings.shape(), settings.ranksPerHost(), settings.quirk());
+                OneSidedHarness harness = new OneSidedHarness(settings.shape(), stage, settings.timeout())) {
+            harness.check();
+            opened = true;
+            for (Step step : steps) {
                 harness.apply(step);
             }
             harness.check();
@@ -54,19 +86,12 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
             harness.finish();
         } catch (AssertionError | VerbsException failure) {
             // The harness passes on a rank's exception as the cause, and that of its own set-up as it is.
-            reported = Subject.isDamaged(sim)
-                    && (failure instanceof VerbsException || failure.getCause() instanceof VerbsException);
-            if (!reported) {
+            boolean reported = failure instanceof VerbsException || failure.getCause() instanceof VerbsException;
+            if (opened || !reported || !Subject.isDamaged(sim)) {
                 throw failure;
             }
         }
-        sim.mark("onesided: damage reported", reported);
-        for (Host host : hosts) {
-            Expectations.expect(
-                    host.name() + " has pinned more than its limit",
-                    sim.usage(host.name()).peakPinnedBytes() > settings.ranksPerHost() * shape.pinLimitBytes(),
-                    false);
-        }
+        sim.mark("onesided: damage while opening", !opened);
     }
 
     private static void markPaths(Simulation sim, OneSidedHarness harness) {
@@ -76,5 +101,6 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
         sim.mark("onesided: firehose given up", harness.statistic(Statistic.FIREHOSES_HELD) < moves);
         sim.mark("onesided: region unpinned", harness.statistic(Statistic.PAGES_UNPINNED) > 0);
         sim.mark("onesided: waited for room", harness.statistic(Statistic.WAITED_NANOS) > 0);
+        sim.mark("onesided: went on after a loss", !harness.isIntact());
     }
 }

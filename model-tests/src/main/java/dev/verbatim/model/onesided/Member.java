@@ -1,69 +1,72 @@
 package dev.verbatim.model.onesided;
 
+import dev.verbatim.fastpath.Pin;
 import dev.verbatim.onesided.OneSided;
 import dev.verbatim.onesided.Pinning;
 import dev.verbatim.onesided.Sharing;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.onesided.Window;
 import dev.verbatim.vbuf.PinBudget;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** One real rank: its window, its local memory, and the operations whose outcome has yet to be checked. */
 final class Member {
-    /** Starts an operation on local memory, and returns its handle. */
-    @FunctionalInterface
-    interface Start {
-        long on(Window window, MemorySegment local);
-    }
-
-    /** The remote bytes that an operation touches. */
-    record Range(int rank, int offset, int length, boolean stores) {
-        boolean racesWith(Range other) {
-            return rank == other.rank
-                    && (stores || other.stores)
-                    && offset < other.offset + other.length
-                    && other.offset < offset + length;
-        }
-    }
+    static final byte SCRIBBLE = (byte) 0xA5;
 
     private static final class Unchecked {
-        final Step step;
-        final Range range;
+        final Access access;
         final int slot;
         final MemorySegment local;
-        final byte[] expected;
+
+        /** Whether its link was cut before it started. */
+        boolean doomed;
+
+        boolean failed;
         long handle;
 
-        Unchecked(Step step, Range range, int slot, MemorySegment local, byte[] expected) {
-            this.step = step;
-            this.range = range;
+        Unchecked(Access access, int slot, MemorySegment local) {
+            this.access = access;
             this.slot = slot;
             this.local = local;
-            this.expected = expected;
         }
     }
 
-    private static final byte SCRIBBLE = (byte) 0xA5;
-
     final OneSided world;
+    final Host host;
+    final int rank;
+
+    /** It outlives the rank. */
+    final Arena arena;
+
+    final Pin pin;
 
     private final Shape shape;
+    private final SequentialMemory model;
+    private final Losses losses;
     private final MemorySegment unregistered;
     private final MemorySegment registered;
     private final List<Unchecked> unchecked = new ArrayList<>();
     private Window window;
 
-    Member(OneSided world, Shape shape, Arena arena) {
+    Member(OneSided world, Shape shape, Arena arena, SequentialMemory model, Losses losses) {
         this.world = world;
+        this.host = world.host();
+        this.rank = world.rank();
         this.shape = shape;
+        this.arena = arena;
+        this.model = model;
+        this.losses = losses;
         unregistered = arena.allocate(shape.scratchBytes(), Long.BYTES);
         registered = arena.allocate(shape.scratchBytes(), Long.BYTES);
-        world.pin(registered);
+        pin = world.pin(registered);
         window = newWindow();
     }
 
@@ -71,13 +74,49 @@ final class Member {
         return window;
     }
 
+    /** Returns the rank after this one, in a ring. */
+    int next() {
+        return (rank + 1) % shape.ranks();
+    }
+
+    /** Makes calls, and returns false if they met a legal failure. Any other is thrown. */
+    boolean attempt(Runnable calls) {
+        try {
+            calls.run();
+            return true;
+        } catch (VerbsException failure) {
+            judge(failure);
+            return false;
+        }
+    }
+
     /**
-     * Starts an operation.
+     * Notes the operations that a failure reports, and throws it unless all that it says is legal.
      *
-     * @param before what the local memory is given to hold, or null for rubbish
-     * @param after what it must hold once the operation is complete
+     * @return whether it is the failure of an operation that was started earlier
      */
-    void start(Step step, Range range, Step.Memory kind, byte @Nullable [] before, byte[] after, Start start) {
+    boolean judge(VerbsException failure) {
+        losses.judge(rank, failure);
+        return noteFailed(failure);
+    }
+
+    /** Judges the failures of operations that ride on an expected exception. */
+    void judgeSuppressed(Throwable thrown) {
+        int oldest = -1;
+        for (Throwable other : thrown.getSuppressed()) {
+            if (other instanceof VerbsException failure && !namedBy(failure).isEmpty()) {
+                judge(failure);
+                List<Unchecked> named = namedBy(failure);
+                Expect.that(unchecked.indexOf(named.getLast()) > oldest, "failures are out of program order");
+                oldest = unchecked.indexOf(named.getFirst());
+            } else {
+                judgeSuppressed(other);
+            }
+        }
+    }
+
+    /** Starts an operation, or if it {@code blocks} runs it to its end. */
+    void start(Access access, boolean blocks) {
         if (unchecked.size() == Shape.SLOTS) {
             await(0);
         }
@@ -85,81 +124,189 @@ final class Member {
                 .filter(each -> unchecked.stream().noneMatch(operation -> operation.slot == each))
                 .findFirst()
                 .orElseThrow();
-        MemorySegment local = switch (kind) {
-            case HEAP -> MemorySegment.ofArray(new byte[after.length]);
-            case UNREGISTERED, READ_ONLY -> unregistered.asSlice((long) slot * shape.maxTransferBytes(), after.length);
-            case REGISTERED -> registered.asSlice((long) slot * shape.maxTransferBytes(), after.length);
+        int length = access.range().length();
+        MemorySegment whole = switch (access.memory()) {
+            case HEAP -> MemorySegment.ofArray(new byte[length]);
+            case UNREGISTERED, READ_ONLY -> unregistered;
+            case REGISTERED -> registered;
         };
-        if (before == null) {
-            local.fill(SCRIBBLE);
-        } else {
-            local.copyFrom(MemorySegment.ofArray(before));
+        long at = whole.isNative() ? (long) slot * shape.maxTransferBytes() : 0;
+        Unchecked operation = new Unchecked(access, slot, whole.asSlice(at, length));
+        int target = access.range().rank();
+        operation.doomed = losses.isCut(rank, target) && length > 0 && shape.kind() != Shape.Kind.HEAP;
+        MemorySegment given = access.prepare(whole, operation.local);
+        boolean knownLost = losses.isSeen(rank, target);
+        try {
+            operation.handle = access.call().on(window, given, at, blocks);
+        } catch (VerbsException failure) {
+            judge(failure);
+            if (!knownLost) {
+                model.forget(access.range());
+            }
+            return;
         }
-        Unchecked operation = new Unchecked(step, range, slot, local, after);
-        operation.handle =
-                start.on(window, kind == Step.Memory.READ_ONLY && before != null ? local.asReadOnly() : local);
+        Expect.that(!knownLost, access + " started, though that rank is lost");
         unchecked.add(operation);
+        if (blocks) {
+            checkOutcome(operation);
+        }
     }
 
-    void awaitRacing(Range range) {
-        unchecked.stream()
-                .filter(operation -> operation.range.racesWith(range))
-                .toList()
-                .forEach(this::await);
+    boolean isQuiet() {
+        return unchecked.isEmpty();
     }
 
-    void awaitNewest() {
-        await(unchecked.getLast());
+    void awaitRacing(Access.Range range) {
+        racing(unchecked, range).forEach(this::awaitIfUnchecked);
     }
 
     void await(int pick) {
         if (!unchecked.isEmpty()) {
-            await(unchecked.get(pick % unchecked.size()));
+            awaitIfUnchecked(unchecked.get(pick % unchecked.size()));
         }
     }
 
-    void fence(int rank) {
-        world.fence(rank);
-        unchecked.stream()
-                .filter(operation -> operation.range.rank() == rank)
-                .toList()
-                .forEach(this::checkOutcome);
+    void awaitNewest() {
+        await(unchecked.size() - 1);
+    }
+
+    /** Polls with {@code test} until an operation has ended, or for a while. */
+    void test(int pick, Duration patience) {
+        if (unchecked.isEmpty()) {
+            return;
+        }
+        Unchecked operation = unchecked.get(pick % unchecked.size());
+        long deadline = host.deadlineAfter(patience);
+        boolean ended;
+        try {
+            do {
+                ended = world.test(operation.handle);
+            } while (!ended && host.tryIdle(deadline));
+        } catch (VerbsException failure) {
+            ended = judgeOwn(operation, failure);
+        }
+        Expect.that(ended || !losses.isIntact(), "calls of test alone did not move " + operation.access + " on");
+        if (ended) {
+            checkOutcome(operation);
+        }
+    }
+
+    void fence(int target) {
+        complete(each -> each == target, () -> world.fence(target));
+    }
+
+    void awaitAll() {
+        complete(_ -> true, world::awaitAll);
+    }
+
+    void barrier() {
+        world.barrier();
+        checkAllComplete();
     }
 
     /** Checks every operation, after a call that must have completed them all. */
     void checkAllComplete() {
-        long pending = world.statistic(Statistic.PENDING_OPERATIONS);
-        if (pending > 0) {
-            throw new AssertionError(world + " has " + pending + " operations pending where it should have none");
-        }
+        Expect.figure(world, Statistic.PENDING_OPERATIONS, 0);
         List.copyOf(unchecked).forEach(this::checkOutcome);
     }
 
-    void renew() {
-        window.close();
-        checkAllComplete();
+    /** Gives up on the operations of a rank that ends, and returns their local memory. */
+    List<MemorySegment> dropAll() {
+        List<MemorySegment> dropped =
+                unchecked.stream().map(operation -> operation.local).toList();
+        unchecked.forEach(operation -> model.forget(operation.access.range()));
+        unchecked.clear();
+        return dropped;
+    }
+
+    void renewWindow() {
         window = newWindow();
     }
 
     void checkBudgets() {
         Audit.run(world);
         long pages = world.statistic(Statistic.PAGES_PINNED) - world.statistic(Statistic.PAGES_UNPINNED);
-        if (world.statistic(Statistic.PEAK_PINNED_BYTES) > shape.pinLimitBytes()
-                || pages * PinBudget.PAGE_BYTES * shape.hcas() > shape.firehoseBytes()) {
-            throw new AssertionError(world + " has gone over a budget, with " + pages + " pages in firehoses");
+        Expect.within("the pages in firehoses", pages, 0, shape.firehoseBytes() / PinBudget.PAGE_BYTES / shape.hcas());
+        Expect.within(
+                "PEAK_PINNED_BYTES",
+                world.statistic(Statistic.PEAK_PINNED_BYTES),
+                world.statistic(Statistic.PINNED_BYTES),
+                shape.pinLimitBytes());
+    }
+
+    private void complete(IntPredicate targets, Runnable call) {
+        try {
+            call.run();
+        } catch (VerbsException failure) {
+            Expect.that(judge(failure), "a wait threw the failure of no pending operation: " + failure);
+            int lost = Losses.lostRankOf(failure);
+            Expect.that(lost < 0 || targets.test(lost), "a fence threw the failure of another rank: " + failure);
+        }
+        unchecked.stream()
+                .filter(operation -> targets.test(operation.access.range().rank()))
+                .toList()
+                .forEach(this::checkOutcome);
+    }
+
+    private void awaitIfUnchecked(Unchecked operation) {
+        if (unchecked.contains(operation)) {
+            try {
+                world.await(operation.handle);
+            } catch (VerbsException failure) {
+                judgeOwn(operation, failure);
+            }
+            checkOutcome(operation);
         }
     }
 
-    private void await(Unchecked operation) {
-        world.await(operation.handle);
-        checkOutcome(operation);
+    private boolean judgeOwn(Unchecked operation, VerbsException failure) {
+        judge(failure);
+        Expect.that(namedBy(failure).contains(operation), "a wait for " + operation.access + " threw " + failure);
+        return true;
+    }
+
+    private boolean noteFailed(VerbsException failure) {
+        List<Unchecked> named = namedBy(failure);
+        for (Unchecked operation : named) {
+            operation.failed = true;
+            model.forget(operation.access.range());
+        }
+        judgeSuppressed(failure);
+        return !named.isEmpty();
+    }
+
+    /** Equal operations cannot be told apart, so all of them count as failed. */
+    private List<Unchecked> namedBy(VerbsException failure) {
+        return unchecked.stream()
+                .filter(operation -> String.valueOf(failure.getMessage()).startsWith(operation.access + " failed"))
+                .toList();
     }
 
     /** The local memory is free from here on, so spoiling it shows an operation that was reported too soon. */
     private void checkOutcome(Unchecked operation) {
-        SequentialMemory.expect("the local memory of " + operation.step, operation.expected, operation.local);
+        if (!unchecked.contains(operation)) {
+            return;
+        }
+        Access access = operation.access;
+        List<Unchecked> ahead = racing(unchecked.subList(0, unchecked.indexOf(operation)), access.range());
+        if (!losses.isIntact() || operation.failed) {
+            // Whether these have failed decides what this one may have read.
+            ahead.forEach(this::awaitIfUnchecked);
+        }
+        Expect.that(operation.failed || !operation.doomed, access + " succeeded over a link that was cut");
+        if (!access.fetches() || (!operation.failed && model.knows(access.range()))) {
+            SequentialMemory.expect("the local memory of " + access, access.contents(), operation.local);
+        }
+        // A failure is thrown once, so this must not throw.
+        Expect.that(!operation.failed || operation.handle == 0 || world.test(operation.handle), access + " goes on");
         operation.local.fill(SCRIBBLE);
         unchecked.remove(operation);
+    }
+
+    private static List<Unchecked> racing(List<Unchecked> operations, Access.Range range) {
+        return operations.stream()
+                .filter(operation -> operation.access.range().racesWith(range))
+                .toList();
     }
 
     private Window newWindow() {

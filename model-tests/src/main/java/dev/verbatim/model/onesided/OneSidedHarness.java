@@ -1,75 +1,100 @@
 package dev.verbatim.model.onesided;
 
-import dev.verbatim.onesided.OneSided;
 import dev.verbatim.onesided.Statistic;
-import dev.verbatim.onesided.Window;
-import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.VerbsException.Reason;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
-import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
- * Applies steps both to real ranks and to a sequential model, and throws {@code AssertionError} where they differ.
- *
- * <p>The model is exact because the harness completes an operation before another rank starts one that races with it. All
- * else stays in flight together, including one rank's operations on the same bytes.
+ * Applies steps both to real ranks and to a model, and throws {@code AssertionError} where they differ. A failure that the
+ * model allows ends only its step. The ranks go on with all that must still work, and close at the end.
  */
 public final class OneSidedHarness implements AutoCloseable {
     private final Shape shape;
     private final Crew crew;
-    private SequentialMemory model;
+    private final Accesses accesses;
+    private final Locking locking;
+    private final Visits visits;
+    private final Mistakes mistakes;
+    private final Stalls stalls;
 
-    /**
-     * Starts the ranks.
-     *
-     * @param hosts the host of each rank; ranks may share one
-     */
-    public OneSidedHarness(Shape shape, IntFunction<Host> hosts, Duration timeout) {
+    /** False once a step has been cut short, and may have left a window or a pin behind. */
+    private boolean tidy = true;
+
+    private boolean hasWindow = true;
+
+    /** Starts the ranks. */
+    public OneSidedHarness(Shape shape, Stage stage, Duration timeout) {
         this.shape = shape;
-        this.model = new SequentialMemory(shape);
-        this.crew = new Crew(shape, hosts, timeout);
+        crew = new Crew(shape, stage, timeout);
+        accesses = new Accesses(crew);
+        locking = new Locking(crew);
+        visits = new Visits(crew);
+        mistakes = new Mistakes(crew);
+        stalls = new Stalls(crew);
     }
 
-    /** Takes one step. */
+    /** Takes one step, unless an earlier failure rules it out. */
     public void apply(Step step) {
-        switch (step) {
-            case Step.Put put -> put(put);
-            case Step.Get get -> get(get);
-            case Step.FetchAdd add -> fetchAdd(add);
-            case Step.CompareSwap swap -> compareSwap(swap);
-            case Step.Await(int origin, int pick) -> crew.on(rank(origin), member -> member.await(pick));
-            case Step.Fence(int origin, int target) -> crew.on(rank(origin), member -> member.fence(rank(target)));
-            case Step.Barrier _ -> barrier();
-            case Step.TryLock(int origin, int lock) -> tryLock(rank(origin), lock % Shape.LOCKS);
-            case Step.Unlock(int origin, int lock) -> unlock(rank(origin), lock % Shape.LOCKS);
-            case Step.Contend(int lock, int rounds) -> contend(lock % Shape.LOCKS, rounds);
-            case Step.Renew _ -> {
-                crew.onAll(Member::renew);
-                model = new SequentialMemory(shape);
-            }
+        if (!hasWindow || (step instanceof Step.OfAll && !(tidy && isIntact()))) {
+            return;
+        }
+        try {
+            dispatch(step);
+        } catch (Crew.Abandoned legal) {
+            tidy &= !(step instanceof Step.OfAll);
+            // The step may have left operations that the model does not know.
+            crew.onAll(member -> member.attempt(member.world::awaitAll));
         }
     }
 
-    /** Checks every rank's reference counts and budgets. */
-    public void check() {
-        crew.onAll(Member::checkBudgets);
+    /** Returns whether no rank can have been lost or have fallen out of step. */
+    public boolean isIntact() {
+        return crew.losses.isIntact();
     }
 
-    /** Returns the sum of a figure over all ranks. */
+    /** Checks every rank's reference counts and budgets, and that no host has pinned more than its ranks say. */
+    public void check() {
+        crew.onAll(member -> {
+            member.checkBudgets();
+            checkPinned(member);
+        });
+    }
+
+    /** Returns the sum of a figure over the ranks that are left. */
     public long statistic(Statistic which) {
         AtomicLong sum = new AtomicLong();
         crew.onAll(member -> sum.addAndGet(member.world.statistic(which)));
         return sum.get();
     }
 
-    /** Completes and checks everything, and has the ranks close in order. */
+    /** Checks all memory, and has the ranks close. Closing frees everything, whether or not it throws. */
     public void finish() {
-        barrier();
-        crew.finish();
+        if (hasWindow) {
+            accesses.barrier();
+        }
+        boolean mayFail = !isIntact();
+        if (mayFail) {
+            // A rank that need not wait for another may be gone before that one has closed.
+            ranks().forEach(one -> ranks().forEach(other -> crew.losses.cut(one, other, Reason.DISCONNECTED)));
+        }
+        try {
+            crew.meet(member -> {
+                try {
+                    member.world.close();
+                } finally {
+                    Mistakes.useClosed(member);
+                    crew.retire(member.rank);
+                }
+            });
+        } catch (Crew.Abandoned failed) {
+            Expect.that(mayFail || !isIntact(), "closing failed");
+        }
     }
 
     /** Frees everything, whether or not the run has finished. */
@@ -83,157 +108,132 @@ public final class OneSidedHarness implements AutoCloseable {
         return shape.toString();
     }
 
-    private void put(Step.Put put) {
-        Member.Range range = range(put.target(), put.offset(), put.length(), true);
-        byte[] bytes = new byte[range.length()];
-        new SplittableRandom(put.salt()).nextBytes(bytes);
-        model.write(range.rank(), range.offset(), bytes);
-        Member.Start start = (window, local) -> window.startPut(range.rank(), range.offset(), local);
-        issue(put.origin(), range, put.waits(), member -> member.start(put, range, put.source(), bytes, bytes, start));
+    private void dispatch(Step step) {
+        switch (step) {
+            case Step.Put put -> accesses.put(put);
+            case Step.Get get -> accesses.get(get);
+            case Step.FetchAdd add -> accesses.fetchAdd(add);
+            case Step.CompareSwap swap -> accesses.compareSwap(swap);
+            case Step.Await(int origin, int pick) -> crew.on(crew.rank(origin), member -> member.await(pick));
+            case Step.Test(int origin, int pick) ->
+                crew.on(crew.rank(origin), member -> member.test(pick, crew.timeout));
+            case Step.Fence(int origin, int target) ->
+                crew.on(crew.rank(origin), member -> member.fence(crew.rank(target)));
+            case Step.AwaitAll(int origin) -> crew.on(crew.rank(origin), Member::awaitAll);
+            case Step.Poll(int origin) -> stalls.poll(crew.rank(origin));
+            case Step.Barrier _ -> accesses.barrier();
+            case Step.TryLock(int origin, int lock) -> locking.tryLock(crew.rank(origin), lock % Shape.LOCKS);
+            case Step.Lock lock -> locking.lock(lock);
+            case Step.Unlock(int origin, int lock) -> locking.unlock(crew.rank(origin), lock % Shape.LOCKS);
+            case Step.Contend(int lock, int rounds) -> locking.contend(lock % Shape.LOCKS, rounds);
+            case Step.Renew _ -> renew();
+            case Step.Visit visit -> visits.visit(visit);
+            case Step.Burst burst -> visits.burst(burst);
+            case Step.Pin pin -> visits.pin(pin);
+            case Step.Carve carve -> Heaps.carve(crew, carve);
+            case Step.Shortage shortage -> Shortages.run(crew, shortage);
+            case Step.Misuse(int origin, int target) -> {
+                mistakes.misuse(crew.rank(origin), crew.rank(target));
+                mistakes.lockRubbish(crew.rank(origin), crew.rank(target));
+            }
+            case Step.Mismatch mismatch -> mistakes.mismatch(mismatch);
+            case Step.FailAlone alone -> mistakes.failAlone(alone);
+            case Step.HandOver(int rank) -> crew.handOver(crew.rank(rank));
+            case Step.Intrude(int rank) -> mistakes.intrude(crew.rank(rank));
+            case Step.Watch watch -> stalls.watch(watch);
+            case Step.Compute compute -> stalls.compute(compute);
+            case Step.Miss miss -> stalls.miss(miss);
+            case Step.StayAway away -> stalls.stayAway(away);
+            case Step.Leave leave -> leave(leave);
+        }
     }
 
-    private void get(Step.Get get) {
-        Member.Range range = range(get.target(), get.offset(), get.length(), false);
-        byte[] bytes = model.read(range.rank(), range.offset(), range.length());
-        Member.Start start = (window, local) -> window.startGet(range.rank(), range.offset(), local);
-        issue(
-                get.origin(),
-                range,
-                get.waits(),
-                member -> member.start(get, range, get.destination(), null, bytes, start));
-    }
-
-    private void fetchAdd(Step.FetchAdd add) {
-        Member.Range word = word(add.target(), add.offset());
-        long old = model.word(word.rank(), word.offset());
-        model.word(word.rank(), word.offset(), old + add.addend());
-        Member.Start start = (window, local) -> window.startFetchAdd(word.rank(), word.offset(), add.addend(), local);
-        issue(add.origin(), word, add.waits(), atomic(add, word, old, start));
-    }
-
-    private void compareSwap(Step.CompareSwap swap) {
-        Member.Range word = word(swap.target(), swap.offset());
-        long old = model.word(word.rank(), word.offset());
-        model.word(word.rank(), word.offset(), swap.matches() ? swap.replacement() : old);
-        Member.Start start = (window, local) -> window.startCompareSwap(
-                word.rank(), word.offset(), swap.matches() ? old : ~old, swap.replacement(), local);
-        issue(swap.origin(), word, swap.waits(), atomic(swap, word, old, start));
-    }
-
-    private static Consumer<Member> atomic(Step step, Member.Range word, long old, Member.Start start) {
-        byte[] fetched = SequentialMemory.repeated(old, Long.BYTES);
-        return member -> member.start(step, word, Step.Memory.HEAP, null, fetched, start);
-    }
-
-    private void issue(int origin, Member.Range range, boolean waits, Consumer<Member> start) {
-        crew.onAll(member -> {
-            if (member.world.rank() != rank(origin)) {
-                member.awaitRacing(range);
+    /** The window is freed even if closing it throws. Without a new one, all that is left to do is to close. */
+    private void renew() {
+        if (!tidy && shape.budgets() == Shape.Budgets.DERIVED) {
+            return; // A window that was left behind may have taken all the room.
+        }
+        hasWindow = false;
+        boolean doomed = crew.losses.doomsCollectives();
+        if (crew.losses.isAnyOutOfStep()) {
+            crew.onAll(Member::awaitAll); // Such a rank frees its part without waiting for the others.
+        }
+        crew.meet(member -> {
+            try {
+                member.window().close();
+            } catch (VerbsException failure) {
+                // Only a rank that is out of step can have made another call, which keeps the window.
+                if (failure.reason() != Reason.INVALID) {
+                    Mistakes.useFreed(member.window());
+                }
+                throw failure;
+            }
+            Expect.that(!doomed, "a window closed, though a rank is lost");
+            Mistakes.useFreed(member.window());
+            if (isIntact()) {
+                member.checkAllComplete();
             }
         });
-        crew.on(rank(origin), waits ? start.andThen(Member::awaitNewest) : start);
+        crew.onAll(Member::awaitAll);
+        crew.meet(Member::renewWindow);
+        crew.model.clear();
+        hasWindow = true;
     }
 
-    private void barrier() {
-        AtomicLong unmatched = new AtomicLong();
-        crew.onAll(member -> {
-            OneSided world = member.world;
-            world.barrier();
-            member.checkAllComplete();
-            byte[] expected = model.read(world.rank(), 0, shape.windowBytes());
-            SequentialMemory.expect(
-                    "its part of the window", expected, member.window().local());
-            unmatched.addAndGet(
-                    world.statistic(Statistic.FIREHOSES_HELD) - world.statistic(Statistic.FIREHOSES_GRANTED));
-        });
-        require(unmatched.get() == 0, "the firehoses held differ by " + unmatched + " from those granted");
-    }
-
-    private void tryLock(int origin, int lock) {
-        int holder = model.holder(lock);
-        crew.on(origin, member -> {
-            if (holder == origin) {
-                requireRefused("taking its own lock", () -> member.window().tryLock(0, wordOf(lock)));
-            } else {
-                boolean taken = member.window().tryLock(0, wordOf(lock));
-                require(taken == (holder < 0), "tryLock gave " + taken + " while the holder was " + holder);
-            }
-        });
-        model.holder(lock, holder < 0 ? origin : holder);
-    }
-
-    private void unlock(int origin, int lock) {
-        if (model.holder(lock) != origin) {
-            crew.on(
-                    origin,
-                    member -> requireRefused(
-                            "a wrong unlock", () -> member.window().unlock(0, wordOf(lock))));
+    /** The first rank stays, since the controller waits on its host. */
+    private void leave(Step.Leave step) {
+        int rank = 1 + step.rank() % (shape.ranks() - 1);
+        if (crew.isGone(rank)) {
             return;
         }
-        crew.on(origin, member -> {
-            member.window().unlock(0, wordOf(lock));
-            member.checkAllComplete();
-        });
-        model.holder(lock, -1);
-    }
-
-    /** Each holder must find all the guarded words equal to the number of holders before it. */
-    private void contend(int lock, int rounds) {
-        if (model.holder(lock) >= 0) {
-            unlock(model.holder(lock), lock);
+        if (step.holdsLock()) {
+            locking.tryLock(rank, 0);
         }
-        AtomicLong count = new AtomicLong(model.word(lock, shape.dataEnd()));
-        AtomicInteger inside = new AtomicInteger();
-        crew.onAll(member -> {
-            Window window = member.window();
-            MemorySegment found = MemorySegment.ofArray(new byte[shape.guardedBytes()]);
-            for (int round = 0; round < rounds; round++) {
-                window.lock(0, wordOf(lock));
-                require(inside.incrementAndGet() == 1, "two ranks hold lock " + lock);
-                window.get(lock, shape.dataEnd(), found);
-                SequentialMemory.expect("what lock " + lock + " guards", guarded(count.get()), found);
-                window.startPut(lock, shape.dataEnd(), MemorySegment.ofArray(guarded(count.incrementAndGet())));
-                inside.decrementAndGet();
-                window.unlock(0, wordOf(lock));
-            }
-        });
-        model.write(lock, shape.dataEnd(), guarded(count.get()));
+        boolean dies = (step.exit() == Step.Exit.KILL || step.exit() == Step.Exit.CRASH) && !crew.shareHost(0, rank);
+        IntPredicate leaves = each -> each == rank || (dies && crew.shareHost(each, rank));
+        boolean mismatches = step.exit() == Step.Exit.CLOSE && isIntact();
+        ranks().filter(leaves)
+                .forEach(gone -> ranks().forEach(other -> crew.losses.cut(other, gone, Reason.DISCONNECTED)));
+        if (dies) {
+            ranks().filter(leaves).forEach(each -> crew.on(each, Member::dropAll));
+            crew.kill(rank, step.exit() == Step.Exit.CRASH);
+        } else if (mismatches) {
+            crew.meet(member -> {
+                Runnable call = member.rank == rank ? () -> end(member, member.world::close) : member.world::barrier;
+                member.judgeSuppressed(Expect.failure(Reason.INVALID, call, "close()", "barrier()"));
+            });
+        } else {
+            crew.on(rank, member -> end(member, member.world::abort));
+        }
     }
 
-    private byte[] guarded(long count) {
-        return SequentialMemory.repeated(count, shape.guardedBytes());
-    }
-
-    private int rank(int pick) {
-        return pick % shape.ranks();
-    }
-
-    private Member.Range range(int target, int offset, int length, boolean stores) {
-        int start = Shape.DATA_START + offset % (shape.dataEnd() - Shape.DATA_START);
-        int fitting = Math.min(length % (shape.maxTransferBytes() + 1), shape.dataEnd() - start);
-        return new Member.Range(rank(target), start, fitting, stores);
-    }
-
-    private Member.Range word(int target, int offset) {
-        return new Member.Range(rank(target), range(target, offset, 0, true).offset() & -Long.BYTES, Long.BYTES, true);
-    }
-
-    private static long wordOf(int lock) {
-        return (long) lock * Long.BYTES;
-    }
-
-    private static void requireRefused(String mistake, Runnable call) {
+    /** Once a rank has ended, nothing may touch the memory of its operations. */
+    private void end(Member member, Runnable ending) {
+        List<MemorySegment> dropped = member.dropAll();
         try {
-            call.run();
-        } catch (IllegalStateException refused) {
-            return;
+            ending.run();
+        } finally {
+            dropped.forEach(memory -> memory.fill(Member.SCRIBBLE));
+            Mistakes.useClosed(member);
+            member.host.sleep(Duration.ofMillis(5));
+            dropped.forEach(memory -> SequentialMemory.expect(
+                    "the memory of a dropped operation",
+                    SequentialMemory.zeros(memory.byteSize()).fill(Member.SCRIBBLE),
+                    memory));
+            crew.retire(member.rank);
         }
-        throw new AssertionError(mistake + " did not throw");
     }
 
-    private static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new AssertionError(otherwise);
+    private void checkPinned(Member member) {
+        if (isIntact() && ranks().noneMatch(other -> other != member.rank && crew.shareHost(member.rank, other))) {
+            long said = member.world.statistic(Statistic.PINNED_BYTES);
+            crew.stage
+                    .pinnedBytes(member.rank)
+                    .ifPresent(bytes -> Expect.within("what the host has pinned", bytes, 0, said));
         }
+    }
+
+    private IntStream ranks() {
+        return IntStream.range(0, shape.ranks());
     }
 }

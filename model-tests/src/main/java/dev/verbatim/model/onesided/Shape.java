@@ -1,10 +1,15 @@
 package dev.verbatim.model.onesided;
 
+import dev.verbatim.model.chain.Dice;
 import dev.verbatim.onesided.OneSidedConfig;
+import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Host;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -15,6 +20,7 @@ import java.util.random.RandomGenerator;
  *
  * @param regions how many regions the free data spans
  * @param firehosesPerPeer about how many whole regions each peer may keep pinned
+ * @param hasOwnAllocator whether memory comes from an allocator that does not zero it
  */
 public record Shape(
         int ranks,
@@ -26,7 +32,9 @@ public record Shape(
         int firehosesPerPeer,
         int bounceBytes,
         boolean registersOnTheFly,
-        int maxPending) {
+        int maxPending,
+        Budgets budgets,
+        boolean hasOwnAllocator) {
 
     /** The kinds of window. A heap is shared among the ranks that have the same host. */
     public enum Kind {
@@ -34,6 +42,17 @@ public record Shape(
         FIREHOSE,
         HEAP
     }
+
+    /** Which of the budgets for pinned memory are set. */
+    public enum Budgets {
+        EXPLICIT,
+        /** Only the pin limit. */
+        DERIVED,
+        UNLIMITED
+    }
+
+    /** The size from which its own allocator fails. */
+    static final long REFUSED_BYTES = 1L << 30;
 
     /** The locks. Their words are on rank 0, and each guards the end of the part of the rank with its number. */
     static final int LOCKS = 2;
@@ -47,11 +66,41 @@ public record Shape(
     private static final int ODD_BYTES = 1000;
 
     private static final int MESSAGE_BYTES_PER_RANK = 64 << 10;
+    private static final int MAX_RAILS = 8;
+    private static final int MAX_BUFFER_BYTES = 16 << 10;
+    private static final int MIN_BUFFERS = 4;
 
     public Shape {
         if (ranks < LOCKS || hcas < 1 || railsPerHca < 1 || regions < 1 || firehosesPerPeer < 1) {
             throw new IllegalArgumentException("a shape needs at least 2 ranks, and 1 of everything else");
         }
+    }
+
+    /** Creates a shape with explicit budgets and the standard allocator. */
+    public Shape(
+            int ranks,
+            int hcas,
+            int railsPerHca,
+            Kind kind,
+            int regionBytes,
+            int regions,
+            int firehosesPerPeer,
+            int bounceBytes,
+            boolean registersOnTheFly,
+            int maxPending) {
+        this(
+                ranks,
+                hcas,
+                railsPerHca,
+                kind,
+                regionBytes,
+                regions,
+                firehosesPerPeer,
+                bounceBytes,
+                registersOnTheFly,
+                maxPending,
+                Budgets.EXPLICIT,
+                false);
     }
 
     /** Draws a shape for hosts with a number of devices, small enough for moves and full buffers to be common. */
@@ -69,13 +118,38 @@ public record Shape(
                 random.nextBoolean() ? 256 : random.nextInt(1, 5));
     }
 
+    /** Draws a shape from the whole range of each setting. The costly ends are rare. */
+    public static Shape wide(RandomGenerator random) {
+        Dice dice = new Dice(random);
+        int hcas = dice.oneIn(40) ? dice.pick(3, MAX_RAILS) : dice.pick(1, 2);
+        Shape usual = random(random, hcas);
+        boolean largeRegions = dice.oneIn(16);
+        return new Shape(
+                dice.oneIn(40) ? 5 : usual.ranks,
+                hcas,
+                dice.oneIn(30) ? MAX_RAILS / hcas : Math.min(usual.railsPerHca, MAX_RAILS / hcas),
+                usual.kind,
+                largeRegions ? PinBudget.PAGE_BYTES << random.nextInt(3, 6) : usual.regionBytes,
+                largeRegions ? 2 : usual.regions,
+                usual.firehosesPerPeer,
+                largeRegions || dice.oneIn(8) ? PinBudget.PAGE_BYTES * random.nextInt(3, 40) : usual.bounceBytes,
+                usual.registersOnTheFly,
+                dice.oneIn(100) ? 1 << 16 : usual.maxPending,
+                dice.oneIn(4) ? dice.pick(Budgets.DERIVED, Budgets.UNLIMITED) : Budgets.EXPLICIT,
+                dice.oneIn(3));
+    }
+
     /** Returns the most that one rank may pin. */
     public long pinLimitBytes() {
-        return (long) ranks * MESSAGE_BYTES_PER_RANK
-                + PinnedMemory.chargeToAllocate(bounceBytes, hcas)
-                + localPinBytes()
-                + PinnedMemory.chargeToRegister(scratchBytes(), hcas)
-                + (kind == Kind.FIREHOSE ? firehoseBytes() : PinnedMemory.chargeToAllocate(windowBytes(), hcas));
+        long windows = PinnedMemory.chargeToRegister(scratchBytes(), hcas)
+                + PinnedMemory.chargeToRegister(sideBytes(), hcas)
+                + (kind == Kind.FIREHOSE ? 0 : PinnedMemory.chargeToAllocate(windowBytes(), hcas));
+        long fixed = (long) ranks * MESSAGE_BYTES_PER_RANK + windows + explicitFirehoseBytes();
+        return switch (budgets) {
+            case EXPLICIT -> fixed + PinnedMemory.chargeToAllocate(bounceBytes, hcas) + localPinBytes();
+            case DERIVED -> fixed / 3 * 4 + PinBudget.PAGE_BYTES;
+            case UNLIMITED -> 1L << 40;
+        };
     }
 
     int dataEnd() {
@@ -90,6 +164,11 @@ public record Shape(
         return dataEnd() + guardedBytes();
     }
 
+    /** Returns the most that a second window or a pin has. */
+    int sideBytes() {
+        return 2 * regionBytes + ODD_BYTES;
+    }
+
     int maxTransferBytes() {
         return 3 * regionBytes;
     }
@@ -98,11 +177,43 @@ public record Shape(
         return SLOTS * maxTransferBytes();
     }
 
+    /** Returns the most that firehoses may pin. */
     long firehoseBytes() {
-        return Math.ceilDiv(8 * PinnedMemory.chargeToRegister(regionBytes, hcas) * ranks * firehosesPerPeer, 7);
+        return budgets == Budgets.EXPLICIT ? explicitFirehoseBytes() : pinLimitBytes();
+    }
+
+    /** Returns whether the firehoses of the main window have been given all that the limit had left. */
+    boolean firehosesTakeAllRoom() {
+        return budgets == Budgets.DERIVED && kind == Kind.FIREHOSE;
+    }
+
+    /** Returns whether native memory of a length is registered on the fly, where the budgets are explicit. */
+    boolean registers(int length) {
+        return registersOnTheFly && length > Math.min(MAX_BUFFER_BYTES, bounceBytes / MIN_BUFFERS);
     }
 
     OneSidedConfig config(Host host, Duration timeout) {
+        OneSidedConfig config = OneSidedConfig.defaults()
+                .rails(hcas * railsPerHca)
+                .regionBytes(regionBytes)
+                .maxPending(maxPending)
+                .allocator(hasOwnAllocator ? Shape::allocateDirty : Allocator.standard())
+                .timeout(timeout);
+        if (hcas > 1 || budgets == Budgets.EXPLICIT) {
+            config = config.devices(ports(host));
+        }
+        return switch (budgets) {
+            case EXPLICIT ->
+                config.firehoseBytes(firehoseBytes())
+                        .bounceBytes(bounceBytes)
+                        .localPinBytes(localPinBytes())
+                        .pinLimitBytes(pinLimitBytes());
+            case DERIVED -> config.pinLimitBytes(pinLimitBytes());
+            case UNLIMITED -> config;
+        };
+    }
+
+    private List<DevicePort> ports(Host host) {
         List<DevicePort> ports = host.devices().stream()
                 .limit(hcas)
                 .map(device -> DevicePort.parse(device.name()))
@@ -110,19 +221,21 @@ public record Shape(
         if (ports.size() < hcas) {
             throw new IllegalArgumentException(host.name() + " has " + ports.size() + " devices, not " + hcas);
         }
-        return OneSidedConfig.defaults()
-                .devices(ports)
-                .rails(hcas * railsPerHca)
-                .regionBytes(regionBytes)
-                .firehoseBytes(firehoseBytes())
-                .bounceBytes(bounceBytes)
-                .localPinBytes(localPinBytes())
-                .pinLimitBytes(pinLimitBytes())
-                .maxPending(maxPending)
-                .timeout(timeout);
+        return ports;
+    }
+
+    private long explicitFirehoseBytes() {
+        return Math.ceilDiv(8 * PinnedMemory.chargeToRegister(regionBytes, hcas) * ranks * firehosesPerPeer, 7);
     }
 
     private long localPinBytes() {
         return registersOnTheFly ? 2 * PinnedMemory.chargeToRegister(maxTransferBytes(), hcas) : 0;
+    }
+
+    private static MemorySegment allocateDirty(Arena arena, long bytes) throws IOException {
+        if (bytes >= REFUSED_BYTES) {
+            throw new IOException("this allocator has no " + bytes + " bytes");
+        }
+        return arena.allocate(bytes, PinBudget.PAGE_BYTES).fill(Member.SCRIBBLE);
     }
 }

@@ -1,12 +1,17 @@
 package dev.verbatim.model.onesided;
 
+import dev.verbatim.onesided.Pinning;
+import dev.verbatim.onesided.Sharing;
 import java.util.random.RandomGenerator;
 
 /**
- * One thing that a rank does. Any numbers will do that are not negative: ranks, offsets and lengths are reduced to fit the
- * {@link Shape}. An operation that does not wait stays in flight during the steps that follow.
+ * One thing that the ranks do. Any numbers will do that are not negative: ranks, offsets and lengths are reduced to fit the
+ * {@link Shape}. A wait that has {@code interruptMicros} above 0 is interrupted after that time.
  */
 public sealed interface Step {
+    /** A step that needs all ranks, in step. After a loss it is left out. */
+    sealed interface OfAll extends Step {}
+
     /** The kinds of local memory. */
     enum Memory {
         HEAP,
@@ -16,58 +21,135 @@ public sealed interface Step {
         REGISTERED
     }
 
+    /** How an operation ends. */
+    enum Ending {
+        /** It stays in flight during the steps that follow. */
+        LATER,
+        AWAITED,
+        BLOCKING
+    }
+
+    /** Where the memory of a window comes from. */
+    enum Origin {
+        ALLOCATED,
+        EXPOSED,
+        READ_ONLY
+    }
+
+    /** What runs short. */
+    enum Lack {
+        BUDGET,
+        SYSTEM_LIMIT,
+        WINDOW_MEMORY,
+        LOCAL_MEMORY
+    }
+
+    /** The calls that wait for operations. */
+    enum Waiting {
+        BLOCKING,
+        AWAIT,
+        FENCE,
+        AWAIT_ALL,
+        PIN_CLOSE,
+        ROOM
+    }
+
+    /** How a rank leaves early. */
+    enum Exit {
+        ABORT,
+        CLOSE,
+        KILL,
+        CRASH
+    }
+
     /** A put of bytes that follow from the salt. */
-    record Put(int origin, int target, int offset, int length, Memory source, int salt, boolean waits)
+    record Put(int origin, int target, int offset, int length, Memory source, int salt, Ending ending)
             implements Step {}
 
-    record Get(int origin, int target, int offset, int length, Memory destination, boolean waits) implements Step {}
+    record Get(int origin, int target, int offset, int length, Memory destination, Ending ending) implements Step {}
 
-    record FetchAdd(int origin, int target, int offset, long addend, boolean waits) implements Step {}
+    record FetchAdd(int origin, int target, int offset, long addend, Memory result, Ending ending) implements Step {}
 
     /** A compare-and-swap that expects the word's true value if it {@code matches}, and else another. */
-    record CompareSwap(int origin, int target, int offset, boolean matches, long replacement, boolean waits)
+    record CompareSwap(
+            int origin, int target, int offset, boolean matches, long replacement, Memory result, Ending ending)
             implements Step {}
 
     /** Waits for one of the origin's operations. */
     record Await(int origin, int pick) implements Step {}
 
+    /** Tests one of the origin's operations until it has ended. */
+    record Test(int origin, int pick) implements Step {}
+
     record Fence(int origin, int target) implements Step {}
+
+    record AwaitAll(int origin) implements Step {}
+
+    /** Makes progress until nothing is pending. */
+    record Poll(int origin) implements Step {}
 
     /** All ranks meet, and then compare their memory with the model. */
     record Barrier() implements Step {}
 
     record TryLock(int origin, int lock) implements Step {}
 
+    /** A wait for a lock, which the rival takes first unless it is -1. For -1 milliseconds, the rank's timeout applies. */
+    record Lock(int origin, int lock, int rival, int millis, int interruptMicros) implements Step {}
+
     /** An unlock, which must throw unless the origin holds the lock. */
     record Unlock(int origin, int lock) implements Step {}
 
     /** All ranks at once, some times each: take a lock, read what it guards, start to rewrite that, and unlock. */
-    record Contend(int lock, int rounds) implements Step {}
+    record Contend(int lock, int rounds) implements OfAll {}
 
     /** All ranks free the window, whatever is in flight, and make a new one. */
     record Renew() implements Step {}
 
-    /** Draws a step. Most operations go between two ranks and start near a few places, so that many overlap. */
+    /** A second window, of sizes that follow from the salt, is made, used and closed. */
+    record Visit(Origin origin, Pinning pinning, int salt) implements OfAll {}
+
+    /** One rank starts many small puts on a second window, and all add to one word of it. */
+    record Burst(int origin, Pinning pinning, int adds) implements OfAll {}
+
+    /** Memory is pinned, and the pin closed under a get. */
+    record Pin(int origin, int length, boolean readOnly) implements OfAll {}
+
+    /** A heap is made, and blocks are allocated, filled and freed. */
+    record Carve(Sharing sharing, int calls, int salt) implements OfAll {}
+
+    record Shortage(int origin, Lack lack, boolean gets) implements OfAll {}
+
+    /** The origin makes calls that must be refused. */
+    record Misuse(int origin, int target) implements Step {}
+
+    /** One rank makes another collective call than the rest. */
+    record Mismatch(int culprit, int usual, int odd) implements OfAll {}
+
+    /** One rank gives a collective call a wrong argument. */
+    record FailAlone(int culprit, int flaw) implements OfAll {}
+
+    /** Another thread takes over a rank. */
+    record HandOver(int rank) implements Step {}
+
+    /** Another thread calls a rank that is inside a call. */
+    record Intrude(int rank) implements Step {}
+
+    /** A rank waits for a condition that never holds, or that {@code comesTrue} at the last moment. */
+    record Watch(int rank, int millis, boolean comesTrue, int interruptMicros) implements Step {}
+
+    /** No rank makes progress for a while. */
+    record Compute(int origin, boolean forAges) implements Step {}
+
+    /** The origin waits for a rank that does not answer its move. */
+    record Miss(int origin, Waiting waiting, int interruptMicros) implements OfAll {}
+
+    /** A rank does not come to a barrier. */
+    record StayAway(int rank, int interruptMicros) implements OfAll {}
+
+    record Leave(int rank, Exit exit, boolean holdsLock) implements Step {}
+
+    /** Draws a step that any provider can take quickly. */
     static Step random(RandomGenerator random) {
-        int origin = random.nextBoolean() ? 0 : random.nextInt(12);
-        int target = random.nextBoolean() ? 1 : random.nextInt(12);
-        int offset = random.nextBoolean() ? random.nextInt(1 << 20) : 3000 * random.nextInt(4) + random.nextInt(64);
-        int length = random.nextInt(1 << (random.nextBoolean() ? 16 : random.nextInt(2, 14)));
-        Memory memory = Memory.values()[random.nextInt(Memory.values().length)];
-        boolean waits = random.nextInt(5) == 0;
-        return switch (random.nextInt(40)) {
-            case 0, 1, 2 -> new FetchAdd(origin, target, offset, random.nextLong(), waits);
-            case 3, 4 -> new CompareSwap(origin, target, offset, random.nextBoolean(), random.nextLong(), waits);
-            case 5 -> new Await(origin, random.nextInt(Shape.SLOTS));
-            case 6 -> new Fence(origin, target);
-            case 7 -> random.nextInt(3) == 0 ? new Renew() : new Barrier();
-            case 8, 9 -> new TryLock(origin, random.nextInt(Shape.LOCKS));
-            case 10 -> new Unlock(origin, random.nextInt(Shape.LOCKS));
-            case 11 -> new Contend(random.nextInt(Shape.LOCKS), random.nextInt(1, 3));
-            default ->
-                random.nextInt(5) < 3
-                        ? new Put(origin, target, offset, length, memory, random.nextInt(1 << 16), waits)
-                        : new Get(origin, target, offset, length, memory, waits);
-        };
+        return Mix.NEUTRAL.draw(random);
     }
 }

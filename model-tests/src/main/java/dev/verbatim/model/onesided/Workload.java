@@ -27,7 +27,7 @@ public record Workload(Shape shape, List<Step> steps) {
      * @throws AssertionError if the ranks depart from the model
      */
     public void run(IntFunction<Host> hosts, Duration timeout) {
-        try (OneSidedHarness harness = new OneSidedHarness(shape, hosts, timeout)) {
+        try (OneSidedHarness harness = new OneSidedHarness(shape, hosts::apply, timeout)) {
             for (Step step : steps) {
                 harness.apply(step);
                 harness.check();

@@ -1,0 +1,207 @@
+package dev.verbatim.model.onesided;
+
+import dev.verbatim.onesided.Window;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.VerbsException.Reason;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** The locks of the main window. One whose word a failed call may have changed is left alone from then on. */
+final class Locking {
+    private static final int FREE = -1;
+
+    private final Crew crew;
+    private final Shape shape;
+    private final SequentialMemory model;
+    private final Losses losses;
+
+    Locking(Crew crew) {
+        this.crew = crew;
+        this.shape = crew.shape;
+        this.model = crew.model;
+        this.losses = crew.losses;
+    }
+
+    void tryLock(int origin, int lock) {
+        int holder = holder(lock);
+        on(origin, lock, member -> {
+            Window window = member.window();
+            if (holder == origin) {
+                Expect.refusal(IllegalStateException.class, () -> window.tryLock(0, wordOf(lock)), "not reentrant");
+                return;
+            }
+            boolean holderIsLost = holder != FREE && losses.isSeen(origin, holder);
+            boolean taken = window.tryLock(0, wordOf(lock));
+            Expect.that(!holderIsLost, "tryLock did not say that the holder is lost");
+            Expect.that(taken == (holder == FREE), "tryLock gave " + taken + " while the holder was " + holder);
+            holder(lock, taken ? origin : holder);
+        });
+    }
+
+    void lock(Step.Lock step) {
+        int origin = crew.rank(step.origin());
+        int lock = step.lock() % Shape.LOCKS;
+        if (holder(lock) == FREE && step.rival() >= 0) {
+            tryLock(crew.rank(step.rival()), lock);
+        }
+        int holder = holder(lock);
+        Duration patience = step.millis() < 0 ? crew.timeout : Duration.ofMillis(step.millis());
+        on(origin, lock, member -> {
+            Runnable call = step.millis() < 0
+                    ? () -> member.window().lock(0, wordOf(lock))
+                    : () -> member.window().lock(0, wordOf(lock), patience);
+            if (holder == FREE) {
+                call.run();
+                holder(lock, origin);
+            } else if (holder == origin) {
+                Expect.refusal(IllegalStateException.class, call, "not reentrant");
+            } else if (losses.isCut(origin, holder)) {
+                takeFromTheLost(member, lock, holder);
+            } else {
+                waitInVain(member, call, holder, Cutoff.of(patience, step.interruptMicros()));
+            }
+        });
+    }
+
+    void unlock(int origin, int lock) {
+        int holder = holder(lock);
+        on(origin, lock, member -> {
+            Runnable call = () -> member.window().unlock(0, wordOf(lock));
+            if (holder != origin) {
+                Expect.refusal(
+                        IllegalStateException.class, call, holder == FREE ? "nobody" : "rank " + holder + " holds");
+                return;
+            }
+            try {
+                call.run();
+            } catch (VerbsException failure) {
+                // The failure of an earlier operation comes after the release.
+                if (!member.judge(failure)) {
+                    throw failure;
+                }
+            }
+            holder(lock, FREE);
+            member.checkAllComplete();
+        });
+    }
+
+    /** Each holder must find all the guarded words equal to the number of holders before it. */
+    void contend(int lock, int rounds) {
+        if (holder(lock) != FREE) {
+            unlock(holder(lock), lock);
+        }
+        Access.Range guarded = new Access.Range(lock, shape.dataEnd(), shape.guardedBytes(), true);
+        if (!losses.isIntact() || !crew.stage.hasAtomics(0) || !model.knows(word(lock)) || !model.knows(guarded)) {
+            return;
+        }
+        AtomicLong count = new AtomicLong(model.word(lock, shape.dataEnd()));
+        AtomicInteger inside = new AtomicInteger();
+        try {
+            crew.onAll(member -> {
+                for (int round = 0; round < rounds; round++) {
+                    takeTurn(member, lock, count, inside);
+                }
+            });
+        } catch (Crew.Abandoned failed) {
+            model.forget(word(lock));
+            model.forget(guarded);
+        }
+        model.write(lock, shape.dataEnd(), guarded(count.get()));
+    }
+
+    private void takeTurn(Member member, int lock, AtomicLong count, AtomicInteger inside) {
+        Window window = member.window();
+        try {
+            window.lock(0, wordOf(lock));
+        } catch (VerbsException failure) {
+            // A rank that has met damage may never release it.
+            boolean keptByAnother = failure.reason() == Reason.TIMED_OUT && Losses.lostRankOf(failure) < 0;
+            throw keptByAnother && losses.isDamaged() ? new Crew.Abandoned() : failure;
+        }
+        Expect.that(inside.incrementAndGet() == 1, "two ranks hold lock " + lock);
+        MemorySegment found = SequentialMemory.zeros(shape.guardedBytes());
+        window.get(lock, shape.dataEnd(), found);
+        if (!crew.stage.hasStruck(fault -> !fault.isSurvivable())) {
+            SequentialMemory.expect("what lock " + lock + " guards", guarded(count.get()), found);
+        }
+        window.startPut(lock, shape.dataEnd(), guarded(count.incrementAndGet()));
+        inside.decrementAndGet();
+        window.unlock(0, wordOf(lock));
+        member.checkAllComplete();
+    }
+
+    /** A timeout cuts off nobody. An interrupt does only if it finds an atomic under way. */
+    private void waitInVain(Member member, Runnable call, int holder, Cutoff cutoff) {
+        long start = member.host.nanoTime();
+        VerbsException failure = cutoff.await(member, call, "rank " + holder + " holds it");
+        cutoff.checkTime(
+                member.host.nanoTime() - start,
+                cutoff.interrupts() ? Cutoff.PAUSES : Cutoff.slackOnTheWire(crew.stage));
+        if (Losses.lostRankOf(failure) == 0) {
+            losses.cut(member.rank, 0, Reason.INTERRUPTED);
+            member.judge(failure);
+        }
+    }
+
+    private void takeFromTheLost(Member member, int lock, int holder) {
+        Window window = member.window();
+        try {
+            window.lock(0, wordOf(lock));
+            throw new AssertionError("a lock was taken while the lost rank " + holder + " held it");
+        } catch (VerbsException failure) {
+            if (!String.valueOf(failure.getMessage()).contains("cannot release it")) {
+                throw failure;
+            }
+            member.judge(failure);
+            Expect.that(Losses.lostRankOf(failure) == holder, "the holder is rank " + holder + ", but " + failure);
+        }
+        Expect.within("a lock word", window.compareSwap(0, wordOf(lock), holder + 1, 0), holder + 1, holder + 1);
+        holder(lock, FREE);
+    }
+
+    private void on(int origin, int lock, Consumer<Member> order) {
+        if (!crew.stage.hasAtomics(0)) {
+            crew.on(
+                    origin,
+                    member -> Expect.failure(
+                            Reason.NOT_SUPPORTED, () -> member.window().lock(0, wordOf(lock))));
+        } else if (losses.isCut(origin, 0) || losses.isSeen(origin, 0)) {
+            crew.on(origin, member -> {
+                member.window().tryLock(0, wordOf(lock));
+                throw new AssertionError("tryLock got through a link that is cut");
+            });
+        } else if (model.knows(word(lock))) {
+            try {
+                crew.on(origin, order);
+            } finally {
+                // The last atomic may yet arrive.
+                if (losses.isSeen(origin, 0)) {
+                    model.forget(word(lock));
+                }
+            }
+        }
+    }
+
+    private int holder(int lock) {
+        return (int) model.word(0, wordOf(lock)) - 1;
+    }
+
+    private void holder(int lock, int rank) {
+        model.word(0, wordOf(lock), rank + 1L);
+    }
+
+    private MemorySegment guarded(long count) {
+        return SequentialMemory.repeated(count, shape.guardedBytes());
+    }
+
+    private static Access.Range word(int lock) {
+        return new Access.Range(0, wordOf(lock), Long.BYTES, true);
+    }
+
+    private static int wordOf(int lock) {
+        return lock * Long.BYTES;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.verbatim.model.onesided;
+
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.verbs.DeviceLimits;
+import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.Host;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Simulated hosts that may pin no more than their ranks' limits. Closing checks that no heap has left a file. */
+public final class SimulatedStage implements Stage, AutoCloseable {
+    /** What the hosts lack. */
+    public enum Quirk {
+        NONE,
+        NO_INLINE,
+        SHALLOW_QUEUES,
+        NO_ATOMICS_ON_THE_FIRST_HOST,
+        NO_DIRECTORY_FOR_ODD_RANKS
+    }
+
+    private static final Path MISSING = Path.of("/nonexistent/verbatim");
+
+    private final Simulation sim;
+    private final int ranksPerHost;
+    private final Quirk quirk;
+    private final List<Host> hosts;
+    private final @Nullable Path directory;
+
+    public SimulatedStage(Simulation sim, DeviceProfile profile, Shape shape, int ranksPerHost, Quirk quirk) {
+        this.sim = sim;
+        this.ranksPerHost = ranksPerHost;
+        this.quirk = quirk;
+        DeviceProfile limited = profile.pinLimitBytes(ranksPerHost * shape.pinLimitBytes());
+        // One device more, since one that fails to open is left out of the list from which a rank picks its own.
+        hosts = IntStream.range(0, Math.ceilDiv(shape.ranks(), ranksPerHost))
+                .mapToObj(each -> sim.addHost("node" + each, withQuirk(limited, each), shape.hcas() + 1))
+                .toList();
+        try {
+            directory = ranksPerHost > 1 ? Files.createTempDirectory("verbatim-heaps") : null;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    @Override
+    public Host host(int rank) {
+        return hosts.get(rank / ranksPerHost);
+    }
+
+    @Override
+    public boolean hasStruck(Predicate<Fault> kind) {
+        return sim.injections().stream().anyMatch(struck -> kind.test(struck.fault()));
+    }
+
+    @Override
+    public boolean hasAtomics(int rank) {
+        return quirk != Quirk.NO_ATOMICS_ON_THE_FIRST_HOST || rank >= ranksPerHost;
+    }
+
+    @Override
+    public boolean takesInline(int rank) {
+        return quirk != Quirk.NO_INLINE;
+    }
+
+    @Override
+    public Path sharedDirectory(int rank) {
+        return directory == null || (quirk == Quirk.NO_DIRECTORY_FOR_ODD_RANKS && rank % 2 == 1) ? MISSING : directory;
+    }
+
+    @Override
+    public OptionalLong pinnedBytes(int rank) {
+        return OptionalLong.of(sim.usage(host(rank).name()).pinnedBytes());
+    }
+
+    @Override
+    public void kill(int rank, boolean silent) {
+        if (silent) {
+            sim.crash(host(rank).name());
+        } else {
+            sim.kill(host(rank).name());
+        }
+    }
+
+    @Override
+    public void waive(Hazard hazard) {
+        sim.waive(hazard);
+    }
+
+    @Override
+    public void close() {
+        if (directory == null) {
+            return;
+        }
+        try (Stream<Path> files = Files.list(directory)) {
+            List<Path> left = files.toList();
+            for (Path file : left) {
+                Files.delete(file);
+            }
+            Files.delete(directory);
+            Expect.within("the number of files that heaps have left", left.size(), 0, 0);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private DeviceProfile withQuirk(DeviceProfile profile, int host) {
+        DeviceLimits usual = profile.limits();
+        return switch (quirk) {
+            case NO_INLINE -> profile.maxInlineBytes(0);
+            case SHALLOW_QUEUES ->
+                profile.limits(new DeviceLimits(
+                        usual.queuePairs(),
+                        32,
+                        usual.scatterEntries(),
+                        usual.completionQueues(),
+                        128,
+                        usual.regions(),
+                        usual.regionBytes(),
+                        1,
+                        1,
+                        usual.sharedQueueDepth(),
+                        usual.sharedScatterEntries()));
+            case NO_ATOMICS_ON_THE_FIRST_HOST -> host == 0 ? profile.capabilities(Set.of()) : profile;
+            case NONE, NO_DIRECTORY_FOR_ODD_RANKS -> profile;
+        };
+    }
+}

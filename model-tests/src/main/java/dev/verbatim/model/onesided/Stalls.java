@@ -1,0 +1,196 @@
+package dev.verbatim.model.onesided;
+
+import static dev.verbatim.model.onesided.SequentialMemory.expect;
+import static dev.verbatim.model.onesided.SequentialMemory.pattern;
+import static dev.verbatim.model.onesided.SequentialMemory.zeros;
+
+import dev.verbatim.onesided.OneSided;
+import dev.verbatim.onesided.Pinning;
+import dev.verbatim.onesided.Statistic;
+import dev.verbatim.onesided.Window;
+import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.VerbsException.Reason;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Ranks that make no progress or do not come, and the waits that they leave to time out or be interrupted. */
+final class Stalls {
+    /** Longer than any timeout of a rank or of its channels. */
+    private static final Duration AGES = Duration.ofSeconds(65);
+
+    private final Crew crew;
+    private final Shape shape;
+    private final Losses losses;
+
+    Stalls(Crew crew) {
+        this.crew = crew;
+        this.shape = crew.shape;
+        this.losses = crew.losses;
+    }
+
+    /** A rank may compute for as long as it likes, and a wholly pinned window is reached all the while. */
+    void compute(Step.Compute step) {
+        int origin = crew.rank(step.origin());
+        int target = crew.rank(origin + 1);
+        crew.stall(_ -> true, () -> crew.host(0).sleep(step.forAges() ? AGES : Duration.ofSeconds(1)));
+        if (shape.kind() != Shape.Kind.FIREHOSE) {
+            crew.onAll(Member::awaitAll);
+            Access.Range range = new Access.Range(target, Shape.DATA_START, shape.regionBytes(), false);
+            Access get = Access.get(range, Step.Memory.HEAP, crew.model.read(target, range.offset(), range.length()));
+            crew.stall(rank -> rank != origin, () -> crew.on(origin, member -> member.start(get, true)));
+        }
+    }
+
+    /** A wait for a condition ends on time, and loses nobody. */
+    void watch(Step.Watch step) {
+        Cutoff cutoff = Cutoff.of(Duration.ofMillis(step.millis()), step.interruptMicros());
+        crew.on(crew.rank(step.rank()), member -> {
+            OneSided world = member.world;
+            Expect.that(world.progressUntil(() -> true, Duration.ZERO), "progressUntil missed a condition that held");
+            if (cutoff.interrupts()) {
+                cutoff.expect(member, () -> world.progressUntil(() -> false, crew.timeout));
+                return;
+            }
+            long start = member.host.nanoTime();
+            long end = start + cutoff.after().toNanos();
+            boolean held = world.progressUntil(() -> step.comesTrue() && member.host.nanoTime() >= end, cutoff.after());
+            Expect.that(held == step.comesTrue(), "progressUntil must answer as the condition does at its end");
+            cutoff.checkTime(member.host.nanoTime() - start, Cutoff.PAUSES);
+        });
+    }
+
+    /** Calls of {@code progress} alone complete all operations. */
+    void poll(int rank) {
+        crew.on(rank, member -> {
+            long deadline = member.host.deadlineAfter(crew.timeout);
+            while (member.world.statistic(Statistic.PENDING_OPERATIONS) > 0) {
+                Expect.that(
+                        member.world.progress() > 0 || member.host.tryIdle(deadline) || !losses.isIntact(),
+                        "progress() stalls");
+                if (member.host.nanoTime() >= deadline && !losses.isIntact()) {
+                    return;
+                }
+            }
+            member.awaitAll();
+        });
+    }
+
+    /** All ranks but one call a barrier, fall out of step, and then close a window without waiting for it. */
+    void stayAway(Step.StayAway step) {
+        int absent = crew.rank(step.rank());
+        Cutoff cutoff = Cutoff.of(crew.timeout, step.interruptMicros());
+        Window[] windows = new Window[shape.ranks()];
+        crew.meet(member -> windows[member.rank] = member.world.allocate(1, Pinning.ON_DEMAND));
+        crew.onAll(Member::awaitAll);
+        crew.onAll(member -> {
+            if (member.rank != absent) {
+                losses.fallOutOfStep(member.rank);
+                cutoff.expect(member, member.world::barrier, String.valueOf(absent), " did not call barrier()");
+                Expect.refusal(IllegalStateException.class, member.world::barrier, "out of step");
+                Expect.refusal(
+                        IllegalStateException.class, () -> member.world.allocate(1, Pinning.ON_DEMAND), "out of step");
+                windows[member.rank].close();
+            }
+        });
+        crew.on(
+                absent,
+                member -> Expect.failure(
+                        Reason.NOT_FOUND, () -> windows[absent].put(member.next(), 0, zeros(1)), "has been freed"));
+    }
+
+    /** One rank waits for a move that nobody answers. It must lose the ranks that it waited for, and no others. */
+    void miss(Step.Miss step) {
+        int origin = crew.rank(step.origin());
+        int target = crew.rank(origin + 1);
+        int bystander = shape.ranks() > 2 && shape.maxPending() > 1 ? crew.rank(origin + 2) : -1;
+        Cutoff cutoff = Cutoff.of(crew.timeout, step.interruptMicros());
+        Window[] windows = new Window[shape.ranks()];
+        crew.meet(member -> windows[member.rank] = member.world.allocate(shape.sideBytes(), Pinning.ON_DEMAND));
+        crew.meet(Member::barrier);
+        Window window = windows[origin];
+        if (step.waiting() == Step.Waiting.ROOM) {
+            if (shape.maxPending() <= Shape.SLOTS) {
+                crew.stall(
+                        rank -> rank != origin,
+                        () -> crew.on(origin, member -> waitForRoom(member, window, target, cutoff)));
+                crew.meet(Member::barrier);
+                crew.on(target, _ -> expect("the puts that had room", filled(), windows[target].local()));
+            }
+            crew.meet(member -> windows[member.rank].close());
+            return;
+        }
+        boolean cutsAll = step.waiting() == Step.Waiting.AWAIT_ALL || step.waiting() == Step.Waiting.PIN_CLOSE;
+        MemorySegment abandoned = zeros(Long.BYTES);
+        MemorySegment spared = pattern(0, Long.BYTES);
+        AtomicLong handle = new AtomicLong();
+        losses.cut(origin, target, cutoff.reason());
+        if (cutsAll && bystander >= 0) {
+            losses.cut(origin, bystander, cutoff.reason());
+        }
+        crew.stall(
+                rank -> rank != origin,
+                () -> crew.on(origin, member -> {
+                    handle.set(bystander < 0 ? 0 : window.startGet(bystander, 0, spared));
+                    long waited = member.world.statistic(Statistic.WAITED_NANOS);
+                    Runnable call = waitFor(member, step.waiting(), window, target, abandoned);
+                    VerbsException failure = cutoff.expect(member, call, "is cut off", "pending: a get of 8 bytes");
+                    member.judge(failure);
+                    abandoned.fill(Member.SCRIBBLE);
+                    if (!losses.isDamaged()) {
+                        Expect.figure(member.world, Statistic.PENDING_OPERATIONS, cutsAll || bystander < 0 ? 0 : 1);
+                        cutoff.checkTime(
+                                member.world.statistic(Statistic.WAITED_NANOS) - waited + Cutoff.PAUSES.toNanos(),
+                                Cutoff.PAUSES.multipliedBy(2));
+                        Expect.failure(cutoff.reason(), () -> window.startPut(target, 0, abandoned), "cannot start");
+                    }
+                }));
+        crew.on(origin, member -> {
+            if (!cutsAll && bystander >= 0) {
+                member.world.await(handle.get());
+                expect("a get from a rank that was not waited for", zeros(Long.BYTES), spared);
+            }
+            member.world.progressUntil(() -> false, Duration.ofMillis(10));
+            expect("memory that a failed wait gave back", zeros(Long.BYTES).fill(Member.SCRIBBLE), abandoned);
+        });
+    }
+
+    private static Runnable waitFor(
+            Member member, Step.Waiting waiting, Window window, int target, MemorySegment destination) {
+        if (waiting == Step.Waiting.BLOCKING) {
+            return () -> window.get(target, 0, destination);
+        }
+        OneSided world = member.world;
+        long handle = window.startGet(target, 0, destination);
+        Expect.that(!world.test(handle), "a get has ended without its move");
+        return switch (waiting) {
+            case FENCE -> () -> world.fence(target);
+            case AWAIT_ALL -> world::awaitAll;
+            case PIN_CLOSE ->
+                () -> {
+                    member.pin.close();
+                    Expect.figure(world, Statistic.PENDING_OPERATIONS, 0);
+                    world.awaitAll();
+                };
+            default -> () -> world.await(handle);
+        };
+    }
+
+    /** A start that finds no room starts nothing, and cuts off nobody. */
+    private void waitForRoom(Member member, Window window, int target, Cutoff cutoff) {
+        MemorySegment bytes = pattern(1, shape.maxPending() + 1);
+        for (int each = 0; each < shape.maxPending(); each++) {
+            window.startPut(target, each, bytes, each, 1);
+        }
+        cutoff.expect(
+                member, () -> window.startPut(target, shape.maxPending(), bytes), "none of the", "pending: a put");
+        Expect.that(
+                member.world.statistic(Statistic.PENDING_OPERATIONS) == shape.maxPending() || losses.isDamaged(),
+                "a wait for room has ended operations");
+    }
+
+    private MemorySegment filled() {
+        return zeros(shape.sideBytes())
+                .copyFrom(pattern(1, shape.maxPending() + 1).asSlice(0, shape.maxPending()));
+    }
+}
