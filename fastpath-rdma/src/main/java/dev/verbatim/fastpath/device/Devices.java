@@ -13,10 +13,12 @@ import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
@@ -33,8 +35,7 @@ public final class Devices {
     private final Lock lock;
     private final boolean usesWindows;
 
-    /** Only looked up, never iterated, so identity hashes reach no decision. */
-    private final IdentityHashMap<Object, Consumer<AsyncEvent>> watchers = new IdentityHashMap<>();
+    private final Map<Object, Consumer<AsyncEvent>> watchers = new LinkedHashMap<>();
 
     public Devices(Host host, EndpointConfig config) {
         this.host = host;
@@ -138,6 +139,8 @@ public final class Devices {
                 Consumer<AsyncEvent> watcher = watchers.get(event.subject());
                 if (watcher != null) {
                     watcher.accept(event);
+                } else if (event.kind() == AsyncEvent.Kind.DEVICE_FATAL) {
+                    tellQueuePairs(device, event);
                 }
             }
         });
@@ -155,5 +158,15 @@ public final class Devices {
 
     public void close() {
         closer.close();
+    }
+
+    /** One that is idle on a shared receive queue has nothing to flush, so no completion would tell of its end. */
+    private void tellQueuePairs(Device device, AsyncEvent event) {
+        watchers.forEach((subject, watcher) -> {
+            if (subject instanceof QueuePair queuePair
+                    && queuePair.domain().device().equals(device)) {
+                watcher.accept(event);
+            }
+        });
     }
 }

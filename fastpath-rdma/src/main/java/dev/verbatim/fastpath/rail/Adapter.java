@@ -245,10 +245,14 @@ public final class Adapter {
             case QP_ACCESS_ERR -> "the peer used a key that is revoked or does not allow the access";
             case QP_REQ_ERR -> "the peer made an invalid request";
             case QP_FATAL -> "the device failed the queue pair";
+            case DEVICE_FATAL -> device().devicePort() + " has failed";
             default -> null;
         };
         if (cause != null) {
-            ownerThread.execute(() -> owner.failed(new VerbsException(VerbsException.Reason.WORK_FAILED, cause)));
+            VerbsException.Reason reason = event.kind() == AsyncEvent.Kind.DEVICE_FATAL
+                    ? VerbsException.Reason.DEVICE_FAILED
+                    : VerbsException.Reason.WORK_FAILED;
+            ownerThread.execute(() -> owner.failed(new VerbsException(reason, cause)));
         }
     }
 

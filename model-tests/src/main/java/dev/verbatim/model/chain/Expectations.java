@@ -13,6 +13,20 @@ public final class Expectations {
         expectAmong(aspect, observed, List.of(legal));
     }
 
+    /** Expects a call to throw, and returns what it threw. */
+    public static <T extends Throwable> T expectThrown(Object aspect, Class<T> legal, Runnable call) {
+        String seen = "nothing thrown";
+        try {
+            call.run();
+        } catch (RuntimeException thrown) {
+            if (legal.isInstance(thrown)) {
+                return legal.cast(thrown);
+            }
+            seen = thrown.toString();
+        }
+        throw new AssertionError(aspect + ": saw " + seen + ", the model allows " + legal.getSimpleName());
+    }
+
     /** Expects any of the legal values. */
     public static void expectAmong(Object aspect, @Nullable Object observed, Collection<?> legal) {
         if (observed == null || !legal.contains(observed)) {

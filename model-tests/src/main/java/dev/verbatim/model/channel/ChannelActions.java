@@ -2,6 +2,7 @@ package dev.verbatim.model.channel;
 
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Mix;
 import dev.verbatim.model.chain.Side;
 import dev.verbatim.model.channel.ChannelAction.AccessKind;
 import dev.verbatim.model.channel.Size.Anchor;
@@ -11,6 +12,33 @@ import java.util.random.RandomGenerator;
 
 /** Draws actions, in a mix that fills every queue and still keeps most channels alive. */
 public final class ChannelActions {
+    /** What a few actions that belong together are about. */
+    public enum Scene {
+        SEND(4),
+        SEND_AND_RUN(3),
+        DELIVERY(6),
+        BLOCKING_SEND(1),
+        CLAIM(3),
+        RECEIVE(1),
+        RELEASE(3),
+        PAUSE(1),
+        ACCESS(2),
+        POLL(2),
+        AUDIT(2),
+        DRAIN(2),
+        RUN(1),
+        ENDING(1);
+
+        private final int weight;
+
+        Scene(int weight) {
+            this.weight = weight;
+        }
+    }
+
+    /** The mix that has every scene. */
+    public static final Mix<Scene> USUAL = Mix.of(Scene.values(), scene -> scene.weight);
+
     private final RandomGenerator random;
     private final Dice dice;
 
@@ -21,32 +49,36 @@ public final class ChannelActions {
 
     /** Draws a few actions that belong together. */
     public static List<ChannelAction> draw(RandomGenerator random) {
-        return new ChannelActions(random).scene();
+        return draw(random, USUAL);
     }
 
-    private List<ChannelAction> scene() {
+    /** Draws them in another mix. */
+    public static List<ChannelAction> draw(RandomGenerator random, Mix<Scene> mix) {
+        return new ChannelActions(random).scene(mix);
+    }
+
+    private List<ChannelAction> scene(Mix<Scene> mix) {
         End end = End.draw(random);
-        return switch (random.nextInt(32)) {
-            case 0, 1, 2, 3 -> List.of(trySend(end));
-            case 4, 5, 6 -> List.of(trySend(end), run());
-            case 7, 8, 9, 10, 11, 12 ->
-                List.of(trySend(end), run(), poll(end.side().other()));
-            case 13 -> List.of(new ChannelAction.Send(end, size(), dice.pick(MemoryKind.values())));
-            case 14, 15, 16 ->
+        return switch (mix.pick(random)) {
+            case SEND -> List.of(trySend(end));
+            case SEND_AND_RUN -> List.of(trySend(end), run());
+            case DELIVERY -> List.of(trySend(end), run(), poll(end.side().other()));
+            case BLOCKING_SEND -> List.of(new ChannelAction.Send(end, size(), dice.pick(MemoryKind.values())));
+            case CLAIM ->
                 List.of(new ChannelAction.Claim(
                         end, smallSize(), dice.pick(0, 0, 3), dice.pick(100, 100, 50, 0, -1, -1)));
-            case 17 -> List.of(trySend(end.peer()), run(), new ChannelAction.Receive(end));
-            case 18, 19, 20 ->
+            case RECEIVE -> List.of(trySend(end.peer()), run(), new ChannelAction.Receive(end));
+            case RELEASE ->
                 List.of(
                         new ChannelAction.Release(end, random.nextInt(16)),
                         new ChannelAction.Release(end, random.nextInt(16)));
-            case 21 -> List.of(new ChannelAction.Pause(end, !dice.oneIn(3)));
-            case 22, 23 -> List.of(reach(end), reach(end), reach(end));
-            case 24, 25 -> List.of(run(), poll(end.side()));
-            case 26, 27 -> List.of(new ChannelAction.Audit(end));
-            case 28, 29 -> List.of(new ChannelAction.Drain(end));
-            case 30 -> List.of(run());
-            default -> ending(end);
+            case PAUSE -> List.of(new ChannelAction.Pause(end, !dice.oneIn(3)));
+            case ACCESS -> List.of(reach(end), reach(end), reach(end));
+            case POLL -> List.of(run(), poll(end.side()));
+            case AUDIT -> List.of(new ChannelAction.Audit(end));
+            case DRAIN -> List.of(new ChannelAction.Drain(end));
+            case RUN -> List.of(run());
+            case ENDING -> ending(end);
         };
     }
 

@@ -10,11 +10,13 @@ import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.Host;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The settings of a chain's two endpoints, apart from their devices.
@@ -26,6 +28,34 @@ import java.util.stream.Collectors;
 public record ChannelSetup(Station a, Station b, int links) {
     /** The size of the memory that each end of a link exposes. */
     public static final int EXPOSED_BYTES = 4096;
+
+    /** Each is a name and its choices. */
+    private static final List<String> FAR_VALUES = List.of(
+            "fastpath.rails 0 8",
+            "fastpath.message.max 0 8 300",
+            "fastpath.ring.slots 33 1024",
+            "fastpath.ring.slot.size 4096",
+            "fastpath.ring.threshold 10 2147483647",
+            "fastpath.ring.limit 0",
+            "fastpath.receive.shared.initial 256",
+            "fastpath.receive.shared.max 4096",
+            "fastpath.receive.window 32 100",
+            "fastpath.send.depth 3 64 4096",
+            "fastpath.send.backlog 65536",
+            "fastpath.send.inline 8 1024",
+            "fastpath.send.pending 4096",
+            "fastpath.rendezvous.stripe 1G",
+            "fastpath.rendezvous.piece 64 1G",
+            "fastpath.rendezvous.landing 1G",
+            "fastpath.pool.buffer.size 12k",
+            "fastpath.spin 200us",
+            "path.mtu 256 512",
+            "path.traffic.class 106 255",
+            "path.service.level 15",
+            "path.hop.limit 1 255",
+            "path.retry.count 7",
+            "path.rnr.delay 10us 5ms",
+            "path.read.depth 1 255");
 
     /**
      * One endpoint's settings.
@@ -39,11 +69,18 @@ public record ChannelSetup(Station a, Station b, int links) {
             settings = Collections.unmodifiableMap(new TreeMap<>(settings));
         }
 
+        /** Returns the settings with the devices of any simulated host. */
+        public EndpointConfig simulated() {
+            return config(Stream.of("sim0", "sim1"));
+        }
+
         EndpointConfig config(Host host) {
+            return config(host.devices().stream().map(DeviceInfo::name));
+        }
+
+        private EndpointConfig config(Stream<String> deviceNames) {
             Map<String, String> all = new TreeMap<>(settings);
-            all.put(
-                    Setting.DEVICES.name(),
-                    host.devices().stream().limit(devices).map(DeviceInfo::name).collect(Collectors.joining(",")));
+            all.put(Setting.DEVICES.name(), deviceNames.limit(devices).collect(Collectors.joining(",")));
             return EndpointConfig.defaults().with(all);
         }
 
@@ -55,9 +92,30 @@ public record ChannelSetup(Station a, Station b, int links) {
 
     /** Draws valid settings for each side, leaning to the smallest of everything. */
     public static ChannelSetup draw(RandomGenerator random) {
+        return draw(random, random.nextInt(1, End.LINKS + 1));
+    }
+
+    /** Draws them for a number of links. */
+    public static ChannelSetup draw(RandomGenerator random, int links) {
         Dice dice = new Dice(random);
-        int links = random.nextInt(1, End.LINKS + 1);
         return new ChannelSetup(station(dice, links), station(dice, links), links);
+    }
+
+    /** Draws a variation in which a few settings of one side are far from the smallest, and nothing caps its memory. */
+    public ChannelSetup stretch(RandomGenerator random) {
+        Dice dice = new Dice(random);
+        boolean first = random.nextBoolean();
+        Station station = first ? a : b;
+        Map<String, String> settings = new TreeMap<>(station.settings());
+        settings.remove(Setting.POOL_MAX.name());
+        settings.remove(Setting.PIN_LIMIT.name());
+        for (int left = dice.pick(1, 3, 8); left > 0; left--) {
+            List<String> choices =
+                    List.of(FAR_VALUES.get(random.nextInt(FAR_VALUES.size())).split(" ", -1));
+            settings.put("verbatim." + choices.getFirst(), choices.get(random.nextInt(1, choices.size())));
+        }
+        Station stretched = new Station(station.devices(), settings);
+        return new ChannelSetup(first ? stretched : a, first ? b : stretched, links);
     }
 
     private static Station station(Dice dice, int links) {

@@ -14,6 +14,7 @@ import dev.verbatim.fastpath.SendResult;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Expectations;
 import dev.verbatim.model.channel.ChannelAction.AccessKind;
+import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -51,7 +52,8 @@ final class ChannelUser {
         this.model = model;
         this.channel = channel;
         exposedMemory = owner.arena.allocate(ChannelSetup.EXPOSED_BYTES, Long.BYTES);
-        exposure = owner.tryExpose(exposedMemory);
+        exposure = Exposures.tryExpose(
+                owner.endpoint, exposedMemory, Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
         handle = exposure == null
                 ? null
                 : RemoteMemory.fromBytes(exposure.handle().toBytes());
@@ -136,7 +138,7 @@ final class ChannelUser {
             Payload kept = new Payload(room.tag(), room.length() * Math.max(0, action.percent()) / 100);
             // The part that is not sent is written too, so that there is something to leave behind.
             claim.put(0, MemorySegment.ofArray(new Payload(0, room.length()).bytes()), 0, room.length());
-            claim.put(0, MemorySegment.ofArray(kept.bytes()), 0, kept.length());
+            kept.writeTo(claim);
             meanwhile.run();
             if (action.percent() < 0) {
                 claim.abort();
@@ -224,10 +226,7 @@ final class ChannelUser {
         }
         int position = index % retained.size();
         Retained chosen = retained.remove(position);
-        expectBytes(
-                "retained " + chosen.payload(),
-                chosen.message().toByteArray(),
-                chosen.payload().bytes());
+        chosen.payload().expectIn(model.end + "'s retention", chosen.message());
         chosen.message().close();
         if (position > 0) {
             owner.reach(ChannelOutcome.RELEASED_OUT_OF_ORDER);
@@ -382,7 +381,7 @@ final class ChannelUser {
 
     private Payload check(Message message) {
         Payload payload = model.deliver(message.tag(), message.length());
-        expectBytes(payload, message.toByteArray(), payload.bytes());
+        payload.expectIn(model.end, message);
         if (payload.length() == 0) {
             owner.reach(ChannelOutcome.EMPTY_MESSAGE);
         }

@@ -28,7 +28,7 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /** The sums that the counters must keep. A lost credit shows nowhere else, as a channel just takes a slower path. */
-final class Conservation {
+public final class Conservation {
     private Conservation() {}
 
     /** Returns how many credits of one direction are on the wire, as packets or as credits coming back. */
@@ -60,7 +60,7 @@ final class Conservation {
     }
 
     /** Checks what holds at every step of an endpoint. */
-    static void expectWithinLimits(Endpoint endpoint) {
+    public static void expectWithinLimits(Endpoint endpoint) {
         Counters counters = endpoint.counters();
         EndpointConfig config = endpoint.config();
         expectAtMost(counters, BUFFERS_POSTED, counters.get(BUFFERS_IN_USE));
@@ -75,12 +75,12 @@ final class Conservation {
     }
 
     /** Returns whether the only buffers out of the pool are those that wait in receive queues. */
-    static boolean hasAllBuffers(Endpoint endpoint) {
+    public static boolean hasAllBuffers(Endpoint endpoint) {
         return endpoint.counters().get(BUFFERS_IN_USE) == endpoint.counters().get(BUFFERS_POSTED);
     }
 
     /** Checks an endpoint whose channels have all ended, and whose messages have all been released. */
-    static void expectAllReturned(Endpoint endpoint) {
+    public static void expectAllReturned(Endpoint endpoint) {
         Counters counters = endpoint.counters();
         expectAtMost(counters, RINGS, 0);
         expectAtMost(counters, CHANNELS, 0);

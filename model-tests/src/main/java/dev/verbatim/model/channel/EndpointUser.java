@@ -7,12 +7,8 @@ import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EventHandler;
-import dev.verbatim.fastpath.ExposedMemory;
 import dev.verbatim.fastpath.Message;
-import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Expectations;
-import dev.verbatim.verbs.Access;
-import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -59,20 +55,6 @@ final class EndpointUser implements EventHandler {
 
     UserMemory lend(MemoryKind kind, byte[] contents) {
         return new UserMemory(kind, contents, endpoint.host(), arena);
-    }
-
-    /** Returns null if the limit on pinned memory leaves no room. */
-    @Nullable
-    ExposedMemory tryExpose(MemorySegment memory) {
-        try {
-            return endpoint.expose(memory, Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
-        } catch (VerbsException refusal) {
-            if (refusal.reason() == VerbsException.Reason.PIN_LIMIT
-                    && endpoint.config().get(Setting.PIN_LIMIT) > 0) {
-                return null;
-            }
-            throw refusal;
-        }
     }
 
     int poll(ChannelAction.Poll poll) {

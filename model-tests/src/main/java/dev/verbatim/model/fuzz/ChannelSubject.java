@@ -1,48 +1,87 @@
 package dev.verbatim.model.fuzz;
 
+import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Mix;
 import dev.verbatim.model.channel.ChannelActions;
 import dev.verbatim.model.channel.ChannelChain;
 import dev.verbatim.model.channel.ChannelOutcome;
 import dev.verbatim.model.channel.ChannelSetup;
+import dev.verbatim.model.episode.Episode;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
-import dev.verbatim.verbs.Host;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 
-/** Channels between two endpoints, whose settings differ. */
+/** Endpoints and channels, whose settings differ. */
 final class ChannelSubject implements Subject<ChannelSubject.Settings> {
     private static final int SCENES = 40;
+    private static final int EPISODES = 4;
     private static final int DEVICES = 2;
 
-    /** With {@code destructive} faults the workload is a {@link Conversation}, which can judge them. */
-    record Settings(ChannelSetup setup, boolean destructive) {}
+    /** What a seed runs. */
+    sealed interface Settings {}
+
+    private record Chain(ChannelSetup setup, Mix<ChannelActions.Scene> mix) implements Settings {}
+
+    private record Episodes(ChannelSetup setup, Mix<Episode.Topic> mix) implements Settings {}
+
+    /** The one workload that can judge destructive faults wherever they strike. */
+    private record Talk(ChannelSetup setup) implements Settings {}
 
     @Override
     public Settings settings(RandomGenerator random) {
-        return new Settings(ChannelSetup.draw(random), new Dice(random).oneIn(4));
+        Dice dice = new Dice(random);
+        int share = random.nextInt(10);
+        if (share < 5) {
+            return new Episodes(ChannelSetup.draw(random, End.LINKS), Episode.USUAL.vary(random));
+        }
+        ChannelSetup drawn = ChannelSetup.draw(random);
+        ChannelSetup setup = dice.oneIn(4) ? drawn.stretch(random) : drawn;
+        return share < 8
+                ? new Chain(setup, dice.oneIn(3) ? ChannelActions.USUAL : ChannelActions.USUAL.vary(random))
+                : new Talk(setup);
     }
 
     @Override
     public Faults faults(Settings settings) {
-        return settings.destructive() ? Faults.destructive() : Faults.hostile();
+        return settings instanceof Talk ? Faults.destructive() : Faults.hostile();
     }
 
     @Override
     public void run(Simulation sim, DeviceProfile profile, Settings settings) {
-        Host a = sim.addHost("a", profile, DEVICES);
-        Host b = sim.addHost("b", profile, DEVICES);
         sim.mark("channel: damage reported", false);
         sim.mark("channel: damage ridden out", false);
-        if (settings.destructive()) {
-            new Conversation(sim, settings.setup()).run(a.name(), b.name());
-            return;
-        }
-        try (ChannelChain chain = new ChannelChain(a, b, settings.setup())) {
-            sim.workload(SCENES, ChannelActions::draw).forEach(scene -> scene.forEach(chain::apply));
-            chain.finish();
-            Subject.markAll(sim, "channel", ChannelOutcome.values(), chain.reached());
+        sim.mark("channel: reconnected after damage", false);
+        switch (settings) {
+            case Episodes(ChannelSetup setup, Mix<Episode.Topic> mix) -> {
+                Set<Episode.Topic> played = EnumSet.noneOf(Episode.Topic.class);
+                EndpointConfig near = setup.a().simulated();
+                EndpointConfig far = setup.b().simulated();
+                int number = 0;
+                for (Episode episode : sim.workload(EPISODES, random -> Episode.draw(random, mix))) {
+                    episode.play(sim, profile, near, far, Integer.toString(number++));
+                    played.add(episode.topic());
+                }
+                Subject.markAll(sim, "channel", Episode.Topic.values(), played);
+            }
+            case Talk(ChannelSetup setup) ->
+                new Conversation(sim, setup)
+                        .run(
+                                sim.addHost("a", profile, DEVICES).name(),
+                                sim.addHost("b", profile, DEVICES).name());
+            case Chain(ChannelSetup setup, Mix<ChannelActions.Scene> mix) -> {
+                try (ChannelChain chain = new ChannelChain(
+                        sim.addHost("a", profile, DEVICES), sim.addHost("b", profile, DEVICES), setup)) {
+                    sim.workload(SCENES, random -> ChannelActions.draw(random, mix))
+                            .forEach(scene -> scene.forEach(chain::apply));
+                    chain.finish();
+                    Subject.markAll(sim, "channel", ChannelOutcome.values(), chain.reached());
+                }
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ import static dev.verbatim.model.chain.Expectations.expect;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
+import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.RetainedMessage;
@@ -11,23 +12,27 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.channel.ChannelSetup;
 import dev.verbatim.sim.Simulation;
-import dev.verbatim.verbs.DevicePort;
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 
 /**
  * A client and a server that use a channel's blocking calls while things break. Each must be given an exact prefix of what
- * the other sent; a call may fail only after a destructive fault, and must then do so well before its own timeout.
+ * the other sent; a call may fail only after a destructive fault, and must then do so well before its own timeout and
+ * with a kind that the fault explains. They then start again on the same endpoints, which must work unless a device has failed.
  */
 final class Conversation {
     private static final int LINES = 25;
@@ -36,6 +41,9 @@ final class Conversation {
     private static final Duration SET_UP_TIMEOUT = Duration.ofSeconds(8);
     private static final Duration DEADLINE = Duration.ofSeconds(15);
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
+
+    /** Longer than a partition, a port's outage or a restart. */
+    private static final Duration RECOVERY = Duration.ofSeconds(3);
 
     /** One message, whose bytes follow from its tag. The receiver may be slow to ask for it. */
     private record Line(boolean fromClient, int tag, int length, boolean onHeap, int delayMicros) {
@@ -59,8 +67,8 @@ final class Conversation {
     private final Simulation sim;
     private final ChannelSetup setup;
     private final List<Line> lines;
-    private boolean listening;
-    private boolean serverEnded;
+    private boolean accepting;
+    private boolean serverHasGivenUp;
 
     Conversation(Simulation sim, ChannelSetup setup) {
         this.sim = sim;
@@ -76,29 +84,75 @@ final class Conversation {
     }
 
     private void serve(Host host) {
+        accepting = false;
         try {
-            talk(host, setup.b(), false, endpoint -> {
+            converse(host, setup.b(), endpoint -> {
                 endpoint.listen(host.resolve(host.name() + ":" + PORT));
-                listening = true;
-                return endpoint.accept(SET_UP_TIMEOUT);
+                while (!hasStruck(Fault.DEVICE_ERROR)) {
+                    accepting = true;
+                    Channel channel;
+                    try {
+                        channel = endpoint.accept(CALL_TIMEOUT.multipliedBy(10));
+                    } finally {
+                        accepting = false;
+                    }
+                    attempt(endpoint, false, 0, () -> channel);
+                }
             });
-        } finally {
-            serverEnded = true;
+            serverHasGivenUp = true;
+        } catch (VerbsException end) {
+            expect("why the server stopped", end.reason(), VerbsException.Reason.INTERRUPTED);
         }
     }
 
     private boolean call(Host host, String server) {
-        await(host, () -> listening || serverEnded);
-        talk(host, setup.a(), true, endpoint -> endpoint.connect(host.resolve(server + ":" + PORT), SET_UP_TIMEOUT));
-        await(host, () -> serverEnded);
+        converse(host, setup.a(), endpoint -> {
+            int explained = 0;
+            while (!hasStruck(Fault.DEVICE_ERROR)) {
+                await(host, () -> accepting || hasStruck(Fault.DEVICE_ERROR));
+                if (attempt(
+                        endpoint,
+                        true,
+                        explained,
+                        () -> endpoint.connect(host.resolve(server + ":" + PORT), SET_UP_TIMEOUT))) {
+                    sim.mark("channel: reconnected after damage", explained > 0);
+                    break;
+                }
+                explained = damage().size();
+                host.sleep(RECOVERY);
+            }
+        });
+        await(host, () -> accepting || serverHasGivenUp);
         return true;
     }
 
-    private void talk(Host host, ChannelSetup.Station station, boolean client, Function<Endpoint, Channel> open) {
+    /** Opens an endpoint, as often as damage makes that necessary, and uses it. */
+    private void converse(Host host, ChannelSetup.Station station, Consumer<Endpoint> use) {
+        for (int explained = 0; !hasStruck(Fault.DEVICE_ERROR); host.sleep(RECOVERY)) {
+            try (Endpoint endpoint = Endpoint.open(host, config(station))) {
+                use.accept(endpoint);
+                return;
+            } catch (VerbsException failure) {
+                if (failure.reason() == VerbsException.Reason.INTERRUPTED) {
+                    throw failure;
+                }
+                judge(failure, explained, Duration.ZERO);
+                explained = damage().size();
+            }
+        }
+    }
+
+    /**
+     * Holds the whole conversation on a new channel, and returns whether it ended in order.
+     *
+     * @param explained how many destructive faults are too old to excuse a failure
+     */
+    private boolean attempt(Endpoint endpoint, boolean client, int explained, Supplier<Channel> open) {
+        Host host = endpoint.host();
         long callNanos = host.nanoTime();
-        try (Arena arena = host.openArena();
-                Endpoint endpoint = Endpoint.open(host, config(station))) {
-            Channel channel = open.apply(endpoint);
+        Channel channel = null;
+        try (Arena arena = host.openArena()) {
+            channel = open.get();
             for (Line line : lines) {
                 callNanos = host.nanoTime();
                 if (line.fromClient() == client) {
@@ -110,10 +164,57 @@ final class Conversation {
             }
             callNanos = host.nanoTime();
             channel.shutdown(CALL_TIMEOUT);
-            sim.mark("channel: damage ridden out", Subject.isDamaged(sim));
+            channel.close();
+            sim.mark("channel: damage ridden out", damage().size() > explained);
+            return true;
         } catch (VerbsException failure) {
-            judge(failure, Duration.ofNanos(host.nanoTime() - callNanos));
+            if (failure.reason() == VerbsException.Reason.INTERRUPTED) {
+                throw failure;
+            }
+            if (channel != null) {
+                expectLost(channel, failure);
+            }
+            judge(failure, explained, Duration.ofNanos(host.nanoTime() - callNanos));
+            return false;
         }
+    }
+
+    /** A call on an open channel fails only with the channel, and for the reason that the channel then gives. */
+    private void expectLost(Channel channel, VerbsException failure) {
+        Set<Kind> allowed = EnumSet.of(Kind.DISCONNECTED, Kind.UNREACHABLE);
+        if (hasStruck(Fault.QUEUE_PAIR_ERROR) || hasStruck(Fault.DEVICE_ERROR)) {
+            allowed.add(Kind.WORK_FAILED);
+        }
+        if (hasStruck(Fault.SETUP_FAILURE) || hasStruck(Fault.DEVICE_ERROR)) {
+            allowed.add(Kind.LOCAL_FAILURE);
+        }
+        if (hasStruck(Fault.HOST_CRASH) || hasStruck(Fault.DEVICE_ERROR)) {
+            allowed.add(Kind.PEER_SILENT);
+        }
+        if (hasStruck(Fault.HOST_CRASH)) {
+            // A channel that brought a message is handed to its user, even if its set-up then never ends.
+            allowed.add(Kind.TIMED_OUT);
+        }
+        boolean closed = channel.endpoint().progressUntil(() -> channel.state() == Channel.State.CLOSED, RECOVERY);
+        Kind kind = channel.failure().map(ChannelException::kind).orElse(Kind.CLOSED);
+        if (!closed || !allowed.contains(kind) || !(failure instanceof ChannelException)) {
+            throw new AssertionError(
+                    "a call failed on a channel that is " + channel.state() + " by " + kind + ", where " + damage()
+                            + " allow only " + allowed,
+                    failure);
+        }
+        channel.close();
+    }
+
+    private List<Fault> damage() {
+        return sim.injections().stream()
+                .map(Injection::fault)
+                .filter(fault -> !fault.isSurvivable())
+                .toList();
+    }
+
+    private boolean hasStruck(Fault fault) {
+        return damage().contains(fault);
     }
 
     private static void say(Channel channel, Line line, Arena arena) {
@@ -135,9 +236,10 @@ final class Conversation {
         }
     }
 
-    private void judge(VerbsException failure, Duration waited) {
-        if (!Subject.isDamaged(sim)) {
-            throw new AssertionError("a call failed, though nothing is damaged: " + failure.getMessage(), failure);
+    private void judge(VerbsException failure, int explained, Duration waited) {
+        if (damage().size() <= explained) {
+            throw new AssertionError(
+                    "a call failed, though no new damage explains it: " + failure.getMessage(), failure);
         }
         if (failure instanceof ChannelException lost && lost.kind() == ChannelException.Kind.PROTOCOL_VIOLATION) {
             throw new AssertionError("an honest peer is blamed: " + failure.getMessage(), failure);
@@ -149,15 +251,7 @@ final class Conversation {
     }
 
     private static EndpointConfig config(ChannelSetup.Station station) {
-        return EndpointConfig.defaults()
-                .with(station.settings())
-                .with(
-                        Setting.DEVICES,
-                        IntStream.range(0, station.devices())
-                                .mapToObj(each -> DevicePort.parse("sim" + each))
-                                .toList())
-                .with(Setting.PEER_TIMEOUT, PEER_TIMEOUT)
-                .with(Setting.TIMEOUT, SET_UP_TIMEOUT);
+        return station.simulated().with(Setting.PEER_TIMEOUT, PEER_TIMEOUT).with(Setting.TIMEOUT, SET_UP_TIMEOUT);
     }
 
     /** The simulation's time limit ends a wait that nothing else does. */

@@ -1,6 +1,7 @@
 package dev.verbatim.model.channel;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static dev.verbatim.model.chain.Expectations.expect;
+import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
@@ -11,6 +12,7 @@ import dev.verbatim.fastpath.Message;
 import dev.verbatim.fastpath.RendezvousMode;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.ConnectionRequest;
@@ -25,14 +27,21 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** An endpoint that serves one honest client while rogue peers come and go. */
-final class Siege implements AutoCloseable {
+public final class Siege implements AutoCloseable {
+    static final int WINDOW = 8;
+    static final long MAX_MESSAGE_BYTES = 1 << 16;
+
     /** What the honest client's messages are made of, and no rogue may ever see. */
     private static final byte SECRET = (byte) 0xA7;
 
@@ -51,25 +60,29 @@ final class Siege implements AutoCloseable {
     private final Deque<RetainedMessage> toAnswer = new ArrayDeque<>();
     private final List<RetainedMessage> roguesMessages = new ArrayList<>();
     private final Arena arena;
-    private Channel served;
-    private RoguePeer rogue;
+    private @Nullable Channel served;
+    private @Nullable RoguePeer rogue;
+
+    /** Whether the service answers a rogue's messages, which makes more things legal for it. */
+    private boolean answering = true;
+
     private int lastTag;
 
     /** With one rail, no address that a rogue makes up is ever connected to. */
-    Siege(Host victimHost, Host clientHost, Host rogueHost, int rails, long seed) {
+    public Siege(Host victimHost, Host clientHost, Host rogueHost, int rails, long seed) {
         random = new SplittableRandom(seed);
         dice = new Dice(random);
         host = victimHost;
         arena = host.openArena();
         EndpointConfig config = EndpointConfig.defaults()
                 .with(Setting.RAILS, rails)
-                .with(Setting.WINDOW, 8)
+                .with(Setting.WINDOW, WINDOW)
                 .with(Setting.BUFFER_BYTES, 1024)
                 .with(Setting.POOL_INITIAL, 64)
                 .with(Setting.POOL_GROWTH, 32)
                 .with(Setting.SHARED_RECEIVES, dice.oneIn(2))
                 .with(Setting.SHARED_RECEIVES_INITIAL, 16)
-                .with(Setting.MAX_MESSAGE_BYTES, 1L << 16)
+                .with(Setting.MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES)
                 .with(Setting.RING_SLOTS, 4)
                 .with(Setting.RING_SLOT_BYTES, 160)
                 .with(Setting.RING_THRESHOLD, dice.pick(0, 0, 2))
@@ -86,25 +99,66 @@ final class Siege implements AutoCloseable {
     }
 
     /** Lets one rogue do its worst, and checks that this costs no more than its own channel. */
-    void rideOutRogue() {
-        try (RoguePeer opened = new RoguePeer(rogueDevice, random)) {
-            rogue = opened;
-            if (connectRogue()) {
-                for (int left = random.nextInt(16); left > 0 && isRogueConnected(); left--) {
+    public void rideOutRogue() {
+        withRogue(peer -> {
+            if (connect(peer)) {
+                for (int left = random.nextInt(16); left > 0 && isConnected(peer); left--) {
                     sendHonestly();
-                    rogue.misbehave();
+                    peer.misbehave();
                     if (!dice.oneIn(3)) {
-                        pumpUntil("the rogue's packets to arrive", rogue::poll);
+                        pumpUntil("the rogue's packets to arrive", peer::poll);
                     }
                 }
-                rogue.send(new byte[] {1, 2, 3});
+                peer.send(new byte[] {1, 2, 3});
             }
+        });
+    }
+
+    /** Lets a rogue break one rule, and checks that it is blamed for that. */
+    public void punish(Breach breach) {
+        answering = false;
+        withRogue(peer -> {
+            Channel channel = call(peer, breach.greeting.apply(new Hello(1, 0, 8, 1024, 0, 1 << 20, 0).toBytes()));
+            pumpUntil(
+                    "the end of the set-up",
+                    () -> channel.state() != Channel.State.CONNECTING
+                            && requireNonNull(peer.connection).poll() != Connection.State.CONNECTING);
+            switch (breach.prelude) {
+                case GREETING, NOTHING -> {}
+                case RING -> {
+                    // Behind a gap, so that the rogue's first packet is still to come.
+                    IntStream.of(2, 3).forEach(ahead -> peer.send(Breach.message(ahead)));
+                    pumpUntil("a ring", peer::hasRing);
+                }
+                case COPYING -> {
+                    peer.send(Breach.request(100, false, List.of()));
+                    pumpUntil("a grant", () -> peer.granted);
+                }
+                case ANNOUNCED -> {
+                    channel.trySend(0, arena.allocate(RoguePeer.LARGE_BYTES));
+                    pumpUntil("a request", () -> peer.requested);
+                }
+            }
+            breach.deed.accept(peer);
+            pumpUntil("the end of a channel after " + breach, () -> channel.state() == Channel.State.CLOSED);
+            expect(
+                    "the end of a channel after " + breach,
+                    channel.failure().map(ChannelException::kind).orElse(null),
+                    ChannelException.Kind.PROTOCOL_VIOLATION);
+        });
+        answering = true;
+    }
+
+    private void withRogue(Consumer<RoguePeer> deeds) {
+        try (RoguePeer peer = new RoguePeer(rogueDevice, random)) {
+            rogue = peer;
+            deeds.accept(peer);
             sendHonestly();
             pumpUntil(
                     "the rogue's channel to close",
-                    () -> victim.channels().equals(List.of(served)) && unanswered.isEmpty());
-            rogue.loot().forEach(Siege::expectNoSecret);
-            if (rogue.ringWrites > 0) {
+                    () -> victim.channels().equals(List.of(requireNonNull(served))) && unanswered.isEmpty());
+            peer.loot().forEach(Siege::expectNoSecret);
+            if (peer.ringWrites > 0) {
                 seen.add("ring written");
             }
         }
@@ -114,7 +168,7 @@ final class Siege implements AutoCloseable {
     }
 
     /** Ends the honest channel in order, and checks that the rogues have left nothing behind. */
-    void finish() {
+    public void finish() {
         honest.startShutdown(Pump.PATIENCE);
         pumpUntil(
                 "an orderly end",
@@ -123,35 +177,42 @@ final class Siege implements AutoCloseable {
         Conservation.expectAllReturned(victim);
     }
 
-    private boolean connectRogue() {
-        byte[] hello = dice.oneIn(4) ? rogue.forger.damage(rogue.forger.hello()) : rogue.forger.hello();
+    private boolean connect(RoguePeer peer) {
+        byte[] hello = dice.oneIn(4) ? peer.forger.damage(peer.forger.hello()) : peer.forger.hello();
         byte[] privateData = Arrays.copyOf(hello, Math.min(hello.length, Connection.MAX_CONNECT_BYTES));
         if (dice.oneIn(4)) {
-            try (Listener listener = rogueDevice.host().listen(anyPortOf(rogueDevice))) {
-                victim.startConnect(listener.address(), Pump.PATIENCE);
-                pumpUntil("the victim to call", () -> accept(listener, privateData));
-            }
+            call(peer, privateData);
         } else {
-            rogue.connection = rogue.queuePair.startConnect(address, privateData, Pump.PATIENCE);
+            peer.connection = peer.queuePair.startConnect(address, privateData, Pump.PATIENCE);
         }
-        pumpUntil("an answer to the rogue", () -> rogue.connection.poll() != Connection.State.CONNECTING);
-        if (!isRogueConnected()) {
+        pumpUntil(
+                "an answer to the rogue", () -> requireNonNull(peer.connection).poll() != Connection.State.CONNECTING);
+        if (!isConnected(peer)) {
             seen.add("greeting refused");
         }
-        return isRogueConnected();
+        return isConnected(peer);
     }
 
-    private boolean accept(Listener listener, byte[] privateData) {
+    /** Has the victim call the rogue, which answers with a greeting. */
+    private Channel call(RoguePeer peer, byte[] greeting) {
+        try (Listener listener = rogueDevice.host().listen(anyPortOf(rogueDevice))) {
+            Channel channel = victim.startConnect(listener.address(), Pump.PATIENCE);
+            pumpUntil("the victim to call", () -> accept(peer, listener, greeting));
+            return channel;
+        }
+    }
+
+    private static boolean accept(RoguePeer peer, Listener listener, byte[] privateData) {
         try (ConnectionRequest request = listener.poll()) {
             if (request != null) {
-                rogue.connection = request.startAccept(rogue.queuePair, privateData, Pump.PATIENCE);
+                peer.connection = request.startAccept(peer.queuePair, privateData, Pump.PATIENCE);
             }
             return request != null;
         }
     }
 
-    private boolean isRogueConnected() {
-        return rogue.connection.poll() == Connection.State.ESTABLISHED;
+    private static boolean isConnected(RoguePeer peer) {
+        return requireNonNull(peer.connection).poll() == Connection.State.ESTABLISHED;
     }
 
     private void sendHonestly() {
@@ -168,20 +229,21 @@ final class Siege implements AutoCloseable {
                 rogue.poll();
             }
             int work = victim.poll(new Service()) + client.poll(this::onAnswer) + answer();
-            assertThat(honest.failure()).isEmpty();
+            expect("the honest channel's failure", honest.failure(), Optional.empty());
             if (condition.getAsBoolean()) {
                 return;
             }
-            assertThat(work > 0 || host.tryIdle(deadline))
-                    .as("waiting for %s", goal)
-                    .isTrue();
+            if (work == 0 && !host.tryIdle(deadline)) {
+                throw new AssertionError("a stall, where the model allows only " + goal);
+            }
         }
     }
 
     private int answer() {
         int answered = 0;
         while (!toAnswer.isEmpty()
-                && served.trySend(toAnswer.peek().tag(), toAnswer.peek().toByteArray(), 0)
+                && requireNonNull(served)
+                        .trySend(toAnswer.element().tag(), toAnswer.element().toByteArray(), 0)
                         .accepted()) {
             toAnswer.remove().close();
             answered++;
@@ -191,8 +253,11 @@ final class Siege implements AutoCloseable {
 
     private void onAnswer(Message message) {
         Payload expected = unanswered.remove();
-        assertThat(message.tag()).isEqualTo(expected.tag());
-        assertThat(message.toByteArray()).isEqualTo(secret(expected.length()));
+        expect("the tag of an answer", message.tag(), expected.tag());
+        expect(
+                "the first wrong byte of an answer",
+                Arrays.mismatch(message.toByteArray(), secret(expected.length())),
+                -1);
     }
 
     private final class Service implements EventHandler {
@@ -217,13 +282,13 @@ final class Siege implements AutoCloseable {
                 roguesMessages.add(message.retain());
             }
             int length = dice.pick(3, 21, RoguePeer.LARGE_BYTES);
-            if (channel.isOpen() && length <= channel.maxMessageBytes()) {
+            if (answering && channel.isOpen() && length <= channel.maxMessageBytes()) {
                 channel.trySend(0, arena.allocate(length));
             }
         }
 
         @Override
-        public void onClosed(Channel channel, ChannelException cause) {
+        public void onClosed(Channel channel, @Nullable ChannelException cause) {
             if (cause != null && (channel.equals(served) || cause.kind() == ChannelException.Kind.LOCAL_FAILURE)) {
                 throw new AssertionError("a rogue harmed another channel, or got past the checks", cause);
             }

@@ -1,7 +1,11 @@
 package dev.verbatim.model.channel;
 
+import static dev.verbatim.model.chain.Expectations.expect;
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.model.chain.Dice;
@@ -19,10 +23,13 @@ import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A peer on the raw SPI that follows the protocol just far enough to break it in depth. */
 final class RoguePeer implements AutoCloseable {
@@ -35,8 +42,16 @@ final class RoguePeer implements AutoCloseable {
 
     final QueuePair queuePair;
     final Forger forger;
+
+    @Nullable
     Connection connection;
+
     int ringWrites;
+
+    /** Whether the victim has announced a large message, and granted the fragments of one. */
+    boolean requested;
+
+    boolean granted;
 
     private final RandomGenerator random;
     private final Dice dice;
@@ -45,9 +60,10 @@ final class RoguePeer implements AutoCloseable {
     private final MemoryRegion buffers;
     private final MemoryRegion offered;
     private final Header header = new Header();
-    private Control.RingOffer ring;
+    private Control.@Nullable RingOffer ring;
     private int sequence = Wire.ORIGIN;
     private int transfer = Wire.ORIGIN;
+    private Control lastControl = new Control.Probe();
     private int sends;
     private int unfinishedSends;
 
@@ -87,22 +103,22 @@ final class RoguePeer implements AutoCloseable {
     /** Sends one packet, or writes to the victim's ring. */
     void misbehave() {
         if (ring != null && dice.oneIn(2)) {
-            writeToRing();
+            writeToRing(ring);
             return;
         }
         byte[] packet = switch (random.nextInt(10)) {
             case 0, 1, 2, 3 -> Forger.packet(PacketType.MESSAGES, sequence++, forger.records());
             case 4, 5 -> {
                 transfer = sequence++;
-                yield Forger.packet(
-                        PacketType.REQUEST, transfer, forger.request().toBytes());
+                LargeRequest request = forger.request();
+                expect("a request after its byte form", LargeRequest.fromBytes(request.toBytes()), request);
+                yield Forger.packet(PacketType.REQUEST, transfer, request.toBytes());
             }
             case 6 ->
                 dice.oneIn(2)
                         ? Forger.packet(PacketType.CREDIT, 0, new byte[0])
                         : Forger.packet(PacketType.FRAGMENT, transfer, forger.fragment());
-            default ->
-                Forger.packet(PacketType.CONTROL, 0, forger.control(transfer).toBytes());
+            default -> encode(forger.control(transfer));
         };
         send(sometimesDamaged(packet));
     }
@@ -112,6 +128,25 @@ final class RoguePeer implements AutoCloseable {
         queuePair.postSend(buffer, buffers, (long) buffer * BUFFER_BYTES, packet.length, SendFlags.SIGNALED);
     }
 
+    void tell(Control... controls) {
+        Stream.of(controls).map(this::encode).forEach(this::send);
+    }
+
+    /** Names the start of the memory that it offers, once for each of some rails. */
+    List<RemoteRegion> regions(int rails, int length) {
+        return Collections.nCopies(rails, offered.remote().slice(0, length));
+    }
+
+    boolean hasRing() {
+        return ring != null;
+    }
+
+    /** Fills the ring's first slot. If the ring wants immediate data, that names any slot. */
+    void writeSlot(int named, byte[] bytes) {
+        SendBatch write = write(0, bytes);
+        queuePair.post(requireNonNull(ring).immediate() ? write.immediate(named) : write);
+    }
+
     /** Returns all that the victim has given it, by any way. */
     List<byte[]> loot() {
         return Stream.of(buffers.segment().asSlice(0, RECEIVES * BUFFER_BYTES), offered.segment())
@@ -119,25 +154,41 @@ final class RoguePeer implements AutoCloseable {
                 .toList();
     }
 
-    private void writeToRing() {
-        RemoteRegion target = ring.regions().getFirst();
+    /** Also checks the codec: controls are equal if and only if their bytes are. */
+    private byte[] encode(Control control) {
+        byte[] body = control.toBytes();
+        expect(
+                "a control equals the one before",
+                control.equals(lastControl),
+                Arrays.equals(body, lastControl.toBytes()));
+        lastControl = Control.fromBytes(body);
+        expect("a control after its byte form", lastControl, control);
+        return Forger.packet(PacketType.CONTROL, 0, body);
+    }
+
+    private void writeToRing(Control.RingOffer ring) {
         int slot = ringWrites++ % ring.slots();
         byte[] bytes = sometimesDamaged(
                 Forger.slot(sometimesDamaged(Forger.packet(PacketType.MESSAGES, sequence++, forger.records()))));
         long offset = (long) slot * ring.slotBytes();
         if (dice.oneIn(8)) {
             // Over whatever is there, even a message that the victim has yet to read.
-            offset = random.nextLong(target.length());
+            offset = random.nextLong(ring.regions().getFirst().length());
         }
-        int buffer = stage(bytes);
-        SendBatch write = domain.newSendBatch(1)
-                .rawWrite(buffer, target.address() + offset, target.key())
-                .buffer(buffers, (long) buffer * BUFFER_BYTES, bytes.length)
-                .flags(SendFlags.SIGNALED);
+        SendBatch write = write(offset, bytes);
         queuePair.post(
                 ring.immediate() != dice.oneIn(12)
                         ? write.immediate(dice.oneIn(12) ? random.nextInt(-1, 9) : slot)
                         : write);
+    }
+
+    private SendBatch write(long offset, byte[] bytes) {
+        RemoteRegion target = requireNonNull(ring).regions().getFirst();
+        int buffer = stage(bytes);
+        return domain.newSendBatch(1)
+                .rawWrite(buffer, target.address() + offset, target.key())
+                .buffer(buffers, (long) buffer * BUFFER_BYTES, bytes.length)
+                .flags(SendFlags.SIGNALED);
     }
 
     private byte[] sometimesDamaged(byte[] bytes) {
@@ -156,11 +207,14 @@ final class RoguePeer implements AutoCloseable {
         header.read(packet, 0, (int) packet.byteSize());
         if (header.type() == PacketType.REQUEST) {
             transfer = header.sequence();
-        } else if (header.type() == PacketType.CONTROL
-                && Control.fromBytes(packet.asSlice(Header.BYTES).toArray(ValueLayout.JAVA_BYTE))
-                        instanceof Control.RingOffer offer) {
-            ring = offer;
-            send(Forger.packet(PacketType.CONTROL, 0, new Control.RingAnswer(true).toBytes()));
+            requested = true;
+        } else if (header.type() == PacketType.CONTROL) {
+            Control control = Control.fromBytes(packet.asSlice(Header.BYTES).toArray(ValueLayout.JAVA_BYTE));
+            granted |= control instanceof Control.Grant;
+            if (control instanceof Control.RingOffer offer) {
+                ring = offer;
+                tell(new Control.RingAnswer(true));
+            }
         }
     }
 
