@@ -111,6 +111,23 @@ class OverlappingCallsTest {
     }
 
     @Test
+    void aThreadThatACrashHasFrozenInsideACallOverlapsNothing() {
+        for (boolean inHandler : List.of(false, true)) {
+            Peers.run(CONFIG, peers -> {
+                if (inHandler) {
+                    peers.in.send(1, new byte[8]);
+                }
+                peers.sim.spawnDaemon("client", host -> peers.client.poll(_ -> host.sleep(TIMEOUT), TIMEOUT));
+                peers.sim.advance(MOMENT);
+                peers.sim.crash("client");
+                assertThat(peers.client.channels()).containsExactly(peers.out);
+                peers.client.abort();
+                assertThat(peers.out.state()).isEqualTo(Channel.State.CLOSED);
+            });
+        }
+    }
+
+    @Test
     void aJobTakesOneThreadAtATime() {
         try (Simulation sim = Simulation.create(1)) {
             Job job = LocalJob.ofSize(2).join(sim.addHost("rank"), 0);

@@ -62,10 +62,11 @@ public final class CallGuard {
         Thread caller = Thread.currentThread();
         Thread last = owner;
         if (last != caller) {
-            if (inCall && last != null) {
+            if (inCall && last != null && !hasCrashed()) {
                 throw overlap(caller, last);
             }
             owner = caller;
+            inCall = false;
         }
         Call call = inCall ? nested : outer;
         inCall = true;
@@ -75,6 +76,11 @@ public final class CallGuard {
     /** Stands for a whole call that neither waits nor runs the program's code. It throws as {@link #enter} does. */
     public void check() {
         enter().close();
+    }
+
+    /** A simulated crash leaves a thread inside its call for good, and a test may still look at the object or close it. */
+    private boolean hasCrashed() {
+        return TaskMonitor.of(inspector).whyAbandoned(object) != null;
     }
 
     private IllegalStateException overlap(Thread caller, Thread inside) {
