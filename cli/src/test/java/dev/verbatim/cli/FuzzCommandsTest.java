@@ -69,6 +69,21 @@ class FuzzCommandsTest {
         Run.of("replay " + Fuzzer.of("echo", _ -> {}).scenario(1).token()).failed(2, "the test 'echo'");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        // Made by commit caedbb7.
+        "verbs, vb-AA4wLjEuMC1TTkFQU0hPVAAFdmVyYnMFAQAKaW5maW5pYmFuZMABAOu92AQ",
+        "pool, vb-AA4wLjEuMC1TTkFQU0hPVAAEcG9vbAUBAAppbmZpbmliYW5k_wEAk2kRFA",
+        "channel, vb-AA4wLjEuMC1TTkFQU0hPVAAHY2hhbm5lbAUBAAppbmZpbmliYW5k_wEAOFI7Mw",
+        "onesided, vb-AA4wLjEuMC1TTkFQU0hPVAAIb25lc2lkZWQFAQAKaW5maW5pYmFuZP8BAPxcZc0"
+    })
+    void aTokenOfTheFirstReleaseStillRuns(String target, String token) {
+        JsonObject replay = Run.of("replay --json " + token).succeeded().json();
+
+        assertThat(replay.get("target").getAsString()).isEqualTo(target);
+        assertThat(replay.get("seed").getAsLong()).isEqualTo(5);
+    }
+
     @Test
     void aReplaySavesItsTraceOrRefusesTheFile(@TempDir Path folder) {
         String replay = "replay " + Target.POOL.scenario(1).token();

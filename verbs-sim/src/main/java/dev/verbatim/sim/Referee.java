@@ -294,7 +294,10 @@ final class Referee implements HandOffScheduler.Supervisor {
                 .map(each -> "as it unwound: " + each + CallSite.of(each));
         String place = CallSite.of(thrown);
         return thrower + " threw " + thrown.toString().strip()
-                + Lines.indented(Stream.of(Stream.of(place.strip()).filter(line -> !line.isEmpty()), root, suppressed)
+                + Lines.indented(Stream.of(
+                                Stream.of(place).filter(line -> !line.isEmpty()).map(line -> "thrown" + line),
+                                root,
+                                suppressed)
                         .flatMap(lines -> lines));
     }
 }

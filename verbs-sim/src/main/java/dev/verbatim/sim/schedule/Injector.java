@@ -69,6 +69,17 @@ public final class Injector {
         return Odds.spreads(seed) && !faults.random().isEmpty();
     }
 
+    /** Returns the most random strikes of a kind. Those that can cost a timeout are rationed, or no deadline would be safe. */
+    public static int budget(Fault fault) {
+        return switch (fault) {
+            case PACKET_LOSS, DUPLICATION, REORDERING -> 10;
+            case DELAY, LATE_DMA, LATE_COMPLETION, TORN_PLACEMENT, THREAD_PAUSE, CLOCK_SKEW -> 100;
+            case PARTITION, PORT_FLAP, QUEUE_PAIR_ERROR, DEVICE_ERROR, HOST_CRASH, SETUP_FAILURE -> 1;
+            case HOST_PAUSE -> 3;
+            case ONE_WAY_PARTITION, REPEATED_PARTITION, REPEATED_CRASH -> 5;
+        };
+    }
+
     private Dice diceOf(long seed, Fault fault) {
         return dice.computeIfAbsent(fault, _ -> new Dice(mix(salt(seed, fault))));
     }

@@ -31,7 +31,7 @@ final class Odds {
             return;
         }
         burstMask = (1L << (fault.isSurvivable() ? choice.nextInt(1, 9) : choice.nextInt(4, 10))) - 1;
-        burstLeft = budget(fault);
+        burstLeft = Injector.budget(fault);
         if (fault == Fault.CLOCK_SKEW) {
             // It lasts all through the run, and has only the boots to strike at.
             burstMask = alone ? 0 : choice.nextInt(2);
@@ -43,7 +43,9 @@ final class Odds {
     private void spread(long seed, Fault fault, @Nullable Map<Fault, Long> census, SplittableRandom choice) {
         if (census == null) {
             burstLeft /= 2;
-            scatter(budget(fault) - burstLeft, 1L << choice.nextInt(SHORTEST_GUESS_BITS, LONGEST_GUESS_BITS + 1));
+            scatter(
+                    Injector.budget(fault) - burstLeft,
+                    1L << choice.nextInt(SHORTEST_GUESS_BITS, LONGEST_GUESS_BITS + 1));
         } else if (census.isEmpty()) {
             // Damage would cut the count short.
             burstLeft = fault.isSurvivable() ? burstLeft : 0;
@@ -96,16 +98,5 @@ final class Odds {
     // The kinds that no mix has were asked for by name, so they are given more room than the other destructive ones.
     private static int twelfthsOfSeeds(Fault fault) {
         return fault.isSurvivable() ? 8 : Faults.destructive().random().contains(fault) ? 3 : 6;
-    }
-
-    // Each fault that can cost an acknowledgement timeout is rationed, or no deadline would be safe.
-    private static int budget(Fault fault) {
-        return switch (fault) {
-            case PACKET_LOSS, DUPLICATION, REORDERING -> 10;
-            case DELAY, LATE_DMA, LATE_COMPLETION, TORN_PLACEMENT, THREAD_PAUSE, CLOCK_SKEW -> 100;
-            case PARTITION, PORT_FLAP, QUEUE_PAIR_ERROR, DEVICE_ERROR, HOST_CRASH, SETUP_FAILURE -> 1;
-            case HOST_PAUSE -> 3;
-            case ONE_WAY_PARTITION, REPEATED_PARTITION, REPEATED_CRASH -> 5;
-        };
     }
 }

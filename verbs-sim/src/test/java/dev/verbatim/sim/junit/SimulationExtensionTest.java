@@ -3,13 +3,19 @@ package dev.verbatim.sim.junit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.fault.FaultMix;
+import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.LinkLayer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -32,6 +38,28 @@ class SimulationExtensionTest {
             SEEDS_RUN.add(sim.seed());
             assertThat(other.getDisplayName()).startsWith("passes");
             assertThat(sim.addHost("a").openDevice().port().linkLayer()).isEqualTo(LinkLayer.INFINIBAND);
+        }
+
+        @SimulationTest(
+                seeds = 40,
+                faults = FaultMix.NONE,
+                with = {Fault.CLOCK_SKEW, Fault.THREAD_PAUSE},
+                without = Fault.THREAD_PAUSE)
+        void picksItsFaults(Simulation sim) {
+            sim.addHost("a").yieldPoint();
+            assertThat(sim.injections()).containsExactly(new Injection(Fault.CLOCK_SKEW, 1));
+        }
+
+        @SimulationTest(timeLimit = 1500, timeUnit = TimeUnit.MILLISECONDS)
+        void outlastsItsLimit(Simulation sim) {
+            sim.spawnDaemon("b", host -> host.sleep(Duration.ofDays(1)));
+            sim.addHost("a").sleep(Duration.ofSeconds(2));
+        }
+
+        @SimulationTest(seeds = 2)
+        void doesNotRepeat(Simulation sim) {
+            SEEDS_RUN.add(sim.seed());
+            SEEDS_RUN.forEach(_ -> sim.spawn("a", Host::name));
         }
 
         @SimulationTest
@@ -88,5 +116,19 @@ class SimulationExtensionTest {
                 .contains("a threw");
         assertThat(run("passes", replay)).isEmpty();
         assertThat(SEEDS_RUN).hasSize(8);
+    }
+
+    @Test
+    void aTestPicksItsFaultsAndItsLimit() {
+        assertThat(run("picksItsFaults", Map.of())).isEmpty();
+        assertThat(run("outlastsItsLimit", Map.of()).getFirst()).hasMessageContaining("time limit of PT1.5S");
+    }
+
+    @Test
+    void aTestThatDoesNotRepeatFailsOnlyOnRequest() {
+        assertThat(run("doesNotRepeat", Map.of())).isEmpty();
+        assertThat(run("doesNotRepeat", Map.of("verbatim.deterministic", "True"))
+                        .getFirst())
+                .hasMessageContaining("took another course");
     }
 }

@@ -4,12 +4,13 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where a program's own code stands, below Verbatim's and the JDK's. */
+/** Where a program's own code stands, below that of Verbatim, the JDK and the usual assertions. */
 public final class CallSite {
-    private static final Pattern LIBRARY = Pattern.compile("(java|jdk|sun|net\\.openhft"
-            + "|dev\\.verbatim\\.(verbs|ibverbs|vbuf|fastpath|onesided)"
-            + "|dev\\.verbatim\\.sim\\.(connect|hca|machine|memory|queue|schedule|time|trace|transport))\\..*"
-            + "|dev\\.verbatim\\.sim\\.(Bodies|Hosts|Fuzzer)");
+    private static final Pattern LIBRARY =
+            Pattern.compile("(java|jdk|sun|org\\.(junit|opentest4j|assertj)|net\\.openhft"
+                    + "|dev\\.verbatim\\.(verbs|ibverbs|vbuf|fastpath|onesided)"
+                    + "|dev\\.verbatim\\.sim\\.(connect|hca|machine|memory|queue|schedule|time|trace|transport))\\..*"
+                    + "|dev\\.verbatim\\.sim\\.(Bodies|Fuzzer|Hosts|Referee|Simulation)");
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
     private static final ClassValue<Boolean> IS_PROGRAM = new ClassValue<>() {
         @Override
