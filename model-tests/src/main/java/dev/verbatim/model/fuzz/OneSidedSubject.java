@@ -28,7 +28,14 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
      * @param odd whether the seed runs a few {@link Openings} instead of the harness
      */
     record Settings(
-            Shape shape, int ranksPerHost, Quirk quirk, Duration timeout, boolean odd, boolean destructive, Mix mix) {}
+            Shape shape,
+            int ranksPerHost,
+            Quirk quirk,
+            Duration timeout,
+            boolean odd,
+            boolean destructive,
+            boolean closesUnderLoad,
+            Mix mix) {}
 
     @Override
     public Settings settings(RandomGenerator random) {
@@ -43,6 +50,7 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
                 Duration.ofMillis(random.nextInt(6000, 9000)),
                 odd,
                 !odd && dice.oneIn(3),
+                random.nextBoolean(),
                 Mix.random(random));
     }
 
@@ -83,6 +91,10 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
             }
             harness.check();
             markPaths(sim, harness);
+            if (settings.closesUnderLoad()) {
+                harness.apply(new Step.Barrier());
+                harness.apply(new Step.Close());
+            }
             harness.finish();
         } catch (AssertionError | VerbsException failure) {
             // The harness passes on a rank's exception as the cause, and that of its own set-up as it is.

@@ -215,6 +215,7 @@ final class Crew implements AutoCloseable {
         } catch (VerbsException failed) {
             if (member.host.nanoTime() >= deadline) {
                 member.judge(failed);
+                Expect.that(losses.isAnyOutOfStep(), "a collective call lasted to its timeout: " + failed);
                 losses.fallOutOfStep(member.rank);
                 return false;
             }

@@ -28,10 +28,12 @@ record Cutoff(Reason reason, Duration after) {
 
     /** Returns how late a call may be that must first hear from a peer's device. */
     static Duration slackOnTheWire(Stage stage) {
+        return mayHaveLostPackets(stage) ? RETRIES : PAUSES;
+    }
+
+    static boolean mayHaveLostPackets(Stage stage) {
         return stage.hasStruck(
-                        fault -> fault == Fault.PACKET_LOSS || fault == Fault.REORDERING || !fault.isSurvivable())
-                ? RETRIES
-                : PAUSES;
+                fault -> fault == Fault.PACKET_LOSS || fault == Fault.REORDERING || !fault.isSurvivable());
     }
 
     boolean interrupts() {

@@ -62,6 +62,8 @@ final class Heaps {
         for (int call = 0; call < calls; call++) {
             if (random.nextInt(6) == 0) {
                 misuse();
+            } else if (random.nextInt(8) == 0) {
+                mismatch(crew.rank(random.nextInt(12)), random.nextInt(4));
             } else if (blocks.isEmpty() || random.nextInt(5) < 3) {
                 allocate(
                         random.nextLong(1, 2 + bytes / random.nextInt(1, 5)),
@@ -129,6 +131,23 @@ final class Heaps {
             Expect.refusal(
                     IllegalArgumentException.class,
                     frees ? () -> heap.free(stray) : () -> heap.allocate(size, alignment));
+        });
+    }
+
+    /** One rank gives another argument than the rest, or names another window. */
+    private void mismatch(int culprit, int call) {
+        crew.meet(member -> {
+            SymmetricHeap heap = heaps[member.rank];
+            int odd = member.rank == culprit ? 1 : 0;
+            Mistakes.expectMismatch(
+                    crew,
+                    member,
+                    switch (call) {
+                        case 0 -> () -> heap.allocate(1 + odd);
+                        case 1 -> () -> heap.allocate(1, 1 + odd);
+                        case 2 -> () -> heap.free(odd);
+                        default -> (odd == 1 ? member.window() : heap)::close;
+                    });
         });
     }
 

@@ -5,6 +5,7 @@ import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -64,6 +65,13 @@ final class Locking {
                 waitInVain(member, call, holder, Cutoff.of(patience, step.interruptMicros()));
             }
         });
+    }
+
+    /** Asks for a lock that a rank which has just left may hold. Nothing but the wait itself can find that rank gone. */
+    void inherit(int origin, int lock) {
+        if (holder(lock) != FREE && losses.isCut(origin, holder(lock))) {
+            lock(new Step.Lock(origin, lock, -1, -1, 0));
+        }
     }
 
     void unlock(int origin, int lock) {
@@ -149,7 +157,7 @@ final class Locking {
     private void takeFromTheLost(Member member, int lock, int holder) {
         Window window = member.window();
         try {
-            window.lock(0, wordOf(lock));
+            window.lock(0, wordOf(lock), ChronoUnit.FOREVER.getDuration());
             throw new AssertionError("a lock was taken while the lost rank " + holder + " held it");
         } catch (VerbsException failure) {
             if (!String.valueOf(failure.getMessage()).contains("cannot release it")) {

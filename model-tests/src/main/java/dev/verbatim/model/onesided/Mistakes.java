@@ -6,6 +6,7 @@ import dev.verbatim.onesided.OneSided;
 import dev.verbatim.onesided.Pinning;
 import dev.verbatim.onesided.Sharing;
 import dev.verbatim.onesided.Statistic;
+import dev.verbatim.onesided.SymmetricHeap;
 import dev.verbatim.onesided.Window;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.VerbsException;
@@ -64,6 +65,23 @@ final class Mistakes {
         Expect.figure(member.world, Statistic.PAGES_UNPINNED, member.world.statistic(Statistic.PAGES_PINNED));
     }
 
+    /** Makes a collective call that does not match those of the other ranks. */
+    static void expectMismatch(Crew crew, Member member, Runnable call, String... names) {
+        try {
+            VerbsException mismatch = Expect.failure(Reason.INVALID, call, names);
+            Expect.that(
+                    String.valueOf(mismatch.getMessage()).contains("do not match") || crew.losses.isDamaged(),
+                    "no mismatch: " + mismatch);
+            member.judgeSuppressed(mismatch);
+        } catch (IllegalArgumentException | VerbsException other) {
+            // A rank that damage keeps from hearing of the mismatch throws the failure of its own part.
+            boolean own = !(other instanceof VerbsException known)
+                    || known.reason() == Reason.PIN_LIMIT
+                    || known.reason() == Reason.OUT_OF_RESOURCES;
+            throw own && crew.losses.isDamaged() ? new Crew.Abandoned() : other;
+        }
+    }
+
     /** One rank makes every mistake that concerns itself alone. */
     void misuse(int origin, int target) {
         try (Arena foreign = Arena.ofConfined()) {
@@ -97,6 +115,9 @@ final class Mistakes {
         crew.on(rank, member -> {
             List<Runnable> calls = callsOn(member);
             calls.addAll(List.of(member.window()::close, member.pin::close, member.world::close, member.world::abort));
+            if (member.window() instanceof SymmetricHeap heap) {
+                calls.addAll(List.of(() -> heap.allocate(1), () -> heap.free(0)));
+            }
             member.world.progressUntil(
                     () -> member.host
                             .spawn("intruder", () -> {
@@ -115,13 +136,7 @@ final class Mistakes {
                 COLLECTIVES.get((step.usual() + 1 + step.odd() % (COLLECTIVES.size() - 1)) % COLLECTIVES.size());
         crew.meet(member -> {
             Runnable call = () -> (member.rank == culprit ? odd : usual).call.accept(member);
-            try {
-                member.judgeSuppressed(Expect.failure(Reason.INVALID, call, "do not match", usual.name, odd.name));
-            } catch (IllegalArgumentException | VerbsException other) {
-                // A rank that damage keeps from hearing of the mismatch throws the failure of its own part.
-                boolean own = !(other instanceof VerbsException known) || known.reason() == Reason.PIN_LIMIT;
-                throw own && crew.losses.isDamaged() ? new Crew.Abandoned() : other;
-            }
+            expectMismatch(crew, member, call, usual.name, odd.name);
         });
     }
 

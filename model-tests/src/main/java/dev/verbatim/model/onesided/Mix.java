@@ -42,6 +42,7 @@ public final class Mix {
         COMPUTE(0, 1),
         MISS(0, 2),
         STAY_AWAY(0, 1),
+        SERVE(0, 1),
         LEAVE(0, 2);
 
         final int neutralWeight;
@@ -124,8 +125,11 @@ public final class Mix {
             case COMPUTE -> new Step.Compute(any, random.nextBoolean());
             case MISS ->
                 new Step.Miss(origin, dice.oneIn(4) ? Step.Waiting.ROOM : dice.pick(Step.Waiting.values()), interrupt);
-            case STAY_AWAY -> new Step.StayAway(any, interrupt);
-            case LEAVE -> new Step.Leave(any, dice.pick(Step.Exit.values()), random.nextBoolean());
+            case STAY_AWAY ->
+                new Step.StayAway(any, dice.pick(Step.Meeting.values()), dice.pick(Pinning.values()), interrupt);
+            case SERVE -> new Step.Serve(any, random.nextBoolean());
+            case LEAVE ->
+                new Step.Leave(any, dice.pick(Step.Exit.values()), random.nextBoolean(), random.nextBoolean());
         };
     }
 

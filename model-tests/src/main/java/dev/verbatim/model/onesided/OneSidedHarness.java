@@ -3,11 +3,8 @@ package dev.verbatim.model.onesided;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -22,6 +19,7 @@ public final class OneSidedHarness implements AutoCloseable {
     private final Visits visits;
     private final Mistakes mistakes;
     private final Stalls stalls;
+    private final Departures departures;
 
     /** False once a step has been cut short, and may have left a window or a pin behind. */
     private boolean tidy = true;
@@ -37,6 +35,7 @@ public final class OneSidedHarness implements AutoCloseable {
         visits = new Visits(crew);
         mistakes = new Mistakes(crew);
         stalls = new Stalls(crew);
+        departures = new Departures(crew, locking);
     }
 
     /** Takes one step, unless an earlier failure rules it out. */
@@ -78,23 +77,7 @@ public final class OneSidedHarness implements AutoCloseable {
         if (hasWindow) {
             accesses.barrier();
         }
-        boolean mayFail = !isIntact();
-        if (mayFail) {
-            // A rank that need not wait for another may be gone before that one has closed.
-            ranks().forEach(one -> ranks().forEach(other -> crew.losses.cut(one, other, Reason.DISCONNECTED)));
-        }
-        try {
-            crew.meet(member -> {
-                try {
-                    member.world.close();
-                } finally {
-                    Mistakes.useClosed(member);
-                    crew.retire(member.rank);
-                }
-            });
-        } catch (Crew.Abandoned failed) {
-            Expect.that(mayFail || !isIntact(), "closing failed");
-        }
+        departures.close();
     }
 
     /** Frees everything, whether or not the run has finished. */
@@ -143,8 +126,10 @@ public final class OneSidedHarness implements AutoCloseable {
             case Step.Watch watch -> stalls.watch(watch);
             case Step.Compute compute -> stalls.compute(compute);
             case Step.Miss miss -> stalls.miss(miss);
-            case Step.StayAway away -> stalls.stayAway(away);
-            case Step.Leave leave -> leave(leave);
+            case Step.StayAway away -> departures.stayAway(away);
+            case Step.Leave leave -> departures.leave(leave);
+            case Step.Close _ -> departures.closeUnderLoad();
+            case Step.Serve serve -> stalls.serve(serve);
         }
     }
 
@@ -178,50 +163,6 @@ public final class OneSidedHarness implements AutoCloseable {
         crew.meet(Member::renewWindow);
         crew.model.clear();
         hasWindow = true;
-    }
-
-    /** The first rank stays, since the controller waits on its host. */
-    private void leave(Step.Leave step) {
-        int rank = 1 + step.rank() % (shape.ranks() - 1);
-        if (crew.isGone(rank)) {
-            return;
-        }
-        if (step.holdsLock()) {
-            locking.tryLock(rank, 0);
-        }
-        boolean dies = (step.exit() == Step.Exit.KILL || step.exit() == Step.Exit.CRASH) && !crew.shareHost(0, rank);
-        IntPredicate leaves = each -> each == rank || (dies && crew.shareHost(each, rank));
-        boolean mismatches = step.exit() == Step.Exit.CLOSE && isIntact();
-        ranks().filter(leaves)
-                .forEach(gone -> ranks().forEach(other -> crew.losses.cut(other, gone, Reason.DISCONNECTED)));
-        if (dies) {
-            ranks().filter(leaves).forEach(each -> crew.on(each, Member::dropAll));
-            crew.kill(rank, step.exit() == Step.Exit.CRASH);
-        } else if (mismatches) {
-            crew.meet(member -> {
-                Runnable call = member.rank == rank ? () -> end(member, member.world::close) : member.world::barrier;
-                member.judgeSuppressed(Expect.failure(Reason.INVALID, call, "close()", "barrier()"));
-            });
-        } else {
-            crew.on(rank, member -> end(member, member.world::abort));
-        }
-    }
-
-    /** Once a rank has ended, nothing may touch the memory of its operations. */
-    private void end(Member member, Runnable ending) {
-        List<MemorySegment> dropped = member.dropAll();
-        try {
-            ending.run();
-        } finally {
-            dropped.forEach(memory -> memory.fill(Member.SCRIBBLE));
-            Mistakes.useClosed(member);
-            member.host.sleep(Duration.ofMillis(5));
-            dropped.forEach(memory -> SequentialMemory.expect(
-                    "the memory of a dropped operation",
-                    SequentialMemory.zeros(memory.byteSize()).fill(Member.SCRIBBLE),
-                    memory));
-            crew.retire(member.rank);
-        }
     }
 
     private void checkPinned(Member member) {

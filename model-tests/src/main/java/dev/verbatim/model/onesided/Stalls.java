@@ -9,12 +9,13 @@ import dev.verbatim.onesided.Pinning;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.onesided.Window;
 import dev.verbatim.verbs.VerbsException;
-import dev.verbatim.verbs.VerbsException.Reason;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Ranks that make no progress or do not come, and the waits that they leave to time out or be interrupted. */
+/** Ranks that make no progress, and the waits that they leave to time out or be interrupted. */
 final class Stalls {
     /** Longer than any timeout of a rank or of its channels. */
     private static final Duration AGES = Duration.ofSeconds(65);
@@ -36,10 +37,40 @@ final class Stalls {
         crew.stall(_ -> true, () -> crew.host(0).sleep(step.forAges() ? AGES : Duration.ofSeconds(1)));
         if (shape.kind() != Shape.Kind.FIREHOSE) {
             crew.onAll(Member::awaitAll);
-            Access.Range range = new Access.Range(target, Shape.DATA_START, shape.regionBytes(), false);
-            Access get = Access.get(range, Step.Memory.HEAP, crew.model.read(target, range.offset(), range.length()));
+            Access get = wholeRegion(target, Shape.DATA_START);
             crew.stall(rank -> rank != origin, () -> crew.on(origin, member -> member.start(get, true)));
         }
+    }
+
+    /** A rank serves moves from within {@code progress}, and from a loop of plain copies too. */
+    void serve(Step.Serve step) {
+        int origin = crew.rank(step.origin());
+        int target = crew.rank(origin + 1);
+        crew.onAll(Member::awaitAll);
+        Access get = wholeRegion(target, shape.dataEnd());
+        AtomicBoolean done = new AtomicBoolean();
+        crew.onAll(member -> {
+            if (member.rank == origin) {
+                try {
+                    member.start(get, true);
+                } finally {
+                    done.set(true);
+                }
+            }
+            while (member.rank == target && !done.get()) {
+                if (step.copies()) {
+                    member.window().get(target, 0, zeros(1));
+                } else {
+                    member.world.progress();
+                }
+                member.host.sleep(Duration.ofMillis(1));
+            }
+        });
+    }
+
+    private Access wholeRegion(int target, int offset) {
+        Access.Range range = new Access.Range(target, offset, shape.regionBytes(), false);
+        return Access.get(range, Step.Memory.HEAP, crew.model.read(target, offset, range.length()));
     }
 
     /** A wait for a condition ends on time, and loses nobody. */
@@ -49,7 +80,7 @@ final class Stalls {
             OneSided world = member.world;
             Expect.that(world.progressUntil(() -> true, Duration.ZERO), "progressUntil missed a condition that held");
             if (cutoff.interrupts()) {
-                cutoff.expect(member, () -> world.progressUntil(() -> false, crew.timeout));
+                cutoff.expect(member, () -> world.progressUntil(() -> false, ChronoUnit.FOREVER.getDuration()));
                 return;
             }
             long start = member.host.nanoTime();
@@ -74,29 +105,6 @@ final class Stalls {
             }
             member.awaitAll();
         });
-    }
-
-    /** All ranks but one call a barrier, fall out of step, and then close a window without waiting for it. */
-    void stayAway(Step.StayAway step) {
-        int absent = crew.rank(step.rank());
-        Cutoff cutoff = Cutoff.of(crew.timeout, step.interruptMicros());
-        Window[] windows = new Window[shape.ranks()];
-        crew.meet(member -> windows[member.rank] = member.world.allocate(1, Pinning.ON_DEMAND));
-        crew.onAll(Member::awaitAll);
-        crew.onAll(member -> {
-            if (member.rank != absent) {
-                losses.fallOutOfStep(member.rank);
-                cutoff.expect(member, member.world::barrier, String.valueOf(absent), " did not call barrier()");
-                Expect.refusal(IllegalStateException.class, member.world::barrier, "out of step");
-                Expect.refusal(
-                        IllegalStateException.class, () -> member.world.allocate(1, Pinning.ON_DEMAND), "out of step");
-                windows[member.rank].close();
-            }
-        });
-        crew.on(
-                absent,
-                member -> Expect.failure(
-                        Reason.NOT_FOUND, () -> windows[absent].put(member.next(), 0, zeros(1)), "has been freed"));
     }
 
     /** One rank waits for a move that nobody answers. It must lose the ranks that it waited for, and no others. */

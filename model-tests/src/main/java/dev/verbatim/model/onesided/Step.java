@@ -54,6 +54,15 @@ public sealed interface Step {
         ROOM
     }
 
+    /** The kinds of collective call. */
+    enum Meeting {
+        BARRIER,
+        NEW_WINDOW,
+        NEW_HEAP,
+        CLOSE_OF_WINDOW,
+        CLOSE
+    }
+
     /** How a rank leaves early. */
     enum Exit {
         ABORT,
@@ -140,13 +149,20 @@ public sealed interface Step {
     /** No rank makes progress for a while. */
     record Compute(int origin, boolean forAges) implements Step {}
 
+    /** The origin gets from a rank that never waits, and calls {@code progress} or only {@code copies}. */
+    record Serve(int origin, boolean copies) implements OfAll {}
+
     /** The origin waits for a rank that does not answer its move. */
     record Miss(int origin, Waiting waiting, int interruptMicros) implements OfAll {}
 
-    /** A rank does not come to a barrier. */
-    record StayAway(int rank, int interruptMicros) implements OfAll {}
+    /** A rank does not make a collective call. */
+    record StayAway(int rank, Meeting meeting, Pinning pinning, int interruptMicros) implements OfAll {}
 
-    record Leave(int rank, Exit exit, boolean holdsLock) implements Step {}
+    /** A rank leaves early. One that dies may first stall until it owes the others all their credits. If it holds a lock, the first rank then asks for that. */
+    record Leave(int rank, Exit exit, boolean holdsLock, boolean stallsFirst) implements Step {}
+
+    /** All ranks close while their puts are in flight. */
+    record Close() implements OfAll {}
 
     /** Draws a step that any provider can take quickly. */
     static Step random(RandomGenerator random) {

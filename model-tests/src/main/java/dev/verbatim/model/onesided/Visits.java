@@ -77,6 +77,8 @@ final class Visits {
                 Expect.figure(member.world, Statistic.PINNED_BYTES, pinnedBefore[member.rank]);
             }
             checkNoFirehoses(member.world);
+            // At once, for the quota of the closed window must be free by now on every rank.
+            fillFromMainWindow(member, zeros(shape.kind() == Shape.Kind.FIREHOSE ? shape.sideBytes() : 0));
         });
     }
 

@@ -95,6 +95,25 @@ class OneSidedRegressionTest {
         });
     }
 
+    @Test
+    void aRankThatCrashesWithEveryCreditUsedUpIsFoundGone() {
+        SimulatedRanks.runJobs(sim, 2, job -> {
+            OneSided world = OneSided.open(job, SMALL);
+            Window window = world.allocate(32 * PAGE, Pinning.ON_DEMAND);
+            if (world.rank() == 1) {
+                world.progressUntil(() -> false, Duration.ofMillis(1));
+                world.host().sleep(SECOND.multipliedBy(10));
+            } else {
+                world.host().sleep(SECOND);
+                sim.after(SECOND.multipliedBy(5), () -> sim.crash("node1"));
+                assertFails(() -> window.get(1, 0, pattern(32 * PAGE, 0)), DISCONNECTED, "rank 1 is gone");
+                assertThat(world.host().nanoTime())
+                        .isLessThan(SECOND.multipliedBy(9).toNanos());
+            }
+            world.abort();
+        });
+    }
+
     private static Window exposeFreedMemory(OneSided world) {
         Window window;
         try (Arena arena = Arena.ofConfined()) {

@@ -110,11 +110,17 @@ public final class Postbox implements EventHandler {
         }
     }
 
-    /** Makes a rank's death show, which on a quiet channel it would not. The rank need not answer. */
-    public void probe(int rank) {
-        if (rank != peers.ownRank() && isFlushed(rank)) {
+    /**
+     * Makes a rank's death show, which on a quiet channel it would not. The rank need not answer.
+     *
+     * @return false if earlier messages are held up, so that none can leave
+     */
+    public boolean probe(int rank) {
+        boolean flushed = isFlushed(rank);
+        if (flushed && rank != peers.ownRank()) {
             send(rank, Topic.PROBE, new byte[0]);
         }
+        return flushed;
     }
 
     /** Returns whether all that was sent to a rank will arrive without further polls here, or never will. */

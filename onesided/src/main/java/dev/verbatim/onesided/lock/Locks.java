@@ -1,7 +1,6 @@
 package dev.verbatim.onesided.lock;
 
 import dev.verbatim.onesided.control.Peers;
-import dev.verbatim.onesided.control.Postbox;
 import dev.verbatim.onesided.progress.Progress;
 import dev.verbatim.onesided.progress.Waits;
 import dev.verbatim.onesided.transfer.Kind;
@@ -23,16 +22,14 @@ public final class Locks {
     private final Host host;
     private final Inspector inspector;
     private final Peers peers;
-    private final Postbox postbox;
     private final Transfers transfers;
     private final Progress progress;
     private final Waits waits;
 
-    public Locks(Host host, Peers peers, Postbox postbox, Transfers transfers, Progress progress, Waits waits) {
+    public Locks(Host host, Peers peers, Transfers transfers, Progress progress, Waits waits) {
         this.host = host;
         this.inspector = Inspector.of(host);
         this.peers = peers;
-        this.postbox = postbox;
         this.transfers = transfers;
         this.progress = progress;
         this.waits = waits;
@@ -58,7 +55,7 @@ public final class Locks {
             }
             if (now >= nextProbe) {
                 nextProbe = now + PROBE_INTERVAL_NANOS;
-                postbox.probe(holder);
+                progress.probe(holder);
             }
             long until = Math.min(deadline, now + backoff / 2 + host.random().nextLong(backoff / 2));
             boolean backingOff = true;

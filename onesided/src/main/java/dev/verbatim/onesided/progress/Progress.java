@@ -59,6 +59,13 @@ public final class Progress {
         return pauseUnless(pass() > 0, deadlineNanos, false);
     }
 
+    /** Makes a rank's death show. One that died with its channel's credits used up can be probed only along a rail. */
+    public void probe(int rank) {
+        if (!postbox.probe(rank)) {
+            transfers.probe(rank);
+        }
+    }
+
     /** Returns the time spent in pauses while operations were held back. */
     public long waitedNanos() {
         return waitedNanos;
@@ -74,7 +81,7 @@ public final class Progress {
             nextProbeNanos = now + PROBE_INTERVAL_NANOS;
         } else if (now >= nextProbeNanos) {
             nextProbeNanos = now + PROBE_INTERVAL_NANOS;
-            IntStream.range(0, peers.size()).forEach(postbox::probe);
+            IntStream.range(0, peers.size()).forEach(this::probe);
         }
         if (worked) {
             return true;

@@ -80,13 +80,14 @@ public final class Rank {
         progress = new Progress(host, peers, postbox, transfers);
         waits = new Waits(host, settings.timeout(), peers, transfers, progress);
         collectives = new Collectives(host, settings.timeout(), peers, postbox, progress);
-        locks = new Locks(host, peers, postbox, transfers, progress, waits);
+        locks = new Locks(host, peers, transfers, progress, waits);
         try {
             machines = Introductions.connectRails(host.name(), settings, peers, transfers, collectives);
         } catch (MismatchException mismatch) {
             takeLeave(); // So that the others learn the cause too, and not just that this rank is gone.
             throw mismatch;
         }
+        transfers.noteConnected();
     }
 
     /** Opens and connects everything, or leaves nothing open. */

@@ -13,6 +13,7 @@ import java.util.Deque;
 
 /** One queue pair to a peer, and the pieces in flight on it. Every request is signalled, so they complete one by one. */
 final class Rail {
+    private static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0);
 
     final QueuePair queuePair;
     final int hca;
@@ -60,6 +61,12 @@ final class Rail {
         batch.write(id, remoteOf(piece), offsetIn(piece))
                 .inline(piece.operation.local, piece.localOffset(), piece.length)
                 .flags(SendFlags.SIGNALED);
+        requirePosted(queuePair.post(batch) == 1);
+    }
+
+    /** Posts a WRITE of no bytes, for which a device checks no key. */
+    void postEmpty(SendBatch batch) {
+        batch.write(id, NOWHERE, 0).flags(SendFlags.SIGNALED);
         requirePosted(queuePair.post(batch) == 1);
     }
 

@@ -68,6 +68,21 @@ final class Route {
         return steps;
     }
 
+    /** Writes no bytes, unless a request is in flight that tells as much. */
+    void probe() {
+        if (inFlight > 0 || shop.inFlight == shop.adapters.maxRequests()) {
+            return;
+        }
+        Operation probe = new Operation();
+        probe.unfinished = 1; // It has no handle, so it must never end.
+        try {
+            rails[0].postEmpty(shop.adapters.batch(rails[0].hca));
+            addInFlight(rails[0], shop.newPiece(probe, 0, 0, null));
+        } catch (VerbsException failure) {
+            loseToLocalFailure(failure);
+        }
+    }
+
     /** Ends the oldest piece on a rail, which has succeeded. */
     void completed(int rail) {
         Piece piece = takeInFlight(rails[rail]);
@@ -186,9 +201,13 @@ final class Route {
         } catch (IllegalStateException | WrongThreadException unusable) {
             operation.fail(unusable);
         } catch (VerbsException failure) {
-            shop.peers.lose(rank, failure.reason(), "is cut off, as the local device failed", failure);
+            loseToLocalFailure(failure);
         }
         return true;
+    }
+
+    private void loseToLocalFailure(VerbsException failure) {
+        shop.peers.lose(rank, failure.reason(), "is cut off, as the local device failed", failure);
     }
 
     /** Copies with the processor, once the atomics before it have completed. */

@@ -30,6 +30,7 @@ public final class Transfers {
     private final Route[] routes;
     private final Deque<Route> unposted = new ArrayDeque<>();
     private final CompletionHandler completions = this::completed;
+    private boolean connected;
 
     /** Creates the rails to every rank, this one included. They are not yet connected. */
     public Transfers(
@@ -61,6 +62,18 @@ public final class Transfers {
 
     public List<QueuePair> queuePairsTo(int rank) {
         return Arrays.stream(routes[rank].rails).map(rail -> rail.queuePair).toList();
+    }
+
+    /** Notes that both ends of every rail are connected. */
+    public void noteConnected() {
+        connected = true;
+    }
+
+    /** Asks a rank's device for an acknowledgement, without which the rank is lost. */
+    public void probe(int rank) {
+        if (connected) {
+            routes[rank].probe();
+        }
     }
 
     /** Throws whatever would make {@link #start} a mistake. */
