@@ -95,8 +95,11 @@ public final class DamageChain implements AutoCloseable {
         takeEvents();
         expect("a device that was struck has said so", strikes(Fault.DEVICE_ERROR) == 0 || isEitherDead(), true);
         for (Station station : stations.values()) {
-            expect("the port has come back, by its events", station.portActive, true);
+            expect("the port has come back, by its events", station.isPortActive(), true);
             station.checkMemory();
+            if (station.dead) {
+                station.checkRefusesSetUp();
+            }
         }
     }
 
@@ -200,7 +203,7 @@ public final class DamageChain implements AutoCloseable {
                 reached.add(DamageOutcome.DEVICE_FAILED);
             }
             default -> {
-                AsyncEvent.Kind next = station.portActive ? AsyncEvent.Kind.PORT_ERR : AsyncEvent.Kind.PORT_ACTIVE;
+                AsyncEvent.Kind next = station.isPortActive() ? AsyncEvent.Kind.PORT_ERR : AsyncEvent.Kind.PORT_ACTIVE;
                 expect(
                         "an event",
                         event,
@@ -208,8 +211,8 @@ public final class DamageChain implements AutoCloseable {
                                 next,
                                 station.device,
                                 station.device.devicePort().port()));
-                station.portActive = !station.portActive;
-                if (station.portActive) {
+                station.portEvents++;
+                if (station.isPortActive()) {
                     reached.add(DamageOutcome.PORT_CAME_BACK);
                 }
             }
@@ -229,11 +232,12 @@ public final class DamageChain implements AutoCloseable {
                 noteOutage(harm.nanos());
             }
             case PORT_DOWN -> {
+                int eventsOnceDown = station.portEvents | 1;
                 sim.setPortActive(name, port, false);
                 sim.after(length, () -> sim.setPortActive(name, port, true));
                 noteOutage(harm.nanos());
                 takeEvents();
-                expect("the port is down, by its events", station.portActive && harm.nanos() > 1 << 28, false);
+                expect("a port that went down has said so", station.portEvents >= eventsOnceDown, true);
             }
             case FAIL_DEVICE -> {
                 devicesStruck--;

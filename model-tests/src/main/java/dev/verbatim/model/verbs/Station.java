@@ -11,6 +11,7 @@ import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.VerbsException.Reason;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -62,7 +63,9 @@ final class Station implements AutoCloseable {
     final ProtectionDomain domain;
     final MemoryRegion region;
     boolean dead;
-    boolean portActive = true;
+
+    /** They alternate, and the first says that the port is down. */
+    int portEvents;
 
     private final byte[] before = new byte[BYTES];
     private final byte[] after;
@@ -76,6 +79,10 @@ final class Station implements AutoCloseable {
         new SplittableRandom(name.hashCode()).nextBytes(before);
         after = before.clone();
         region.segment().copyFrom(MemorySegment.ofArray(before));
+    }
+
+    boolean isPortActive() {
+        return portEvents % 2 == 0;
     }
 
     boolean hasRoomFor(List<DamageAction.Transfer> transfers) {
@@ -99,6 +106,14 @@ final class Station implements AutoCloseable {
             if (actual[index] != before[index] && actual[index] != after[index]) {
                 expectAmong(host.name() + "'s byte " + index, actual[index], List.of(before[index], after[index]));
             }
+        }
+    }
+
+    /** Expects a device that has failed to take no new user and no more memory. */
+    void checkRefusesSetUp() {
+        for (Runnable setUp :
+                List.<Runnable>of(host::openDevice, () -> domain.allocate(1), () -> device.createCompletionQueue(1))) {
+            expect("a set-up on a dead device", Referee.outcomeOf(setUp), Reason.DEVICE_FAILED.name());
         }
     }
 

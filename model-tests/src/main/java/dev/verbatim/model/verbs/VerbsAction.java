@@ -38,6 +38,9 @@ public sealed interface VerbsAction {
     /** Invalidates the side's window through the queue pair that bound it. */
     record Invalidate(Side side) implements VerbsAction {}
 
+    /** Tries the same with a forged key, which fails the queue pair and leaves the window bound. */
+    record InvalidateForged(Side side) implements VerbsAction {}
+
     /** Posts a batch of receives, each a scatter list, to a queue pair or to the shared queue that it uses. */
     record PostReceives(End end, List<List<Buffer>> receives) implements VerbsAction {}
 

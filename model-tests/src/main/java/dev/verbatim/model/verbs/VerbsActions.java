@@ -129,7 +129,10 @@ public final class VerbsActions {
             actions.add(new VerbsAction.Connect(end.link()));
             actions.add(new VerbsAction.Bind(
                     end, new Buffer(slot, 0, Buffer.REGION_BYTES, false), rights(8, REMOTE_WRITE, REMOTE_READ)));
-            actions.add(new VerbsAction.Invalidate(end.side()));
+            actions.add(
+                    dice.oneIn(3)
+                            ? new VerbsAction.InvalidateForged(end.side())
+                            : new VerbsAction.Invalidate(end.side()));
             actions.addAll(window(end, slot));
         }
         return actions;

@@ -105,7 +105,8 @@ public final class VerbsChain implements AutoCloseable {
             case VerbsAction.Deregister(Side side, int slot) -> deregister(side, slot);
             case VerbsAction.Forge(Side side, Forgery forgery) -> machine(side).real().forgery = forgery;
             case VerbsAction.Bind bind -> bind(bind);
-            case VerbsAction.Invalidate(Side side) -> invalidate(machine(side));
+            case VerbsAction.Invalidate(Side side) -> invalidate(machine(side), false);
+            case VerbsAction.InvalidateForged(Side side) -> invalidate(machine(side), true);
             case VerbsAction.PostReceives post -> postReceives(post);
             case VerbsAction.PostSends post -> postSends(post);
             case VerbsAction.Poll _ -> {}
@@ -265,16 +266,24 @@ public final class VerbsChain implements AutoCloseable {
         compare(pair);
     }
 
-    private void invalidate(Machine machine) {
+    private void invalidate(Machine machine, boolean forged) {
         ModelSide.Window window = machine.model().window;
-        if (window != null && isWorking(pair(window.end()).model())) {
-            long id = nextId++;
-            SendBatch request =
-                    machine.real().sends.clear().invalidate(id, machine.real().windowKey());
-            Expectations.expect(
-                    "invalidating",
-                    runAlone(pair(window.end()), id, request),
-                    List.of(Report.success(id, Opcode.INVALIDATE, 0)));
+        if (window == null || !isWorking(pair(window.end()).model())) {
+            return;
+        }
+        Pair pair = pair(window.end());
+        long id = nextId++;
+        int key = machine.real()
+                .remote(new Buffer(window.range().slot(), 1, 1, forged), true)
+                .key();
+        Report legal =
+                forged ? Report.failure(id, CompletionStatus.MW_BIND_ERR) : Report.success(id, Opcode.INVALIDATE, 0);
+        Expectations.expect(
+                "invalidating", runAlone(pair, id, machine.real().sends.clear().invalidate(id, key)), List.of(legal));
+        if (forged) {
+            pair.model().failSending();
+            deregister(window.end().side(), window.range().slot());
+        } else {
             machine.model().window = null;
             referee.reach(VerbsOutcome.LOCAL_INVALIDATION);
         }
