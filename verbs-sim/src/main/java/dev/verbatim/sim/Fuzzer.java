@@ -233,7 +233,11 @@ public final class Fuzzer {
                 || census.values().stream().allMatch(count -> count == 0)) {
             return pilot;
         }
-        return run(scenario, traceEvents, audience, census);
+        Outcome spread = run(scenario, traceEvents, audience, census);
+        return pilot.failed()
+                ? spread.withWarning("without the faults that it asks for, it fails: "
+                        + pilot.summary().lines().findFirst().orElse(""))
+                : spread;
     }
 
     private Outcome run(

@@ -6,6 +6,7 @@ import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.sim.schedule.FaultCount;
 import dev.verbatim.verbs.Hazard;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +38,7 @@ public final class Outcome {
         this.steps = ended.workloadSteps();
         this.coverage = ended.coverage();
         this.trace = ended.trace();
-        this.ownWarnings = ended.referee().warnings();
+        this.ownWarnings = new ArrayList<>(ended.referee().warnings());
         this.faultCounts = ended.referee().scheduler.faults.counts();
         this.events = ended.referee().scheduler.events();
         this.overLimit = ended.referee().isOverLimit();
@@ -86,6 +87,12 @@ public final class Outcome {
     public List<String> warnings() {
         return Stream.concat(ownWarnings.stream(), MissedFaults.describe(faultCounts).stream())
                 .toList();
+    }
+
+    /** Is for the fuzzer, before it hands the outcome out. */
+    Outcome withWarning(String warning) {
+        ownWarnings.add(warning);
+        return this;
     }
 
     /** Returns the warnings that are not about faults. */

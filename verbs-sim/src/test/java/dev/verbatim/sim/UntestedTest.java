@@ -22,6 +22,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,6 +105,21 @@ class UntestedTest {
                 test passed 30 seeds, but:
                   TORN_PLACEMENT never struck: no WRITE of more than 8 bytes reached a device that places data in order
                   HOST_CRASH never struck: no packet reached a host that runs only daemons""");
+    }
+
+    @Test
+    void aTestThatCountsOnDamageIsToldThatItFailsWithout() {
+        Fuzzer needy = fuzzer(sim -> {
+                    Host host = sim.addHost("a");
+                    assertThatThrownBy(() -> IntStream.range(0, 5000)
+                                    .forEach(_ -> host.openDevice().close()))
+                            .isInstanceOf(VerbsException.class);
+                })
+                .faults(Faults.randomly(Fault.SETUP_FAILURE));
+
+        assertThat(needy.search(1, 6)).isEmpty();
+
+        assertThat(warnings).singleElement().asString().contains("without the faults that it asks for, it fails");
     }
 
     @Test

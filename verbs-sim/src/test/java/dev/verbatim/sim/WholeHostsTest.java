@@ -117,6 +117,7 @@ class WholeHostsTest {
     }
 
     @Test
+    @SuppressWarnings("WaitNotInLoop") // One wait is what is timed.
     void everyWaitOfASkewedHostGoesByItsOwnClock() {
         Host host = sim.addHost("a");
         sim.skewClock("a", Duration.ofHours(1), 2);

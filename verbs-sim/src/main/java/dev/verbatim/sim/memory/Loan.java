@@ -2,6 +2,7 @@ package dev.verbatim.sim.memory;
 
 import dev.verbatim.verbs.Hazard;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -150,6 +151,12 @@ public final class Loan {
     }
 
     private void reportChange() {
+        // A peer's READ is one of the ways in which a library sends.
+        Optional<Loan> send = kind == Kind.READ_TARGET ? loans.operationUnder(this, Kind.SOURCE) : Optional.empty();
+        if (send.isPresent()) {
+            send.get().reportChange();
+            return;
+        }
         String name = loans.name(this);
         String cure = region == null ? "it has completed" : "polling its completion";
         loans.raise(

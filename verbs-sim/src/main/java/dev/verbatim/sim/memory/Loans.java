@@ -10,7 +10,7 @@ import dev.verbatim.verbs.provider.WorkRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -134,14 +134,18 @@ public final class Loans {
 
     /** Names a borrower. A library may post long after the call that it serves, so that call is named too. */
     String name(Loan loan) {
-        Stream<Loan> others = loan.region == null
-                ? Stream.empty()
-                : offHeap.overlapping(loan.memory.realAddress(), loan.memory.length()).stream();
-        return others.filter(other ->
-                        other.region == null && other.kind == loan.kind && other.memory.sharesScope(loan.memory))
-                .findFirst()
+        return operationUnder(loan, loan.kind)
                 .map(operation -> operation.borrower + ", and of its " + loan.borrower)
                 .orElseGet(loan.borrower::toString);
+    }
+
+    /** Returns the operation that has borrowed a request's memory, if there is one. */
+    Optional<Loan> operationUnder(Loan request, Loan.Kind kind) {
+        return offHeap
+                .overlapping(request.memory.realAddress(), request.region == null ? 0 : request.memory.length())
+                .stream()
+                .filter(other -> other.region == null && other.kind == kind && other.memory.sharesScope(request.memory))
+                .findFirst();
     }
 
     boolean checks(Hazard hazard, Loan loan) {
