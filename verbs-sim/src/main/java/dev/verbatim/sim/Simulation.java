@@ -2,7 +2,6 @@ package dev.verbatim.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.sim.fabric.Node;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Injection;
@@ -234,9 +233,7 @@ public final class Simulation implements AutoCloseable {
 
     /** Drops all traffic between two hosts, in both directions, until {@link #heal}. */
     public void partition(String one, String other) {
-        Node node = fault(one, "partition from " + other).node;
-        node.setReaches(cluster.get(other).node, false);
-        cluster.get(other).node.setReaches(node, false);
+        fault(one, "partition from " + other).node.setConnected(cluster.get(other).node, false);
     }
 
     /** Drops all traffic from one host to another, but not back, until {@link #heal}. */
@@ -246,9 +243,7 @@ public final class Simulation implements AutoCloseable {
 
     /** Ends a {@link #partition} or a {@link #partitionOneWay}, in both directions. */
     public void heal(String one, String other) {
-        Node node = fault(one, "end of the partition from " + other).node;
-        node.setReaches(cluster.get(other).node, true);
-        cluster.get(other).node.setReaches(node, true);
+        fault(one, "end of the partition from " + other).node.setConnected(cluster.get(other).node, true);
     }
 
     /**

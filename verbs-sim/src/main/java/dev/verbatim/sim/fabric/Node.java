@@ -30,6 +30,11 @@ public final class Node {
         return powerCuts;
     }
 
+    public void setConnected(Node other, boolean connected) {
+        setReaches(other, connected);
+        other.setReaches(this, connected);
+    }
+
     /** Cuts or mends the way from here to there. */
     public void setReaches(Node other, boolean reaches) {
         if (reaches) {

@@ -43,7 +43,7 @@ public final class HandOffScheduler extends Scheduler {
     private int started;
     private long events;
     private long stopAtEvent = Long.MAX_VALUE;
-    private int checksInterrupted;
+
     private boolean inAction;
     private boolean settling;
     private @Nullable Thread ending;
@@ -235,9 +235,7 @@ public final class HandOffScheduler extends Scheduler {
         if (self.closing) {
             stopIfNoLongerClosing(self);
         }
-        if (self == outside) {
-            watchdog.calmDown();
-        } else if (watchdog.isImpatient()) {
+        if (self != outside && watchdog.isImpatient()) {
             wakeOutside();
         }
         self.workWithoutWaiting = 0;
@@ -277,10 +275,12 @@ public final class HandOffScheduler extends Scheduler {
     private boolean fireNext() {
         if (++events % EVENTS_PER_CHECK == 0) {
             supervisor.onProgress(events);
-            checksInterrupted = outside.thread.isInterrupted() && holder == outside ? checksInterrupted + 1 : 0;
-            if (checksInterrupted > 1 || watchdog.isImpatient() || events >= stopAtEvent) {
+            if (watchdog.isImpatient() || events >= stopAtEvent) {
                 wakeOutside();
             }
+        }
+        if (holder == outside) {
+            watchdog.noteEventOutside();
         }
         return timeline.fireNext();
     }
@@ -289,13 +289,9 @@ public final class HandOffScheduler extends Scheduler {
         return events;
     }
 
-    /**
-     * Returns whether the thread outside was interrupted and the simulation has gone on regardless. A flag that has only
-     * just been set does not count, since a test may set it to try a call.
-     */
+    /** Returns whether the thread outside was interrupted and the simulation has gone on regardless. */
     public boolean hasIgnoredInterrupt() {
-        return (checksInterrupted > 1 || watchdog.isImpatient())
-                && Thread.currentThread().isInterrupted();
+        return watchdog.isImpatient() && Thread.currentThread().isInterrupted();
     }
 
     private static void ensureAlive(Runner runner) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Notices a simulated thread that blocks on something the simulator does not control, such as a JDK lock or queue. It
- * keeps the baton, so without this the test would hang. Real time decides only whether to give up.
+ * keeps the baton, so without this the test would hang. It also notices when the test's thread is interrupted. Real time decides only whether to give up.
  */
 final class Watchdog {
     private static final int BLOCKED_TICKS = 5;
@@ -18,12 +18,16 @@ final class Watchdog {
     private static final int SPINNING_TICKS = 60;
 
     private static final int INTERRUPTED_TICKS = 2;
-    private static final Duration INTERRUPT_GRACE = Duration.ofMillis(50);
+
+    // A test may set the flag only to try a call, so an interrupt counts once the simulation has gone on for a while.
+    private static final Duration GRACE = Duration.ofMillis(50);
+    private static final int GRACE_EVENTS = 256;
 
     private final Duration tick;
 
     private volatile @Nullable String verdict;
     private volatile boolean impatient;
+    private int eventsInterrupted;
 
     Watchdog(Duration tick) {
         this.tick = tick;
@@ -38,7 +42,7 @@ final class Watchdog {
             while (true) {
                 boolean inGrace = interrupted && !impatient;
                 try {
-                    if (baton.tryAcquire((inGrace ? INTERRUPT_GRACE : tick).toNanos(), TimeUnit.NANOSECONDS)) {
+                    if (baton.tryAcquire((inGrace ? GRACE : tick).toNanos(), TimeUnit.NANOSECONDS)) {
                         return;
                     }
                 } catch (InterruptedException e) {
@@ -77,10 +81,11 @@ final class Watchdog {
         return impatient;
     }
 
-    /** Forgets an interrupt that has been dealt with. */
-    void calmDown() {
-        if (impatient && !Thread.currentThread().isInterrupted()) {
-            impatient = false;
+    /** Is for the thread that would otherwise wait here, when it fires an event itself. */
+    void noteEventOutside() {
+        eventsInterrupted = Thread.currentThread().isInterrupted() ? Math.min(eventsInterrupted + 1, GRACE_EVENTS) : 0;
+        if (eventsInterrupted == 0 ? impatient : eventsInterrupted == GRACE_EVENTS) {
+            impatient = eventsInterrupted > 0;
         }
     }
 
