@@ -44,10 +44,6 @@ final class Clock {
         return now() + time.toNanos();
     }
 
-    boolean hasFaults() {
-        return faults().findAny().isPresent();
-    }
-
     /** Returns how many faults of the episode can have cost a retransmission. */
     long losses() {
         return faults().filter(fault -> fault == Fault.PACKET_LOSS || fault == Fault.REORDERING)

@@ -30,10 +30,13 @@ record Crowding(Concern concern, int rounds) implements Plot {
         FAIRNESS
     }
 
-    private static final Duration ROUND = Duration.ofNanos(100_000);
+    /** Longer than a fault holds a packet back. */
+    private static final Duration ROUND = Duration.ofMillis(2);
 
-    /** A busy endpoint looks for connection events once in 64 polls, and a set-up takes a few such looks. */
-    private static final int MOST_ROUNDS = 300;
+    /** A busy endpoint looks for connection events once in 64 polls, and a set-up takes a few more. */
+    private static final int MOST_ROUNDS = 90;
+
+    private static final int ROUNDS_PER_LOSS = 70;
 
     static Crowding draw(Dice dice) {
         return new Crowding(dice.pick(Concern.values()), dice.pick(1, 5, 20));
@@ -58,7 +61,11 @@ record Crowding(Concern concern, int rounds) implements Plot {
                     Line doomed = near.startConnect(deaf.address(), timeout);
                     crowd(stage, line, () -> doomed.over);
                     doomed.expectVerdict(Set.of(Kind.TIMED_OUT));
-                    stage.clock.expectAt("the end of a connect", due, doomed.overNanos);
+                    stage.clock.expectBetween(
+                            "the end of a connect",
+                            due,
+                            stage.clock.justAfter(due + ROUND.toNanos()),
+                            doomed.overNanos);
                 }
             }
             case NEW_PEER -> {
@@ -89,13 +96,7 @@ record Crowding(Concern concern, int rounds) implements Plot {
 
     private void crowd(Stage stage, Line line, BooleanSupplier done) {
         for (int round = 0; !done.getAsBoolean(); round++) {
-            if (round > MOST_ROUNDS) {
-                // A retransmission takes longer than all these rounds.
-                expect("the faults that explain why " + concern + " is left waiting", stage.clock.hasFaults(), true);
-                stage.far().attend(Attention.POLLING);
-                stage.await(concern.toString(), done);
-                return;
-            }
+            expect(concern + " is left waiting", round > MOST_ROUNDS + ROUNDS_PER_LOSS * stage.clock.losses(), false);
             feed(line);
             line.owner.endpoint.poll(line.owner);
         }

@@ -13,6 +13,7 @@ public final class Episode {
     public enum Topic {
         ENDING(8),
         STALL(8),
+        LAST_WORDS(3),
         DEADLINES(2),
         CROWDING(2),
         UNNOTICED_LOSS(2),
@@ -56,6 +57,7 @@ public final class Episode {
         Plot plot = switch (topic) {
             case ENDING -> Ending.draw(dice);
             case STALL -> Stall.draw(dice);
+            case LAST_WORDS -> LastWords.draw(dice);
             case DEADLINES -> Deadlines.draw(dice);
             case CROWDING -> Crowding.draw(dice);
             case UNNOTICED_LOSS -> UnnoticedLoss.draw(dice);

@@ -48,7 +48,7 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
     @Override
     public void play(Stage stage) {
         stage.nearConfig = Stage.roomy(stage.nearConfig);
-        if (time.toSeconds() % 2 == 1) {
+        if (alarm == Alarm.ABSENCE || time.toSeconds() % 2 == 1) {
             stage.nearConfig = stage.nearConfig.with(Setting.PEER_TIMEOUT, Clock.AMPLE.multipliedBy(2));
         }
         if (alarm == Alarm.ABSENCE) {
@@ -61,7 +61,7 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
         switch (alarm) {
             case DEADLINE -> waitInVain(stage, line, time);
             case ABSENCE -> {
-                near.host.sleep(time);
+                near.host.sleep(time.plus(near.setting(Setting.PEER_TIMEOUT).multipliedBy(2)));
                 waitInVain(stage, line, Duration.ofSeconds(3));
             }
             case WAKEUP_BEFORE -> {

@@ -86,6 +86,18 @@ final class Stage {
                 .with(Setting.SHARED_RECEIVES_MAX, 256);
     }
 
+    /** Returns roomy settings that offer a ring at once, which is polled by flags where that is sound. */
+    EndpointConfig withRing(EndpointConfig config, int slots) {
+        return roomy(config)
+                .with(Setting.RING_SLOTS, slots)
+                .with(Setting.RING_THRESHOLD, 0)
+                .with(Setting.RING_LIMIT, 64)
+                .with(Setting.SEND_DEPTH, 512)
+                .with(
+                        Setting.RING_ARRIVAL,
+                        profile.placement() == Placement.OUT_OF_ORDER ? RingArrival.AUTO : RingArrival.FLAGS);
+    }
+
     Host addHost(String role) {
         return addHost(role, profile);
     }
@@ -336,16 +348,7 @@ final class Stage {
     }
 
     private EndpointConfig config(EndpointConfig drawn, Duration probes) {
-        EndpointConfig config = !cast.longRings()
-                ? drawn
-                : roomy(drawn)
-                        .with(Setting.RING_SLOTS, 128)
-                        .with(Setting.RING_THRESHOLD, 0)
-                        .with(Setting.RING_LIMIT, 64)
-                        .with(Setting.SEND_DEPTH, 512)
-                        .with(
-                                Setting.RING_ARRIVAL,
-                                profile.placement() == Placement.OUT_OF_ORDER ? RingArrival.AUTO : RingArrival.FLAGS);
+        EndpointConfig config = cast.longRings() ? withRing(drawn, 128) : drawn;
         return config.with(Setting.MAX_MESSAGE_BYTES, 1L << 22)
                 .with(Setting.TIMEOUT, cast.timeout())
                 .with(Setting.PEER_TIMEOUT, probes);

@@ -130,7 +130,8 @@ record Stall(
         if (silent && stage.cast.nearProbes().isZero()) {
             stage.nearConfig = stage.nearConfig.with(Setting.PEER_TIMEOUT, Duration.ofSeconds(16));
         }
-        if (predecessor) {
+        // A peer's close needs receives here, also after the call has ended and nobody posts them again.
+        if (predecessor || event == Event.PEER_CLOSES) {
             stage.nearConfig = Stage.roomy(stage.nearConfig);
         }
         Line older = predecessor ? stage.connect() : null;

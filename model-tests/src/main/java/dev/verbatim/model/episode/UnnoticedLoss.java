@@ -20,7 +20,9 @@ record UnnoticedLoss(Fate messages, Word word, boolean whole, int count) impleme
     enum Fate {
         ACKNOWLEDGED,
         UNACKNOWLEDGED,
-        IN_THE_BACKLOG
+        IN_THE_BACKLOG,
+        /** They were reads, and never ended. */
+        UNFINISHED_ACCESSES
     }
 
     /** What the user hears before the close. */
@@ -53,10 +55,17 @@ record UnnoticedLoss(Fate messages, Word word, boolean whole, int count) impleme
         }
         stage.settle();
         stage.far().attend(Attention.NONE);
-        Kind cause = messages == Fate.UNACKNOWLEDGED ? Kind.UNREACHABLE : Kind.DISCONNECTED;
-        if (messages == Fate.UNACKNOWLEDGED) {
+        boolean cutOff = messages == Fate.UNACKNOWLEDGED || messages == Fate.UNFINISHED_ACCESSES;
+        Kind cause = cutOff ? Kind.UNREACHABLE : Kind.DISCONNECTED;
+        if (cutOff) {
             stage.partition();
-            IntStream.range(0, count).forEach(length -> line.trySend(length, MemoryKind.ARRAY));
+            for (int length = 1; length <= count; length++) {
+                if (messages == Fate.UNACKNOWLEDGED) {
+                    line.trySend(length, MemoryKind.ARRAY);
+                } else {
+                    line.tryRead(length);
+                }
+            }
         } else {
             line.peer().abort();
         }
@@ -78,7 +87,7 @@ record UnnoticedLoss(Fate messages, Word word, boolean whole, int count) impleme
             close.expectReturn();
         }
         line.close();
-        if (messages == Fate.UNACKNOWLEDGED) {
+        if (cutOff) {
             stage.healAfterLoss(line);
         }
     }
