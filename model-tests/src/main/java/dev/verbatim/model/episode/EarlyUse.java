@@ -102,7 +102,9 @@ record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) imp
 
     /** With one rail a caller needs just the answer, and can be gone before the near side runs again. */
     private void acceptLate(Stage stage) {
-        stage.nearConfig = Stage.roomy(stage.nearConfig).with(Setting.SHARED_RECEIVES_INITIAL, 5 * callers + 48);
+        stage.nearConfig = Stage.roomy(stage.nearConfig)
+                .with(Setting.WINDOW, 8)
+                .with(Setting.SHARED_RECEIVES_INITIAL, 8 * callers + 48);
         stage.farConfig = stage.farConfig.with(Setting.DEVICES, List.of()).with(Setting.RAILS, 1);
         Party near = stage.near();
         Party far = stage.far();

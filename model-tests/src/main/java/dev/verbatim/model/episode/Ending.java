@@ -8,6 +8,7 @@ import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.episode.Party.Attention;
@@ -88,6 +89,12 @@ record Ending(
             // An interrupted abort may cost a shared receive.
             stage.nearConfig = Stage.roomy(stage.nearConfig);
         }
+        if (peer == Attention.NONE) {
+            // Packets that cost no credit take receives too, and a rail of its own has only four to spare.
+            stage.farConfig = stage.farConfig
+                    .with(Setting.SHARED_RECEIVES, true)
+                    .with(Setting.SHARED_RECEIVES_INITIAL, stage.farConfig.get(Setting.RING_SLOTS) + 64);
+        }
         Line line = stage.connect();
         Party far = stage.far();
         List<Arena> landings = landInOwnArenas(line.owner);
@@ -102,7 +109,10 @@ record Ending(
         }
         far.attend(Attention.NONE);
         boolean flushed = line.channel.isFlushed();
-        Outlook outlook = outlook(line, flushed, line.peer().channel.isFlushed());
+        boolean mayLackReceives = peer == Attention.NONE && stage.cast.hardware() == Cast.Hardware.NO_OPTIONS;
+        Outlook outlook = way == Way.CLOSE && mayLackReceives
+                ? Outlook.EITHER
+                : outlook(line, flushed, line.peer().channel.isFlushed());
         far.attend(peer);
 
         Kind verdict = end(stage, line, outlook);
@@ -123,7 +133,7 @@ record Ending(
             line.close();
         }
         stage.awaitEnd(line.peer(), peerVerdicts(line, verdict, outlook));
-        if (outlook == Outlook.STUCK && settled && peer != Attention.POLLING) {
+        if (outlook == Outlook.STUCK && settled && peer != Attention.POLLING && !mayLackReceives) {
             expectDropped(line, flushed);
         }
         stage.bystanding().filter(_ -> whole).ifPresent(other -> expectBystanderEnded(stage, other));

@@ -8,6 +8,7 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.episode.Party.Attention;
+import java.time.Duration;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -15,9 +16,10 @@ import java.util.stream.IntStream;
  * While the near side stands still, its peer uses up all its credit and goes. What has arrived is delivered before the
  * end, whatever the near side does first.
  *
+ * @param slowly whether it then works between its polls
  * @param ringSlots of the near side, which may be more than a few passes take
  */
-record LastWords(Exit exit, Comeback comeback, int ringSlots) implements Plot {
+record LastWords(Exit exit, Comeback comeback, boolean slowly, int ringSlots) implements Plot {
     enum Exit {
         CLOSES,
         ABORTS,
@@ -32,7 +34,8 @@ record LastWords(Exit exit, Comeback comeback, int ringSlots) implements Plot {
     }
 
     static LastWords draw(Dice dice) {
-        return new LastWords(dice.pick(Exit.values()), dice.pick(Comeback.values()), dice.pick(0, 3, 100, 100));
+        return new LastWords(
+                dice.pick(Exit.values()), dice.pick(Comeback.values()), !dice.oneIn(3), dice.pick(0, 3, 100, 100));
     }
 
     @Override
@@ -64,6 +67,10 @@ record LastWords(Exit exit, Comeback comeback, int ringSlots) implements Plot {
             case RECEIVES -> IntStream.range(0, line.in.undelivered()).forEach(_ -> line.receive(Clock.AMPLE));
             case SENDS -> line.trySend(1, MemoryKind.ARRAY);
             case SHUTS_DOWN -> line.channel.startShutdown(Clock.AMPLE);
+        }
+        for (int left = slowly ? 8 : 0; left > 0; left--) {
+            line.owner.endpoint.poll(line.owner);
+            stage.nearHost.sleep(Duration.ofMillis(2));
         }
         boolean orderly = exit == Exit.CLOSES && comeback != Comeback.SENDS;
         stage.awaitEnd(line, Set.of(orderly ? Kind.CLOSED : Kind.DISCONNECTED));
