@@ -4,9 +4,10 @@ import dev.verbatim.vbuf.custody.Custody;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.inspect.Inspector;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class FreeList {
     private final boolean checksHazards;
     private final Inspector inspector;
-    private final BitSet poisoned = new BitSet();
+
+    /** The free vbufs that have been used, and so are poisoned, by their index. */
+    private final Map<Integer, Inspector.Watch> poisoned = new TreeMap<>();
+
     private Vbuf[] vbufs = {};
     private int[] stack = {};
     private int allocated;
@@ -59,7 +63,10 @@ final class FreeList {
             if (damage != null) {
                 throw new IllegalStateException(damage);
             }
-            poisoned.clear(vbuf.index());
+            Inspector.Watch watch = poisoned.remove(vbuf.index());
+            if (watch != null) {
+                watch.end(false);
+            }
             vbuf.custody = Custody.begin(inspector);
         }
         free--;
@@ -76,7 +83,7 @@ final class FreeList {
         vbuf.end();
         if (checksHazards) {
             Poison.apply(vbuf.slice());
-            poisoned.set(index);
+            poisoned.put(index, inspector.watchReleased(vbuf.slice(), () -> "vbuf " + index, vbuf.custody));
             vbufs[index] = vbuf.successor();
         }
         stack[free++] = index;
@@ -103,16 +110,17 @@ final class FreeList {
 
     /** Reports the writes to free vbufs that no acquisition has found, before their memory goes. */
     void inspectFree() {
-        poisoned.stream()
-                .mapToObj(index -> repair(vbufs[index]))
+        poisoned.keySet().stream()
+                .map(index -> repair(vbufs[index]))
                 .filter(Objects::nonNull)
                 .forEach(damage -> inspector.raise(Hazard.USED_AFTER_RELEASE, damage));
+        poisoned.values().forEach(watch -> watch.end(false));
         poisoned.clear();
     }
 
     /** Poisons a free vbuf again if it has been written, and then describes that. */
     private @Nullable String repair(Vbuf vbuf) {
-        long damage = poisoned.get(vbuf.index()) ? Poison.firstDamage(vbuf.slice()) : -1;
+        long damage = poisoned.containsKey(vbuf.index()) ? Poison.firstDamage(vbuf.slice()) : -1;
         if (damage < 0) {
             return null;
         }

@@ -15,7 +15,11 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.QueuePair;
+import dev.verbatim.verbs.QueuePairSpec;
+import dev.verbatim.verbs.SendFlags;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +29,7 @@ import net.openhft.chronicle.bytes.Bytes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reports skip the library's own frames, so these tests cannot be in its packages. */
@@ -109,6 +114,43 @@ class LifetimeTest {
         expectHazard("byte " + offset + " ", ACQUIRED, RELEASED);
     }
 
+    @ParameterizedTest
+    @CsvSource({"true,true", "true,false", "false,true", "false,false"})
+    void aVbufThatTheDeviceHasWhileItIsFreeIsAHazard(boolean receives, boolean postedFirst) {
+        Vbuf vbuf = acquire();
+
+        postAndRelease(vbuf.region(), vbuf.offset() + BYTES - 1, vbuf::release, receives, postedFirst);
+
+        expectHazard("vbuf 0", "posted at " + LifetimeTest.class.getName(), ACQUIRED, RELEASED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,true", "true,false", "false,true", "false,false"})
+    void aRegistrationThatTheDeviceHasWhileItIsIdleIsAHazard(boolean receives, boolean postedFirst) {
+        Registration registration = acquire(own);
+
+        postAndRelease(registration.region(0), BYTES - 1, registration::release, receives, postedFirst);
+
+        expectHazard("a registration", "posted at " + LifetimeTest.class.getName(), ACQUIRED, RELEASED);
+    }
+
+    @Test
+    void memoryStaysUsableInlineBesideAFreeVbufAndUnderAnotherRegistration() {
+        QueuePair queuePair = connected();
+        Vbuf inline = acquire().contentBytes(8);
+        Vbuf neighbour = acquire().contentBytes(BYTES);
+        inline.post(queuePair, SendFlags.INLINE);
+        inline.release();
+        acquire(own).release();
+
+        assertThat(neighbour.post(queuePair, SendFlags.SIGNALED)).isTrue();
+        assertThat(queuePair.postSend(0, domain.register(own), 0, BYTES, SendFlags.SIGNALED))
+                .isTrue();
+        assertThat(acquire().role(Role.RECEIVE).postReceive(queuePair)).isTrue();
+        assertThat(queuePair.postSend(0, acquire(own).region(0), 0, BYTES, SendFlags.SIGNALED))
+                .isTrue();
+    }
+
     @Test
     void noPoolTakesTheIdOfAnotherForItsOwn() {
         Vbuf gone = acquire();
@@ -136,6 +178,29 @@ class LifetimeTest {
                 .vbufBytes(BYTES)
                 .initialVbufs(2)
                 .build();
+    }
+
+    private QueuePair connected() {
+        QueuePair queuePair = domain.createQueuePair(
+                QueuePairSpec.reliable(device.createCompletionQueue(16)).inlineBytes(8));
+        queuePair.connect(queuePair.address());
+        return queuePair;
+    }
+
+    private void postAndRelease(
+            MemoryRegion region, long offset, Runnable release, boolean receives, boolean postedFirst) {
+        QueuePair queuePair = connected();
+        if (!postedFirst) {
+            release(release);
+        }
+        assertThat(
+                        receives
+                                ? queuePair.postReceive(1, region, offset, 1)
+                                : queuePair.postSend(1, region, offset, 1, SendFlags.SIGNALED))
+                .isTrue();
+        if (postedFirst) {
+            release(release);
+        }
     }
 
     private MemorySegment keptSegment() {

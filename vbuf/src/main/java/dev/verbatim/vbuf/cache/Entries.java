@@ -99,6 +99,10 @@ final class Entries {
         dead.forEach(this::retire);
     }
 
+    boolean isIdle(Entry entry) {
+        return idle.contains(entry);
+    }
+
     long idleBytes() {
         return idle.bytes();
     }

@@ -1,6 +1,7 @@
 package dev.verbatim.vbuf.cache;
 
 import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.verbs.inspect.Inspector;
 import org.jspecify.annotations.Nullable;
 
 /** What the cache knows about one registration. */
@@ -17,6 +18,9 @@ final class Entry extends Span {
     boolean permanent;
 
     int references;
+
+    /** While it is idle, with hazard checks on. */
+    Inspector.@Nullable Watch watch;
 
     @Nullable
     Entry older;

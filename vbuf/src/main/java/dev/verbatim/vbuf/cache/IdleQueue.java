@@ -34,13 +34,17 @@ final class IdleQueue {
         bytes += entry.memory.chargedBytes();
     }
 
+    boolean contains(Entry entry) {
+        return entry.older != null || oldest == entry;
+    }
+
     /** Removes an entry if it is queued. */
     void remove(Entry entry) {
-        Entry older = entry.older;
-        Entry newer = entry.newer;
-        if (older == null && oldest != entry) {
+        if (!contains(entry)) {
             return;
         }
+        Entry older = entry.older;
+        Entry newer = entry.newer;
         if (older == null) {
             oldest = newer;
         } else {
@@ -50,6 +54,10 @@ final class IdleQueue {
             newest = older;
         } else {
             newer.older = older;
+        }
+        if (entry.watch != null) {
+            entry.watch.end(false);
+            entry.watch = null;
         }
         entry.older = null;
         entry.newer = null;

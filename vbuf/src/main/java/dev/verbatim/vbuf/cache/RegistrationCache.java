@@ -245,6 +245,11 @@ public final class RegistrationCache implements AutoCloseable {
                 registration.custody = registration.custody.end(inspector);
             }
             entries.release(entry);
+            if (checksHazards && entries.isIdle(entry)) {
+                // Its regions stay open, so nothing else would notice a request that names them.
+                entry.watch = inspector.watchReleasedRegions(
+                        entry.memory.segment(), () -> "a registration", registration.custody);
+            }
         } finally {
             unlock();
         }

@@ -3,6 +3,7 @@ package dev.verbatim.sim.machine;
 import dev.verbatim.sim.memory.Borrower;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.Loan;
+import dev.verbatim.sim.memory.Loans;
 import dev.verbatim.sim.schedule.Ending;
 import dev.verbatim.sim.schedule.HandOffScheduler;
 import dev.verbatim.sim.schedule.Scheduler;
@@ -54,6 +55,21 @@ record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector, 
     @Override
     public Watch watchDestination(MemorySegment memory, Supplier<String> operation) {
         return watch(memory, true, operation);
+    }
+
+    @Override
+    public Watch watchReleased(MemorySegment memory, Supplier<String> name, Object history) {
+        return watch(new Loans.Release(memory, false, name, history));
+    }
+
+    @Override
+    public Watch watchReleasedRegions(MemorySegment registered, Supplier<String> name, Object history) {
+        return watch(new Loans.Release(registered, true, name, history));
+    }
+
+    private Watch watch(Loans.Release release) {
+        Runnable end = scheduler.call(() -> host.loans().forbid(release));
+        return _ -> scheduler.run(end);
     }
 
     private Watch watch(MemorySegment memory, boolean filled, Supplier<String> operation) {

@@ -11,6 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,16 @@ import org.jspecify.annotations.Nullable;
  * cover the same memory. Real addresses decide only which buffers overlap, and that is the same in every run.
  */
 public final class Loans {
+    /** Memory that the program has given back to a library, or else only the regions that were registered with it. */
+    public record Release(MemorySegment memory, boolean regionsOnly, Supplier<String> name, Object history) {}
+
     final byte[] scratch = new byte[Ledger.PAGE_BYTES];
     final CRC32C sum = new CRC32C();
     final String host;
 
     private final Scheduler scheduler;
     private final Ledger ledger;
+    private final RangeIndex<Release> released = new RangeIndex<>();
     private final RangeIndex<Loan> offHeap = new RangeIndex<>();
     private final IdentityHashMap<Object, RangeIndex<Loan>> onHeap = new IdentityHashMap<>();
 
@@ -78,8 +83,34 @@ public final class Loans {
         return loan;
     }
 
+    /** Reports every loan of released memory, present and future, until the result is run. */
+    public Runnable forbid(Release release) {
+        long start = release.memory.address();
+        long length = release.memory.byteSize();
+        offHeap.overlapping(start, length).forEach(loan -> check(release, loan, " was released while it was lent to "));
+        RangeIndex.Range<Release> filed = released.add(start, length, release);
+        return () -> released.remove(filed);
+    }
+
+    // A peer's READ is no doing of this program's.
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"
+    }) // Equal segments may have been registered apart.
+    private void check(Release release, Loan loan, String what) {
+        boolean concerned = !release.regionsOnly || (loan.region != null && loan.region.memory == release.memory);
+        if (concerned
+                && loan.kind != Loan.Kind.READ_TARGET
+                && loan.memory.isAlive()
+                && release.memory.scope().isAlive()) {
+            raise(Hazard.USED_AFTER_RELEASE, loan, release.name.get() + what + loan.borrower + release.history);
+        }
+    }
+
     private Loan lend(Loan.Kind kind, Borrower borrower, Dma memory, @Nullable SimRegion region) {
         Loan loan = new Loan(this, kind, borrower, memory, region);
+        if (memory.array() == null && !released.isEmpty()) {
+            released.overlapping(memory.realAddress(), memory.length())
+                    .forEach(release -> check(release, loan, " was used after its release by "));
+        }
         RangeIndex<Loan> index =
                 memory.array() == null ? offHeap : onHeap.computeIfAbsent(memory.array(), _ -> new RangeIndex<>());
         if (kind == Loan.Kind.DESTINATION && checks(Hazard.OVERLAPPING_DESTINATIONS, loan)) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A registered range. */
 public final class SimRegion extends Grant implements RegionDriver {
     final int localKey;
+    final MemorySegment memory;
 
     final Set<Loan> loans = new LinkedHashSet<>();
 
@@ -23,7 +24,6 @@ public final class SimRegion extends Grant implements RegionDriver {
 
     private final HostMemory host;
     private final AddressSpace.Span span;
-    private final MemorySegment memory;
     private final Dma dma;
     private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
     private RangeIndex.@Nullable Range<SimRegion> waiver;

@@ -72,6 +72,22 @@ public interface Inspector {
         return Watch.NONE;
     }
 
+    /**
+     * Watches native memory that the program has given back, for {@link Hazard#USED_AFTER_RELEASE}: no request or
+     * operation may have it now, or take it until the watch ends.
+     *
+     * @param name names the memory, as in "vbuf 3"
+     * @param history is written at the end of a report
+     */
+    default Watch watchReleased(MemorySegment memory, Supplier<String> name, Object history) {
+        return Watch.NONE;
+    }
+
+    /** Does as {@link #watchReleased} does, but only for the regions that were registered with this very object. */
+    default Watch watchReleasedRegions(MemorySegment registered, Supplier<String> name, Object history) {
+        return Watch.NONE;
+    }
+
     /** Describes the host's unfinished requests for a missed deadline: nothing, or indented lines after a line break. */
     default String outstanding() {
         return "";
