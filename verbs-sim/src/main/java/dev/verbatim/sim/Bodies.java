@@ -3,6 +3,7 @@ package dev.verbatim.sim;
 import dev.verbatim.sim.schedule.Activity;
 import dev.verbatim.sim.schedule.Ending;
 import dev.verbatim.sim.schedule.HandOffScheduler;
+import dev.verbatim.sim.time.Event;
 import dev.verbatim.sim.time.Timeline;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Task;
@@ -22,6 +23,9 @@ final class Bodies {
 
     /** How many bodies that a run waits for each host has. */
     private final Map<Activity, Integer> unfinished = new HashMap<>();
+
+    private boolean daemonsOnly = true;
+    private int pendingActions;
 
     Bodies(Referee referee) {
         this.referee = referee;
@@ -45,10 +49,31 @@ final class Bodies {
                 }
             }
         });
+        daemonsOnly &= daemon;
         if (!daemon && !home.isDown()) {
             unfinished.merge(home, 1, Integer::sum);
         }
         return task;
+    }
+
+    void after(Duration delay, Runnable action) {
+        pendingActions++;
+        scheduler.timeline.schedule(
+                Event.of(() -> {
+                    pendingActions--;
+                    referee.runAction(action);
+                }),
+                scheduler.timeline.after(TimeUnit.NANOSECONDS.convert(delay)));
+    }
+
+    /** Warns of what the test set up, and ends without. */
+    void warnOfWorkLeft() {
+        if (!referee.hasFailed() && pendingActions > 0) {
+            referee.warn("an action of sim.after never ran, as the test ended before its time");
+        }
+        if (!referee.hasFailed() && scheduler.events() == 0 && !unfinished.isEmpty()) {
+            referee.warn("bodies were spawned but never ran; call run()");
+        }
     }
 
     /** Stops a host's threads where they stand. The run no longer waits for them. */
@@ -75,10 +100,19 @@ final class Bodies {
             }
             scheduler.driveUntil(deadline);
         }
+        referee.judgeLocks();
         referee.throwIfFailed();
+        if (daemonsOnly && scheduler.timeline.now() == 0 && scheduler.runners.anyCanRun()) {
+            referee.warn("there were only daemons, so they were stopped at once; start what has to finish with spawn");
+        }
         beforeStopping.run();
         stop(scheduler.runners::interruptAll, () -> referee.hasFailed() || scheduler.hasIgnoredInterrupt());
+        referee.judgeLocks();
         ensureMayGoOn();
+        if (scheduler.runners.anyCanRun()) {
+            referee.warn("these threads ignored the interrupt at the run's end, and were stopped by force:"
+                    + scheduler.runners.describeWaits());
+        }
         stop(scheduler.runners::killAll, () -> false);
         referee.throwIfFailed();
         referee.warnOfUntaken();

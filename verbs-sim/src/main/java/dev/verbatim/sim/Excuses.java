@@ -4,35 +4,53 @@ import dev.verbatim.sim.schedule.Ending;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.inspect.Endings;
+import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 
 /** Says which exceptions that end a thread are no failure of the program's. */
 final class Excuses {
     private Excuses() {}
 
-    /** Returns whether an ending is no failure; {@code stopping} if the run's end has told all threads to stop. */
-    static boolean cover(Ending ending, boolean stopping) {
-        Throwable thrown = ending.thrown();
+    /** Returns whether it is an interrupt that the program or the run's end asked for. */
+    static boolean isWantedInterrupt(Ending ending) {
         // A body is expected to finish, so only an interrupt that was seen to be asked for lets it off.
-        boolean ownThread = ending.kind() == Ending.Kind.TASK || ending.kind() == Ending.Kind.COMMAND;
-        if ((ownThread || ending.interrupted()) && Endings.isInterrupt(thrown)) {
-            return true;
-        }
-        if (!stopping) {
-            return false;
-        }
-        boolean mayThrowAnything = !ownThread && !ending.carried();
-        return Endings.withSuppressed(thrown)
-                .allMatch(each -> followsFromStopping(each) || (mayThrowAnything && !(each instanceof AssertionError)));
+        return (isHostsOwn(ending) || ending.interrupted()) && Endings.isInterrupt(ending.thrown());
+    }
+
+    /**
+     * Returns whether a thread that has been told to stop may end so.
+     *
+     * @param closedSince whether anything on its host has been closed since then
+     */
+    static boolean coverStopping(Ending ending, boolean closedSince) {
+        boolean mayThrowAnything = !isHostsOwn(ending) && !ending.carried();
+        return Endings.withSuppressed(ending.thrown())
+                .allMatch(each -> followsFromStopping(each, closedSince)
+                        || (mayThrowAnything && !(each instanceof AssertionError)));
     }
 
     /** Returns whether it is an interrupt, or the library's word that a peer or an object has gone. */
-    static boolean followsFromStopping(Throwable thrown) {
-        return Endings.chain(thrown)
+    static boolean followsFromStopping(Throwable thrown, boolean closedSince) {
+        return Endings.reasons(thrown)
                 .anyMatch(cause -> Endings.saysInterrupted(cause)
                         || cause instanceof CancellationException
-                        || (!(thrown instanceof AssertionError)
-                                && (cause instanceof VerbsException || cause instanceof IllegalStateException)
+                        || ((cause instanceof VerbsException
+                                        || (closedSince
+                                                && cause instanceof IllegalStateException
+                                                && !isRefusedClose(cause)))
                                 && CallSite.isFromLibrary(cause)));
+    }
+
+    /** Returns whether the library complains that something was closed while a part of it was still in use. */
+    static boolean isRefusedClose(Throwable thrown) {
+        return thrown instanceof IllegalStateException
+                && CallSite.isFromLibrary(thrown)
+                && Arrays.stream(thrown.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("close")
+                                && frame.getClassName().startsWith("dev.verbatim."));
+    }
+
+    private static boolean isHostsOwn(Ending ending) {
+        return ending.kind() == Ending.Kind.TASK || ending.kind() == Ending.Kind.COMMAND;
     }
 }

@@ -271,9 +271,7 @@ public final class Fuzzer {
 
     private Simulation runToTheEnd(Simulation simulation) throws Throwable {
         experiment.run(simulation);
-        simulation.run();
-        simulation.referee().judgeUntaken();
-        simulation.checkForLeaks();
+        simulation.finish();
         return simulation;
     }
 }

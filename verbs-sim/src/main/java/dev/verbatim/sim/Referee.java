@@ -41,6 +41,9 @@ final class Referee implements HandOffScheduler.Supervisor {
     /** Failures from before the run's end that were taken after it, by a thread that may throw what it likes. */
     private final List<Verdict.Incident> takenLate = new ArrayList<>();
 
+    /** What daemons were told, as they stopped, of the things that they still had in use. */
+    private final List<Verdict.Incident> refusedCloses = new ArrayList<>();
+
     private long eventsAtStart;
     private boolean warnedOfLength;
     private boolean overLimit;
@@ -78,6 +81,7 @@ final class Referee implements HandOffScheduler.Supervisor {
 
     void setStopping(boolean value) {
         stopping = value;
+        cluster.machines().forEach(machine -> machine.memory.ledger().mark());
     }
 
     @Override
@@ -92,7 +96,8 @@ final class Referee implements HandOffScheduler.Supervisor {
             verdict.precede(incident(ending));
         } else if (ending.killed()) {
             return () -> {};
-        } else if (Excuses.cover(ending, stopping)) {
+        } else if (Excuses.isWantedInterrupt(ending)
+                || (stopping && Excuses.coverStopping(ending, hasClosedSinceStop(ending)))) {
             excuse(ending);
         } else if (ending.kind() == Ending.Kind.TASK && !verdict.hasFailed()) {
             return hold(incident(ending));
@@ -117,8 +122,33 @@ final class Referee implements HandOffScheduler.Supervisor {
         List<Throwable> all =
                 Endings.withSuppressed(ending.thrown()).flatMap(Endings::chain).toList();
         takenLate.stream().filter(incident -> all.contains(incident.cause())).forEach(this::fail);
-        if (!verdict.hasFailed() && !Endings.withSuppressed(ending.thrown()).allMatch(Excuses::followsFromStopping)) {
+        if (Endings.withSuppressed(ending.thrown()).anyMatch(Excuses::isRefusedClose)) {
+            refusedCloses.add(new Verdict.Incident(
+                    ending.host(),
+                    Hazard.LEAK + " on " + ending.host() + ": " + describe(ending.thread(), ending.thrown()),
+                    Hazard.LEAK,
+                    null,
+                    List.of(),
+                    List.of(ending.thrown())));
+        }
+        if (!verdict.hasFailed()
+                && !Endings.withSuppressed(ending.thrown())
+                        .allMatch(each -> Excuses.followsFromStopping(each, hasClosedSinceStop(ending)))) {
             warn("after it was told to stop, " + describe(ending.thread(), ending.thrown()));
+        }
+    }
+
+    private boolean hasClosedSinceStop(Ending ending) {
+        return cluster.find(ending.host())
+                .filter(machine -> machine.memory.ledger().hasClosedSinceMark())
+                .isPresent();
+    }
+
+    /** Fails the run if threads wait for each other's locks, even if no body does. */
+    void judgeLocks() {
+        String cycle = scheduler.runners.describeLockCycle();
+        if (!cycle.isEmpty()) {
+            fail(incident("", "deadlock: threads wait for each other's locks" + cycle, null));
         }
     }
 
@@ -207,7 +237,8 @@ final class Referee implements HandOffScheduler.Supervisor {
     public SimulationException timeLimitPassed(String what) {
         String summary = scheduler.timeline.nextDue() == Timeline.NEVER
                 ? "deadlock: " + what + ", and nothing more can happen"
-                : "deadlock or livelock: " + what + " until the time limit of " + limits.time();
+                : "deadlock or livelock: " + what + " until the time limit of " + limits.time()
+                        + "; raise timeLimit if it needs longer";
         fail(incident("", summary + scheduler.runners.describeWaits(), null));
         return exception();
     }
@@ -226,6 +257,9 @@ final class Referee implements HandOffScheduler.Supervisor {
     void checkForLeaks() {
         if (scheduler.alarm.checks(Hazard.LEAK)) {
             cluster.machines().stream().map(Leaks::of).flatMap(Optional::stream).forEach(this::fail);
+            if (!verdict.hasFailed()) {
+                refusedCloses.forEach(this::fail);
+            }
         }
         throwIfFailed();
     }

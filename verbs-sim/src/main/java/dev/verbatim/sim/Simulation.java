@@ -13,7 +13,6 @@ import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Activity;
 import dev.verbatim.sim.schedule.Conditions;
 import dev.verbatim.sim.schedule.HandOffScheduler;
-import dev.verbatim.sim.time.Event;
 import dev.verbatim.sim.trace.Note;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.DevicePort;
@@ -226,9 +225,7 @@ public final class Simulation implements AutoCloseable {
      * or tries to wait, the simulation fails.
      */
     public void after(Duration delay, Runnable action) {
-        scheduler.timeline.schedule(
-                Event.of(() -> referee.runAction(action)),
-                scheduler.timeline.after(TimeUnit.NANOSECONDS.convert(delay)));
+        bodies.after(delay, action);
     }
 
     /** Drops all traffic between two hosts, in both directions, until {@link #heal}. */
@@ -347,6 +344,14 @@ public final class Simulation implements AutoCloseable {
                 .toList();
     }
 
+    /** Does what is left of a fuzzer's run once the experiment has returned. */
+    void finish() {
+        run();
+        referee.judgeUntaken();
+        checkForLeaks();
+        bodies.warnOfWorkLeft();
+    }
+
     Referee referee() {
         return referee;
     }
@@ -423,7 +428,7 @@ public final class Simulation implements AutoCloseable {
     }
 
     /**
-     * Returns a hash of every packet, completion and switch of threads so far. One program and seed give one digest on
+     * Returns a hash of the time and size of every packet, and of every completion and switch of threads, so far. One program and seed give one digest on
      * any machine; another release may give another.
      */
     public long digest() {
@@ -448,6 +453,7 @@ public final class Simulation implements AutoCloseable {
             closed = true;
             try {
                 referee.throwIfFailedUnnoticed();
+                bodies.warnOfWorkLeft();
             } finally {
                 bodies.killAll();
                 cluster.freeMemory();

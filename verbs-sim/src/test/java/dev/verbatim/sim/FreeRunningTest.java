@@ -92,6 +92,17 @@ class FreeRunningTest {
     }
 
     @Test
+    void aMisspeltSettingIsWarnedOf() {
+        System.setProperty("verbatim.sim.hazard", "fail");
+        try (Log log = new Log();
+                Host _ = open(5)) {
+            assertThat(log.lines()).anyMatch(line -> line.startsWith("verbatim.sim.hazard is no setting"));
+        } finally {
+            System.clearProperty("verbatim.sim.hazard");
+        }
+    }
+
+    @Test
     void faultsAreNamedByMixOrByKind() {
         try (Host host = open("faults", "none, queue-pair error");
                 End a = new End(host);

@@ -60,6 +60,24 @@ class ReportsTest {
     }
 
     @Test
+    void orThatTheLastRequestWasUnsignalled() {
+        near.qp.postWrite(1, near.region, 0, 8, far.region.remote(), 0, SendFlags.UNSIGNALED);
+
+        assertThatThrownBy(near::awaitOutcome).hasMessageContaining("unsignalled and so gives no completion");
+    }
+
+    @Test
+    void anotherFailureMentionsOnlyRequestsThatAreOverdue() {
+        near.qp.postSend(7, near.region, 0, 8, SIGNALED);
+        sim.advance(Duration.ofSeconds(1));
+        far.qp.postWrite(8, far.region, 0, 8, near.region.remote(), 8, SIGNALED);
+
+        assertThat(sim.recordFailure(new AssertionError("wrong")).summary())
+                .contains("SEND 7")
+                .doesNotContain("WRITE 8");
+    }
+
+    @Test
     void aJoinThatTimesOutSaysWhereTheTaskIs() {
         Task<WorkFailedException> waiter = near.host.spawn("waiter", near::awaitOutcome);
 

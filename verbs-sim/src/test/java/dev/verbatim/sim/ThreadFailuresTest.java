@@ -12,10 +12,13 @@ import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.HostOptions;
 import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.Verbs;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -134,6 +137,62 @@ class ThreadFailuresTest {
                         })
                         .summary())
                 .isEqualTo("passed");
+    }
+
+    @Test
+    void butNotOverWhatItsBodyClosedBefore() {
+        assertThat(run(sim -> sim.spawn("a", host -> {
+                            try (Device device = host.openDevice()) {
+                                return host.spawn("late", device::createProtectionDomain);
+                            }
+                        }))
+                        .summary())
+                .contains("a/late", "is closed");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anAssertionThatSaysMoreThanThatItWasInterruptedIsAFailure(boolean saysMore) {
+        assertThat(serve(host -> {
+                            try {
+                                host.sleep(DAY);
+                            } catch (VerbsException e) {
+                                throw saysMore ? new AssertionError("a request was lost", e) : new AssertionError(e);
+                            }
+                        })
+                        .failed())
+                .isEqualTo(saysMore);
+    }
+
+    @Test
+    void aCloseThatTheLibraryRefusesAStoppingDaemonIsALeak() {
+        assertThat(serve(host -> {
+                            try (Device device = host.openDevice();
+                                    ProtectionDomain _ = device.createProtectionDomain();
+                                    Device _ = device) {
+                                host.sleep(DAY);
+                            }
+                        })
+                        .summary())
+                .startsWith("LEAK on server")
+                .contains("cannot close device");
+    }
+
+    @Test
+    void threadsThatWaitForEachOthersLocksFailTheRunThoughNoBodyWaits() {
+        assertThat(serve(host -> {
+                            List<Lock> locks = List.of(host.newLock(), host.newLock());
+                            for (List<Lock> order : List.of(locks, locks.reversed())) {
+                                host.spawn("locker", () -> {
+                                    order.getFirst().lockInterruptibly();
+                                    host.sleep(Duration.ofMillis(1));
+                                    order.getLast().lockInterruptibly();
+                                    return null;
+                                });
+                            }
+                        })
+                        .summary())
+                .contains("deadlock", "server/locker waits for a lock that server/locker holds at");
     }
 
     @Test

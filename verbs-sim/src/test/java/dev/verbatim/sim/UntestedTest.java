@@ -176,6 +176,10 @@ class UntestedTest {
             sim.run();
 
             assertThat(sim.nanoTime()).isBetween(1_000_000L, 1_000_000_000L);
+            assertThat(sim.warnings())
+                    .satisfiesExactly(
+                            first -> assertThat(first).contains("only daemons"),
+                            second -> assertThat(second).contains("stopped by force", "a waits for"));
         }
     }
 
@@ -206,6 +210,21 @@ class UntestedTest {
         assertThat(thrown.get(1, TimeUnit.MINUTES))
                 .hasFieldOrPropertyWithValue("reason", VerbsException.Reason.INTERRUPTED)
                 .hasMessageContaining("interrupted at seed 7");
+    }
+
+    @Test
+    void anActionOrABodyThatNeverRanIsWarnedOf() {
+        assertThat(fuzzer(sim -> sim.after(Duration.ofSeconds(1), () -> sim.crash("a")))
+                        .search(1, 1))
+                .isEmpty();
+        assertThat(warnings).singleElement().asString().contains("sim.after never ran");
+
+        try (Log log = new Log()) {
+            Simulation forgotten = Simulation.create(1);
+            forgotten.spawn("a", Host::name);
+            forgotten.close();
+            assertThat(log.lines()).containsExactly("bodies were spawned but never ran; call run()");
+        }
     }
 
     @Test

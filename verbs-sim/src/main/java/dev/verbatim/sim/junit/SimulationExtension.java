@@ -4,6 +4,7 @@ import dev.verbatim.sim.Fuzzer;
 import dev.verbatim.sim.Outcome;
 import dev.verbatim.sim.Scenario;
 import dev.verbatim.sim.Simulation;
+import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.HostOptions;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -11,8 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -52,14 +55,18 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         SimulationTest test =
                 AnnotationSupport.findAnnotation(method, SimulationTest.class).orElseThrow();
         String label = context.getRequiredTestClass().getSimpleName() + "." + method.getName();
-        Fuzzer fuzzer = configure(
-                Fuzzer.of(label, simulation -> {
-                    simulation.waive(test.waive());
-                    ReflectionSupport.invokeMethod(
-                            method, context.getRequiredTestInstance(), arguments(call, simulation));
-                }),
-                test,
-                context);
+        Map<Long, TestAbortedException> skipped = new TreeMap<>();
+        Fuzzer.Experiment experiment = simulation -> {
+            simulation.waive(test.waive());
+            try {
+                ReflectionSupport.invokeMethod(method, context.getRequiredTestInstance(), arguments(call, simulation));
+            } catch (TestAbortedException assumption) {
+                // An assumption that one seed does not meet must not keep the others from running.
+                skipped.put(simulation.seed(), assumption);
+                simulation.waive(Hazard.LEAK);
+            }
+        };
+        Fuzzer fuzzer = configure(Fuzzer.of(label, experiment), test, context);
 
         // Read once for all tests, or each would repeat its warning.
         Optional<Scenario> replay = setting(
@@ -78,6 +85,13 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
                 : fuzzer.search(test.firstSeed(), seeds);
         if (failed.isPresent()) {
             fail(failed.get(), setting(context, "verbatim.traces", Path::of));
+        } else if (skipped.size() == (replay.isPresent() ? 1 : seeds)) {
+            throw skipped.values().iterator().next();
+        } else if (!skipped.isEmpty()) {
+            System.getLogger("dev.verbatim.sim")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            label + " skipped " + skipped.size() + " of " + seeds + " seeds, for an assumption");
         }
     }
 

@@ -50,6 +50,18 @@ record FreeSettings(long seed, String profile, Hazards hazards, Faults faults, C
                         .orElse(ClockKind.REAL));
     }
 
+    /** Returns the properties and variables that look like settings, but are none. They would leave a check off unseen. */
+    static Stream<String> misspelt() {
+        return Stream.concat(System.getProperties().stringPropertyNames().stream(), System.getenv().keySet().stream())
+                .filter(name -> {
+                    String dotted = name.toLowerCase(Locale.ROOT).replace('_', '.');
+                    return dotted.startsWith("verbatim.sim.")
+                            && !NAMES.contains(dotted)
+                            && !dotted.equals("verbatim.sim.priority");
+                })
+                .sorted();
+    }
+
     /** Reads a list of mixes and kinds. */
     private static Faults parseFaults(String text) {
         Enum<?>[] known = Stream.of(FaultMix.values(), Fault.values())

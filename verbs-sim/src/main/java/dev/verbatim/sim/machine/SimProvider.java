@@ -68,6 +68,8 @@ public final class SimProvider implements Provider {
     }
 
     private static Machine boot(FreeSettings settings) {
+        FreeSettings.misspelt()
+                .forEach(name -> warn(name + " is no setting, and is ignored; there are " + FreeSettings.NAMES));
         boolean checked = settings.hazards() != FreeSettings.Hazards.OFF;
         FreeScheduler scheduler = new FreeScheduler(
                 new Conditions(new Schedule(settings.seed(), true), settings.faults(), null, checked, 0, checked),
@@ -77,12 +79,16 @@ public final class SimProvider implements Provider {
             String report = hazard + " on " + host + ": " + description;
             // Once for each kind and place; the numbers of requests and queue pairs differ every time.
             if (said.size() < HAZARDS_REMEMBERED && said.add(report.replaceAll("(?<![:\\d])\\d+", ""))) {
-                System.getLogger("dev.verbatim.sim").log(System.Logger.Level.WARNING, report);
+                warn(report);
             }
             if (settings.hazards() == FreeSettings.Hazards.FAIL) {
                 scheduler.alarm.throwLater(report);
             }
         });
         return new Cluster(scheduler, 0).add("simhost", DeviceProfile.named(settings.profile()), DEVICES);
+    }
+
+    private static void warn(String warning) {
+        System.getLogger("dev.verbatim.sim").log(System.Logger.Level.WARNING, warning);
     }
 }

@@ -58,7 +58,7 @@ public final class Ledger {
         }
 
         public void close() {
-            scheduler.run(() -> open.remove(this));
+            scheduler.run(() -> closedSinceMark |= open.remove(this));
         }
 
         @Override
@@ -74,14 +74,15 @@ public final class Ledger {
     private final String host;
     private final long pinLimitBytes;
     private final Set<Entry> open = new LinkedHashSet<>();
-    private final ArrayDeque<String> resets = new ArrayDeque<>(0);
-    private final ArrayDeque<String> closes = new ArrayDeque<>(0);
+    private final ArrayDeque<String> discards = new ArrayDeque<>(0);
+    private final ArrayDeque<String> everydayDiscards = new ArrayDeque<>(0);
     private final ArrayDeque<Suspect> suspects = new ArrayDeque<>(0);
     private long pinnedBytes;
     private long peakPinnedBytes;
     private long allocatedBytes;
     private long registrations;
     private boolean failedProcess;
+    private boolean closedSinceMark;
 
     Ledger(Scheduler scheduler, String host, long pinLimitBytes) {
         this.scheduler = scheduler;
@@ -135,8 +136,8 @@ public final class Ledger {
     }
 
     /** Keeps for later reports that work was thrown away, for which a program may go on waiting. */
-    public void discarded(String what, boolean byClose) {
-        keep(byClose ? closes : resets, what);
+    public void discarded(String what, boolean everyday) {
+        keep(everyday ? everydayDiscards : discards, what);
     }
 
     private static <T> void keep(ArrayDeque<T> latest, T item) {
@@ -168,19 +169,25 @@ public final class Ledger {
         }
     }
 
+    public void mark() {
+        closedSinceMark = false;
+    }
+
+    public boolean hasClosedSinceMark() {
+        return closedSinceMark;
+    }
+
     public List<Entry> openObjects() {
         return List.copyOf(open);
     }
 
-    /** Describes what resets discarded, what is unfinished and what closes discarded; for a stall, what is ready too. */
+    /** Describes what was discarded and what is unfinished; for a stall, also what would otherwise be no news. */
     public Stream<String> remarks(boolean stalled) {
-        return Stream.of(
-                        resets.stream(),
-                        remarks(entry -> entry.remark),
-                        stalled ? remarks(entry -> entry.aside) : Stream.<String>empty(),
-                        closes.stream())
-                .flatMap(remarks -> remarks)
-                .map(remark -> "on " + host + ", " + remark);
+        Stream<String> all = Stream.concat(discards.stream(), remarks(entry -> entry.remark));
+        if (stalled) {
+            all = Stream.concat(all, Stream.concat(remarks(entry -> entry.aside), everydayDiscards.stream()));
+        }
+        return all.map(remark -> "on " + host + ", " + remark);
     }
 
     private Stream<String> remarks(Function<Entry, Supplier<String>> kind) {

@@ -59,6 +59,10 @@ public final class SendQueue implements Slots {
         }
     }
 
+    public boolean endsUnsignalled() {
+        return works.tail() > Math.max(signalledUpTo, freedUpTo);
+    }
+
     public boolean willFreeSlots() {
         return signalledUpTo > freedUpTo;
     }

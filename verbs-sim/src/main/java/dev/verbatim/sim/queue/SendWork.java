@@ -30,6 +30,9 @@ public final class SendWork {
     /** Where it was posted, if the run records lines. */
     public CallSite site = CallSite.UNKNOWN;
 
+    /** When it was posted, if there are hazard checks or a trace. */
+    public long postedNanos;
+
     private final int inlineBytes;
 
     SendWork(int inlineBytes) {

@@ -1,6 +1,8 @@
 package dev.verbatim.sim.schedule;
 
 import dev.verbatim.verbs.inspect.CallSite;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -122,8 +124,28 @@ public final class Runners {
         }
     }
 
+    /** Describes the threads that wait for ever because locks are held in a circle, or returns nothing. */
+    public String describeLockCycle() {
+        Set<Runner> cleared = new HashSet<>();
+        for (Runner first : unfrozen()) {
+            List<Runner> path = new ArrayList<>();
+            Runner at = first;
+            for (; at != null && cleared.add(at); at = at.awaited == null ? null : at.awaited.blockerOf(at)) {
+                path.add(at);
+            }
+            if (path.contains(at)) {
+                return describe(path.subList(path.indexOf(at), path.size()));
+            }
+        }
+        return "";
+    }
+
     public String describeWaits() {
-        return unfrozen().stream()
+        return describe(unfrozen());
+    }
+
+    private static String describe(List<Runner> runners) {
+        return runners.stream()
                 .map(runner -> "\n  " + runner.name + (runner.waiting ? " waits for " + runner.waitingFor : " runs")
                         + CallSite.of(runner.thread))
                 .collect(Collectors.joining());

@@ -37,6 +37,12 @@ final class SimLock implements Lock {
         return home.down || (owner != null && owner.frozen);
     }
 
+    /** Returns the thread that a waiter cannot get past, if it waits for the lock itself and without a deadline. */
+    @Nullable
+    Runner blockerOf(Runner waiter) {
+        return contenders.contains(waiter) && !waiter.resume.isScheduled() ? owner : null;
+    }
+
     private void schedulingPoint() {
         if (pauses) {
             Activity own = scheduler.current().home;

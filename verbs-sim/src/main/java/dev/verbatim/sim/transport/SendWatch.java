@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts the requests of a send queue into the trace and into reports, and under the hazard checks. */
 final class SendWatch {
+    /** A request that is younger is simply on its way. */
+    private static final long OVERDUE_NANOS = 100_000;
+
     private SendWatch() {}
 
     static void posted(SimQueuePair owner, int taken, boolean live) {
@@ -28,6 +31,7 @@ final class SendWatch {
             SendWork work = owner.sendQueue.get(index);
             SendRequest request = work.request;
             work.site = site;
+            work.postedNanos = owner.scheduler.timeline.now();
             if (journal.isOn()) {
                 journal.note(
                         owner.hostName(),
@@ -75,12 +79,28 @@ final class SendWatch {
 
     static String describeRequests(SimQueuePair owner) {
         SendQueue queue = owner.sendQueue;
-        return queue.head() < queue.tail() ? "has " + unfinishedRequests(queue) + owner.whyNoProgress() : "";
+        return isOverdue(owner) ? "has " + unfinishedRequests(queue) + owner.whyNoProgress() : "";
     }
 
-    static String describeReceives(SimQueuePair owner) {
-        int posted = owner.receiver.posted();
-        return posted > 0 ? "has " + count(posted, "receive") + " that no message has filled" : "";
+    private static boolean isOverdue(SimQueuePair owner) {
+        SendQueue queue = owner.sendQueue;
+        return queue.head() < queue.tail()
+                && owner.scheduler.timeline.now() - queue.get(queue.head()).postedNanos >= OVERDUE_NANOS;
+    }
+
+    /** Says what else a program that waits on the queue pair may be waiting for. */
+    static String describeRest(SimQueuePair owner) {
+        SendQueue queue = owner.sendQueue;
+        StringJoiner parts = new StringJoiner(" and ", "has ", "").setEmptyValue("");
+        if (queue.head() < queue.tail() && !isOverdue(owner)) {
+            parts.add(unfinishedRequests(queue));
+        } else if (queue.head() == queue.tail() && queue.endsUnsignalled()) {
+            parts.add("finished its last request, which was unsignalled and so gives no completion");
+        }
+        if (owner.receiver.posted() > 0) {
+            parts.add(count(owner.receiver.posted(), "receive") + " that no message has filled");
+        }
+        return parts.toString();
     }
 
     /** Notes what a reset or a close throws away. Closing over posted receives is everyday practice, and not noted. */
@@ -105,7 +125,9 @@ final class SendWatch {
             owner.device
                     .host()
                     .ledger()
-                    .discarded(closing ? what : what + "; drain a queue pair before resetting it", closing);
+                    .discarded(
+                            closing ? what : what + "; drain a queue pair before resetting it",
+                            closing && !isOverdue(owner));
             owner.scheduler.journal.note(owner.hostName(), Note.Kind.STATE, what);
         }
     }

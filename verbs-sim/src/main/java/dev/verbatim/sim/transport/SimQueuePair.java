@@ -365,7 +365,7 @@ public final class SimQueuePair implements QueuePairDriver {
     /** Has reports say what it has yet to finish. */
     public void describeIn(Ledger.Entry entry) {
         entry.remarkWith(() -> SendWatch.describeRequests(this));
-        entry.remarkOnStallWith(() -> SendWatch.describeReceives(this));
+        entry.remarkOnStallWith(() -> SendWatch.describeRest(this));
     }
 
     String whyNoProgress() {

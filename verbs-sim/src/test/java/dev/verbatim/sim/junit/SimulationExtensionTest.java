@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,6 +55,12 @@ class SimulationExtensionTest {
         void outlastsItsLimit(Simulation sim) {
             sim.spawnDaemon("b", host -> host.sleep(Duration.ofDays(1)));
             sim.addHost("a").sleep(Duration.ofSeconds(2));
+        }
+
+        @SimulationTest(seeds = 5)
+        void assumes(Simulation sim) {
+            Assumptions.assumeTrue(sim.seed() > 2);
+            assertThat(sim.seed()).as("the seed").isLessThan(5);
         }
 
         @SimulationTest(seeds = 2)
@@ -130,5 +137,10 @@ class SimulationExtensionTest {
         assertThat(run("doesNotRepeat", Map.of("verbatim.deterministic", "True"))
                         .getFirst())
                 .hasMessageContaining("took another course");
+    }
+
+    @Test
+    void anAssumptionSkipsOnlyItsSeed() {
+        assertThat(run("assumes", Map.of()).getFirst()).hasMessageContaining("Seed 5");
     }
 }

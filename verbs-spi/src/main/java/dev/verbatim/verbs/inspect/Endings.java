@@ -19,9 +19,16 @@ public final class Endings {
         return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MOST_CAUSES);
     }
 
+    /** Returns the exception and its causes, down to a failed assertion that has something of its own to say. */
+    public static Stream<Throwable> reasons(Throwable thrown) {
+        return chain(thrown)
+                .takeWhile(each -> !(each instanceof AssertionError)
+                        || String.valueOf(each.getCause()).equals(each.getMessage()));
+    }
+
     /** Returns whether an interrupt caused the exception, and all that went wrong while it unwound. */
     public static boolean isInterrupt(Throwable thrown) {
-        return withSuppressed(thrown).allMatch(each -> chain(each).anyMatch(Endings::saysInterrupted));
+        return withSuppressed(thrown).allMatch(each -> reasons(each).anyMatch(Endings::saysInterrupted));
     }
 
     /** Returns the exception, and those that it suppressed as it unwound. */
