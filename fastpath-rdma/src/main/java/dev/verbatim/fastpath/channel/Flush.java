@@ -25,6 +25,18 @@ final class Flush {
         return flushed;
     }
 
+    /** Does as {@link #await} does, also on a thread that is interrupted already, whose flag it keeps. */
+    static void awaitUninterruptibly(Engine engine, List<Rail> rails) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            await(engine, rails);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
     /** Routes completions until the stopped rails have flushed, unless that takes long or the thread is interrupted. */
     static void await(Engine engine, List<Rail> rails) {
         Host host = engine.resources().host();

@@ -51,7 +51,10 @@ final class Teardown {
         List<Runnable> steps = new ArrayList<>(List.of(() -> stop(connection), engine::drainCompletions));
         // Only destroying a queue pair is sure to get the device off the user's memory at once.
         boolean urgent = session == null || session.usesUserMemory();
-        if (urgent) {
+        if (session != null && session.farewell.isLeaving()) {
+            // Only the flush shows which messages the peer's device acknowledged, and a close must say so.
+            steps.add(() -> Flush.awaitUninterruptibly(engine, rails));
+        } else if (urgent) {
             steps.add(() -> Flush.await(engine, rails));
         }
         if (session != null) {

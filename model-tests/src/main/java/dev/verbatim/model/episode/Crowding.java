@@ -109,7 +109,7 @@ record Crowding(Concern concern, int rounds) implements Plot {
         BooleanSupplier never = () -> {
             expect("a wait goes on", asked.incrementAndGet() > rounds + 2, false);
             feed(line);
-            if (interrupted && asked.get() == rounds) {
+            if (interrupted) {
                 Thread.currentThread().interrupt();
             }
             return false;

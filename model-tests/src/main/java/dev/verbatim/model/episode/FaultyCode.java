@@ -144,17 +144,20 @@ record FaultyCode(Culprit culprit, Failure failure, int after, boolean smallBefo
     private void allocate(Stage stage) {
         AtomicInteger calls = new AtomicInteger();
         EndpointConfig sound = stage.nearConfig;
-        stage.nearConfig = Stage.roomy(sound).with(Setting.POOL_INITIAL, 200).allocator((arena, bytes) -> {
-            if (calls.getAndIncrement() < after) {
-                // Memory that is not the standard allocator's may hold anything.
-                return Allocator.standard().allocate(arena, bytes).fill((byte) 'R');
-            }
-            return switch (failure) {
-                case BAD_RESULT -> null;
-                case READ_ONLY_RESULT, REENTRY -> throw new IOException("the user's own");
-                default -> raise(newFailure());
-            };
-        });
+        stage.nearConfig = Stage.roomy(sound)
+                .with(Setting.RING_SLOTS, 4)
+                .with(Setting.POOL_INITIAL, 200)
+                .allocator((arena, bytes) -> {
+                    if (calls.getAndIncrement() < after) {
+                        // Memory that is not the standard allocator's may hold anything.
+                        return Allocator.standard().allocate(arena, bytes).fill((byte) 'R');
+                    }
+                    return switch (failure) {
+                        case BAD_RESULT -> null;
+                        case READ_ONLY_RESULT, REENTRY -> throw new IOException("the user's own");
+                        default -> raise(newFailure());
+                    };
+                });
         if (after == 0) {
             expectThrown("opening without memory", VerbsException.class, stage::near);
             expect(

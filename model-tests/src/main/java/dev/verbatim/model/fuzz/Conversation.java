@@ -197,7 +197,10 @@ final class Conversation {
         }
         boolean closed = channel.endpoint().progressUntil(() -> channel.state() == Channel.State.CLOSED, RECOVERY);
         Kind kind = channel.failure().map(ChannelException::kind).orElse(Kind.CLOSED);
-        if (!closed || !allowed.contains(kind) || !(failure instanceof ChannelException)) {
+        // A source that a failed device cannot register is refused before the channel has heard of that.
+        boolean explained =
+                failure instanceof ChannelException || failure.reason() == VerbsException.Reason.DEVICE_FAILED;
+        if (!closed || !allowed.contains(kind) || !explained) {
             throw new AssertionError(
                     "a call failed on a channel that is " + channel.state() + " by " + kind + ", where " + damage()
                             + " allow only " + allowed,

@@ -2,6 +2,7 @@ package dev.verbatim.model.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
@@ -51,6 +52,33 @@ class ChannelRegressionTest {
             sim.failDevice("client", "sim1");
 
             assertThat(client.progressUntil(() -> !channel.isOpen(), TIMEOUT)).isFalse();
+        }
+    }
+
+    @Test
+    void anInterruptedCloseSaysWhetherItsMessageWasAcknowledged() {
+        assertThat(closeInterrupted(false)).isNull();
+        assertThat(closeInterrupted(true)).hasMessageContaining("may not have arrived");
+    }
+
+    private static Throwable closeInterrupted(boolean cutOff) {
+        try (Simulation sim = Simulation.create(1);
+                Endpoint client = Endpoint.open(sim.addHost("client"), SMALL);
+                Endpoint server = Endpoint.open(sim.addHost("server"), SMALL)) {
+            Channel channel = connect(sim, client, server);
+            if (cutOff) {
+                sim.partition("client", "server");
+            }
+            channel.trySend(0, new byte[8], 0);
+            sim.advance(Duration.ofMillis(1));
+            return client.host()
+                    .spawn("closer", () -> {
+                        Thread.currentThread().interrupt();
+                        Throwable thrown = catchThrowable(channel::close);
+                        assertThat(Thread.interrupted()).isTrue();
+                        return thrown;
+                    })
+                    .join(TIMEOUT);
         }
     }
 
