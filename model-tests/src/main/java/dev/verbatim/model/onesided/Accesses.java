@@ -112,6 +112,7 @@ final class Accesses {
             }
         });
         crew.on(origin, member -> {
+            member.freeSlot();
             if (!crew.losses.isSeen(origin, access.range().rank())) {
                 effect.run();
             }

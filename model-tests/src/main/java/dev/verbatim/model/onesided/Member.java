@@ -115,11 +115,15 @@ final class Member {
         }
     }
 
-    /** Starts an operation, or if it {@code blocks} runs it to its end. */
-    void start(Access access, boolean blocks) {
+    /** Makes room for another operation, which may bring a loss to light. */
+    void freeSlot() {
         if (unchecked.size() == Shape.SLOTS) {
             await(0);
         }
+    }
+
+    /** Starts an operation in a free slot, or if it {@code blocks} runs it to its end. */
+    void start(Access access, boolean blocks) {
         int slot = IntStream.range(0, Shape.SLOTS)
                 .filter(each -> unchecked.stream().noneMatch(operation -> operation.slot == each))
                 .findFirst()
