@@ -12,7 +12,9 @@ public interface LinkOwner {
     boolean isEnding();
 
     /** Returns the peer's address, for reports. */
-    String peerName();
+    default String peerName() {
+        return "the peer";
+    }
 
     /** Ends the channel. */
     void failed(Throwable cause);
