@@ -11,6 +11,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.State;
 
 /** The user's view of a channel: receiving and closing here, and the other calls in its superclasses. */
 public final class RdmaChannel extends AccessCalls implements Channel {
@@ -62,12 +63,11 @@ public final class RdmaChannel extends AccessCalls implements Channel {
 
     @Override
     public Optional<ChannelException> failure() {
-        try (var _ = engine.enter()) {
-            if (lifecycle.isClosed()) {
-                lifecycle.events().markEndKnown();
-            }
-            return Optional.ofNullable(lifecycle.failure());
+        engine.resources().guard().look();
+        if (lifecycle.isClosed()) {
+            lifecycle.events().markEndKnown();
         }
+        return Optional.ofNullable(lifecycle.failure());
     }
 
     @Override

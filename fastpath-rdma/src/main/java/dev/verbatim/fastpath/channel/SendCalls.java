@@ -119,13 +119,12 @@ abstract class SendCalls extends ChannelCalls implements MessageSender {
 
     @Override
     public final boolean isFlushed() {
-        try (var _ = engine.enter()) {
-            Session session = lifecycle().session();
-            if (session != null && session.isFlushed()) {
-                session.largeSends.giveBackSources();
-            }
-            return session == null || (lifecycle().isClosed() ? !session.lostWork() : session.isFlushed());
+        engine.resources().guard().look();
+        Session session = lifecycle().session();
+        if (session != null && session.isFlushed()) {
+            session.largeSends.giveBackSources();
         }
+        return session == null || (lifecycle().isClosed() ? !session.lostWork() : session.isFlushed());
     }
 
     @Override

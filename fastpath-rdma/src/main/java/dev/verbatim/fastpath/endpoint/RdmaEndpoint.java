@@ -131,9 +131,8 @@ final class RdmaEndpoint implements Endpoint {
 
     @Override
     public List<Channel> channels() {
-        try (var _ = engine.enter()) {
-            return List.copyOf(roster.live());
-        }
+        engine.resources().guard().look();
+        return List.copyOf(roster.live());
     }
 
     @Override
@@ -265,14 +264,12 @@ final class RdmaEndpoint implements Endpoint {
     }
 
     private int deliver(int limit, EventHandler handler) {
-
         engine.loans().setDelivering(true);
         int delivered = 1;
         try {
             delivered = roster.deliver(limit, handler);
             return delivered;
         } finally {
-
             engine.loans().setDelivering(false);
             if (delivered > 0) {
                 engine.followUp();

@@ -198,10 +198,8 @@ public final class Inbox {
         if (buffer != null) {
             resources.buffers().release(buffer);
         } else if (scratch != null) {
-
             resources.scratch().release(scratch);
         } else if (landing != null) {
-
             resources.landingArea().release(landing);
         }
     }

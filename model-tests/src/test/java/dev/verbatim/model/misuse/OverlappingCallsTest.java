@@ -93,6 +93,18 @@ class OverlappingCallsTest {
     }
 
     @Test
+    void aTestMayLookFromItsOwnThreadWhileTheOwnerWaits() {
+        Peers.run(CONFIG, peers -> {
+            peers.sim.spawn("client", _ -> peers.client.progressUntil(() -> false, MOMENT.multipliedBy(100)));
+            peers.sim.advance(MOMENT);
+            assertThat(peers.client.channels()).containsExactly(peers.out);
+            assertThat(peers.out.failure()).isEmpty();
+            assertThat(peers.out.isFlushed()).isTrue();
+            peers.sim.run();
+        });
+    }
+
+    @Test
     void anEndpointMayBeHandedOverAfterACallThatEndedByAnError() {
         Peers.run(CONFIG, peers -> {
             peers.in.send(1, new byte[8]);

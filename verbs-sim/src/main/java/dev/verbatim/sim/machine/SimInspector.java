@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** A machine's hazard checks, trace and verdict, as the layers above the drivers reach them. */
 record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector, TaskMonitor {
     @Override
+    public boolean runsCallingThread() {
+        return Enclosure.machine().isPresent();
+    }
+
+    @Override
     public boolean isTracing() {
         return scheduler.journal.isOn();
     }

@@ -78,6 +78,16 @@ public final class CallGuard {
         enter().close();
     }
 
+    /**
+     * Stands for a call that only looks. It is refused to simulated threads alone: a test may look from its own thread
+     * while they stand still, and on a real host a stale answer does less harm than an exception.
+     */
+    public void look() {
+        if (inspector.runsCallingThread()) {
+            check();
+        }
+    }
+
     /** A simulated crash leaves a thread inside its call for good, and a test may still look at the object or close it. */
     private boolean hasCrashed() {
         return TaskMonitor.of(inspector).whyAbandoned(object) != null;

@@ -33,6 +33,11 @@ public interface Inspector {
         return host instanceof Source source ? source.inspector() : NONE;
     }
 
+    /** Returns whether the caller is one of the threads that a simulation runs. */
+    default boolean runsCallingThread() {
+        return false;
+    }
+
     /** Returns whether events are recorded. */
     default boolean isTracing() {
         return false;
