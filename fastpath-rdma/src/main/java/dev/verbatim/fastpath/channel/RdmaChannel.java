@@ -11,7 +11,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmh.annotations.State;
 
 /** The user's view of a channel: receiving and closing here, and the other calls in its superclasses. */
 public final class RdmaChannel extends AccessCalls implements Channel {
