@@ -110,7 +110,7 @@ public final class Fabric {
     }
 
     public static long sendingNanos(int payloadBytes) {
-        return (HEADER_BYTES + payloadBytes) / BYTES_PER_NANO;
+        return ((long) HEADER_BYTES + payloadBytes) / BYTES_PER_NANO;
     }
 
     private long strike(Fault fault, Packet packet, Faulty sender) {
