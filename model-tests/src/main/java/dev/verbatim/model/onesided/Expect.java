@@ -26,12 +26,12 @@ final class Expect {
     }
 
     /** Expects an exception of exactly that class, with those words in its message. */
-    static void refusal(Class<? extends RuntimeException> type, Runnable call, String... words) {
+    static RuntimeException refusal(Class<? extends RuntimeException> type, Runnable call, String... words) {
         try {
             call.run();
         } catch (RuntimeException thrown) {
             if (thrown.getClass() == type && says(thrown, words)) {
-                return;
+                return thrown;
             }
             throw instead(thrown, type.getSimpleName(), words);
         }

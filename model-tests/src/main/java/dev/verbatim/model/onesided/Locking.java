@@ -79,8 +79,9 @@ final class Locking {
         on(origin, lock, member -> {
             Runnable call = () -> member.window().unlock(0, wordOf(lock));
             if (holder != origin) {
-                Expect.refusal(
-                        IllegalStateException.class, call, holder == FREE ? "nobody" : "rank " + holder + " holds");
+                // To make room for its own atomic, it may have had to take the failures of earlier operations.
+                member.judgeSuppressed(Expect.refusal(
+                        IllegalStateException.class, call, holder == FREE ? "nobody" : "rank " + holder + " holds"));
                 return;
             }
             try {
