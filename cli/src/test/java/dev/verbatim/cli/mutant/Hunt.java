@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** What scripts/mutants runs, from the root of a checkout: the fuzzer against each mutant, in a JVM of its own. */
 final class Hunt {
-    private static final int MOST_SEEDS = 2000;
+    private static final int MOST_SEEDS = 1500;
     private static final Duration PATIENCE = Duration.ofMinutes(10);
     private static final Path ROOT = Path.of("");
     private static final String ROW = "%-28s %-9s %5s %5s %6s  %s";

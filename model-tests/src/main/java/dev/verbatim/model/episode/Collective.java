@@ -129,6 +129,7 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
         private final EndpointConfig config;
         private final List<Integer> greeters = new ArrayList<>();
         private @Nullable Mesh mesh;
+        private Duration patience = TIMEOUT;
 
         Rank(Stage stage, LocalJob ranks, Job job, long[][] arrivals, boolean stray) {
             this.stage = stage;
@@ -178,7 +179,7 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
 
         /** Each rank greets every other, which shows where each channel leads. */
         private void connect() {
-            Mesh connected = Mesh.connect(job, config, TIMEOUT);
+            Mesh connected = Mesh.connect(job, config, patience);
             mesh = connected;
             List<Integer> others = IntStream.range(0, size)
                     .filter(rank -> rank != job.rank())
@@ -243,15 +244,15 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
             boolean handling = means == Means.MESH_WITH_HANDLER;
             if (exchange) {
                 return on == null
-                        ? job.exchange(own, TIMEOUT)
-                        : handling ? on.exchange(own, this::onGreeting, TIMEOUT) : on.exchange(own, TIMEOUT);
+                        ? job.exchange(own, patience)
+                        : handling ? on.exchange(own, this::onGreeting, patience) : on.exchange(own, patience);
             }
             if (on == null) {
-                job.barrier(TIMEOUT);
+                job.barrier(patience);
             } else if (handling) {
-                on.barrier(this::onGreeting, TIMEOUT);
+                on.barrier(this::onGreeting, patience);
             } else {
-                on.barrier(TIMEOUT);
+                on.barrier(patience);
             }
             return List.of();
         }
@@ -263,6 +264,12 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
                 arrivals[calls][job.rank()] = host.nanoTime();
                 job.close();
                 return;
+            }
+            if (mishap == Mishap.LATE || mishap == Mishap.NEVER_JOINS) {
+                // The others come one by one, which must put off nobody's deadline.
+                Duration delay = TIMEOUT.dividedBy(5).multipliedBy(Math.floorMod(seed + job.rank(), 4));
+                host.sleep(delay);
+                patience = TIMEOUT.minus(delay);
             }
             VerbsException failure = expectThrown("the last call of " + job, VerbsException.class, () -> {
                 if (guilty && mishap == Mishap.INTERRUPTED) {
@@ -283,7 +290,7 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
             };
             expect("why the last call of " + job + " failed", failure.reason(), reason);
             long due = reason == Reason.TIMED_OUT
-                    ? arrivals[calls][job.rank()] + TIMEOUT.toNanos()
+                    ? arrivals[calls][job.rank()] + patience.toNanos()
                     : Arrays.stream(arrivals[calls]).max().orElseThrow();
             stage.clock.expectAt("the failure of " + job, due, host.nanoTime());
             if (reason == Reason.TIMED_OUT || reason == Reason.DISCONNECTED) {

@@ -15,12 +15,14 @@ public final class Episode {
         STALL(8),
         LAST_WORDS(3),
         DEADLINES(2),
+        INSTALMENTS(4),
+        HOLDUP(3),
         CROWDING(2),
         UNNOTICED_LOSS(2),
         DIALLING(4),
         EARLY_USE(2),
-        IDLING(3),
-        RETENTION(2),
+        IDLING(4),
+        RETENTION(3),
         REACHING(3),
         HANDLING(4),
         FAULTY_CODE(3),
@@ -59,6 +61,8 @@ public final class Episode {
             case STALL -> Stall.draw(dice);
             case LAST_WORDS -> LastWords.draw(dice);
             case DEADLINES -> Deadlines.draw(dice);
+            case INSTALMENTS -> Instalments.draw(dice);
+            case HOLDUP -> Holdup.draw(dice);
             case CROWDING -> Crowding.draw(dice);
             case UNNOTICED_LOSS -> UnnoticedLoss.draw(dice);
             case DIALLING -> Dialling.draw(dice);

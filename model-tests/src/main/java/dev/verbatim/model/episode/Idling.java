@@ -1,12 +1,15 @@
 package dev.verbatim.model.episode;
 
 import static dev.verbatim.model.chain.Expectations.expect;
+import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -16,8 +19,10 @@ import java.util.function.BooleanSupplier;
 /**
  * An endpoint waits while nothing happens, perhaps for longer than every timeout. It sleeps, keeps its channel, and ends
  * the wait when it should: at the deadline, or at once when it is woken.
+ *
+ * @param inHandler whether a call that is to be roused is made from a handler, if it can be
  */
-record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
+record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implements Plot {
     enum Wait {
         POLL,
         PROGRESS_UNTIL,
@@ -33,7 +38,9 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
         WAKEUP,
         INTERRUPT,
         /** What the call waits for. */
-        ARRIVAL
+        ARRIVAL,
+        /** Another thread hands it a request, which it must answer whatever it waits for. */
+        ADOPTION
     }
 
     static Idling draw(Dice dice) {
@@ -42,7 +49,8 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
                 dice.pick(Alarm.values()),
                 dice.oneIn(2)
                         ? Clock.brief(dice)
-                        : Duration.ofMillis(dice.random().nextInt(5_000, 70_000)));
+                        : Duration.ofMillis(dice.random().nextInt(5_000, 70_000)),
+                dice.oneIn(2));
     }
 
     @Override
@@ -73,9 +81,9 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
                 long now = stage.clock.now();
                 near.poll(Clock.ENDLESS);
                 stage.clock.expectAt("the end of a poll after a wake-up", now, stage.clock.now());
-                new Idling(Wait.POLL, Alarm.DEADLINE, time).waitInVain(stage, line, time);
+                new Idling(Wait.POLL, Alarm.DEADLINE, time, false).waitInVain(stage, line, time);
             }
-            case WAKEUP, INTERRUPT, ARRIVAL -> rouse(stage, line, address);
+            case WAKEUP, INTERRUPT, ARRIVAL, ADOPTION -> rouse(stage, line, address);
         }
         stage.exchange(line, 7);
     }
@@ -103,7 +111,9 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
         AtomicBoolean changed = new AtomicBoolean();
         BooleanSupplier condition =
                 () -> changed.get() || line.count(Counter.WINDOW_HELD) + line.count(Counter.RING_HELD) > 0;
-        Call waiting = new Call(near.host, call, false, () -> make(line, Clock.ENDLESS, condition));
+        Runnable wait = () -> make(line, Clock.ENDLESS, condition);
+        Call waiting = new Call(
+                near.host, call, false, inHandler && call != Wait.POLL ? stage.insideHandler(line, wait) : wait);
         waiting.expectWaitingAfter(time);
         long now = stage.clock.now();
         if (alarm == Alarm.INTERRUPT) {
@@ -123,6 +133,19 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
             waiting.expectWaitingAfter(Clock.PROMPT);
             now = stage.clock.now();
         }
+        if (alarm == Alarm.ADOPTION) {
+            Line caller = adopt(stage);
+            if (call == Wait.POLL || call == Wait.ACCEPT) {
+                waiting.expectReturn();
+                stage.clock.expectPromptly("the end of " + call, now, waiting.endNanos);
+                return;
+            }
+            while (!caller.announced) {
+                stage.clock.expectPromptly("the answer to an adopted request", now, stage.clock.now());
+                waiting.expectWaitingAfter(Clock.PROMPT.dividedBy(10));
+            }
+            now = stage.clock.now();
+        }
         far.attend(Attention.NONE);
         if (call == Wait.ACCEPT) {
             far.startConnect(address, Clock.AMPLE);
@@ -134,10 +157,28 @@ record Idling(Wait call, Alarm alarm, Duration time) implements Plot {
         stage.clock.expectPromptly("the end of " + call, now, waiting.endNanos);
     }
 
+    /** Returns the far end of a channel whose request the near endpoint has been handed. */
+    private static Line adopt(Stage stage) {
+        Host host = stage.nearHost;
+        try (Listener listener = host.listen(host.resolve(host.name() + ":0"))) {
+            stage.far().attend(Attention.NONE);
+            Line caller = stage.far().startConnect(listener.address(), Clock.AMPLE);
+            stage.far().attend(Attention.POLLING);
+            stage.near()
+                    .endpoint
+                    .adopt(requireNonNull(listener.await(stage.clock.after(Clock.AMPLE)), "no request came"));
+            return caller;
+        }
+    }
+
     private void make(Line line, Duration timeout, BooleanSupplier condition) {
         Party near = line.owner;
         switch (call) {
-            case POLL -> expect("the events of a poll", near.poll(timeout), alarm == Alarm.ARRIVAL ? 1 : 0);
+            case POLL ->
+                expect(
+                        "the events of a poll",
+                        near.poll(timeout),
+                        alarm == Alarm.ARRIVAL || alarm == Alarm.ADOPTION ? 1 : 0);
             case PROGRESS_UNTIL ->
                 expect("a wait's result", near.endpoint.progressUntil(condition, timeout), condition.getAsBoolean());
             case ACCEPT -> near.given(near.endpoint.accept(timeout));

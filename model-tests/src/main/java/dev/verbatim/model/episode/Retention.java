@@ -24,12 +24,21 @@ import java.util.stream.IntStream;
  * @param delay between the owner's going to sleep and the release
  * @param threads how many share the releasing
  */
-record Retention(Sequel sequel, boolean byHandler, boolean large, Duration delay, int threads) implements Plot {
+record Retention(Sequel sequel, Owner owner, boolean byHandler, boolean large, Duration delay, int threads)
+        implements Plot {
     enum Sequel {
         RELEASE,
         RELEASE_AFTER_THE_CHANNEL,
         RELEASE_AS_THE_ENDPOINT_CLOSES,
         RELEASE_AFTER_THE_ENDPOINT
+    }
+
+    /** Where the owner is at a plain release. */
+    enum Owner {
+        POLLING,
+        RECEIVING,
+        RECEIVING_IN_A_HANDLER,
+        BETWEEN_CALLS
     }
 
     private record Kept(RetainedMessage message, Payload payload) {
@@ -42,6 +51,7 @@ record Retention(Sequel sequel, boolean byHandler, boolean large, Duration delay
     static Retention draw(Dice dice) {
         return new Retention(
                 dice.oneIn(2) ? Sequel.RELEASE : dice.pick(Sequel.values()),
+                dice.oneIn(4) ? Owner.RECEIVING_IN_A_HANDLER : dice.pick(Owner.values()),
                 dice.oneIn(2),
                 dice.oneIn(4),
                 Clock.brief(dice),
@@ -50,16 +60,24 @@ record Retention(Sequel sequel, boolean byHandler, boolean large, Duration delay
 
     @Override
     public void play(Stage stage) {
+        if (sequel == Sequel.RELEASE && owner == Owner.RECEIVING_IN_A_HANDLER) {
+            stage.nearConfig = Stage.roomy(stage.nearConfig);
+        }
         Line line = stage.connect();
         Party near = line.owner;
         List<Kept> kept = hoard(stage, line);
         switch (sequel) {
             case RELEASE -> {
-                Call waiting =
-                        new Call(near.host, "a wait for the next message", false, () -> line.receive(Clock.ENDLESS));
-                waiting.expectWaitingAfter(delay);
-                long now = stage.clock.now();
-                release(near.host, kept, Kept::release);
+                if (owner == Owner.BETWEEN_CALLS) {
+                    release(near.host, kept, Kept::release);
+                }
+                Call waiting = new Call(near.host, "a wait for the next message", false, nextMessage(stage, line));
+                long now = waiting.startNanos;
+                if (owner != Owner.BETWEEN_CALLS) {
+                    waiting.expectWaitingAfter(delay);
+                    now = stage.clock.now();
+                    release(near.host, kept, Kept::release);
+                }
                 waiting.expectReturn();
                 stage.clock.expectPromptly("a message after a release", now, waiting.endNanos);
                 stage.drain(line);
@@ -87,6 +105,15 @@ record Retention(Sequel sequel, boolean byHandler, boolean large, Duration delay
         RetainedMessage released = kept.getFirst().message();
         expectThrown("a second release", IllegalStateException.class, released::close);
         expectThrown("a message after its release", IllegalStateException.class, released::length);
+    }
+
+    private Runnable nextMessage(Stage stage, Line line) {
+        Runnable receive = () -> line.receive(Clock.ENDLESS);
+        return switch (owner) {
+            case POLLING -> () -> expect("a poll has an event", line.owner.poll(Clock.ENDLESS) > 0, true);
+            case RECEIVING, BETWEEN_CALLS -> receive;
+            case RECEIVING_IN_A_HANDLER -> stage.insideHandler(line, receive);
+        };
     }
 
     /** Leaves the peer with messages that it cannot send, and polling. */

@@ -218,6 +218,28 @@ final class Stage {
         } while (clock.losses() > losses);
     }
 
+    /** Readies an event on a quiet channel, and returns a call that polls and runs the body inside that event's handler. */
+    Runnable insideHandler(Line line, Runnable body) {
+        Party party = line.owner;
+        line.tryRead(Long.BYTES);
+        settle();
+        return () -> {
+            int before = party.events;
+            party.afterEvent = () -> {
+                if (party.events == before + 1) {
+                    body.run();
+                }
+            };
+            try {
+                while (party.events == before) {
+                    party.poll(Clock.ENDLESS);
+                }
+            } finally {
+                party.afterEvent = () -> {};
+            }
+        };
+    }
+
     /** Sends until the peer, which must be making progress and no more, can take nothing and the backlog is full. */
     void fill(Line line) {
         int length = line.channel.maxClaimBytes();

@@ -107,6 +107,12 @@ final class Departures {
         }
         crew.onAll(member -> {
             if (member.rank != absent) {
+                // A rank that closed early would be lost to those that still wait.
+                if (!cutoff.interrupts() && step.meeting() != Step.Meeting.CLOSE) {
+                    int place = Math.floorMod(member.rank - step.first(), shape.ranks());
+                    member.world.progressUntil(
+                            () -> false, crew.timeout.multipliedBy(place).dividedBy(2L * shape.ranks()));
+                }
                 giveUp(member, step.meeting(), windows[member.rank], cutoff, absent);
             }
         });

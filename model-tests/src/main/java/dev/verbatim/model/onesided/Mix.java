@@ -41,7 +41,7 @@ public final class Mix {
         WATCH(0, 1),
         COMPUTE(0, 1),
         MISS(0, 2),
-        STAY_AWAY(0, 1),
+        STAY_AWAY(0, 2),
         SERVE(0, 1),
         LEAVE(0, 2);
 
@@ -124,9 +124,13 @@ public final class Mix {
             case WATCH -> new Step.Watch(any, dice.pick(0, 1, 100, 1200), random.nextBoolean(), interrupt);
             case COMPUTE -> new Step.Compute(any, random.nextBoolean());
             case MISS ->
-                new Step.Miss(origin, dice.oneIn(4) ? Step.Waiting.ROOM : dice.pick(Step.Waiting.values()), interrupt);
+                new Step.Miss(
+                        origin,
+                        dice.oneIn(4) ? Step.Waiting.ROOM : dice.pick(Step.Waiting.values()),
+                        random.nextBoolean(),
+                        interrupt);
             case STAY_AWAY ->
-                new Step.StayAway(any, dice.pick(Step.Meeting.values()), dice.pick(Pinning.values()), interrupt);
+                new Step.StayAway(any, salt, dice.pick(Step.Meeting.values()), dice.pick(Pinning.values()), interrupt);
             case SERVE -> new Step.Serve(any, random.nextBoolean());
             case LEAVE ->
                 new Step.Leave(any, dice.pick(Step.Exit.values()), random.nextBoolean(), random.nextBoolean());

@@ -133,12 +133,19 @@ final class Stalls {
         MemorySegment spared = pattern(0, Long.BYTES);
         AtomicLong handle = new AtomicLong();
         losses.cut(origin, target, cutoff.reason());
-        if (cutsAll && bystander >= 0) {
+        boolean answersLate = cutsAll && bystander >= 0 && step.secondAnswers() && !cutoff.interrupts();
+        if (cutsAll && bystander >= 0 && !answersLate) {
             losses.cut(origin, bystander, cutoff.reason());
         }
         crew.stall(
-                rank -> rank != origin,
-                () -> crew.on(origin, member -> {
+                rank -> rank != origin && !(answersLate && rank == bystander),
+                () -> crew.onAll(member -> {
+                    if (member.rank != origin) {
+                        if (answersLate && member.rank == bystander) {
+                            member.host.sleep(crew.timeout.dividedBy(3));
+                        }
+                        return;
+                    }
                     handle.set(bystander < 0 ? 0 : window.startGet(bystander, 0, spared));
                     long waited = member.world.statistic(Statistic.WAITED_NANOS);
                     Runnable call = waitFor(member, step.waiting(), window, target, abandoned);
@@ -154,9 +161,9 @@ final class Stalls {
                     }
                 }));
         crew.on(origin, member -> {
-            if (!cutsAll && bystander >= 0) {
+            if (answersLate || (!cutsAll && bystander >= 0)) {
                 member.world.await(handle.get());
-                expect("a get from a rank that was not waited for", zeros(Long.BYTES), spared);
+                expect("a get from a rank that was not cut off", zeros(Long.BYTES), spared);
             }
             member.world.progressUntil(() -> false, Duration.ofMillis(10));
             expect("memory that a failed wait gave back", zeros(Long.BYTES).fill(Member.SCRIBBLE), abandoned);

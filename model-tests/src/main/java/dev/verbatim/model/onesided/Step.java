@@ -152,11 +152,11 @@ public sealed interface Step {
     /** The origin gets from a rank that never waits, and calls {@code progress} or only {@code copies}. */
     record Serve(int origin, boolean copies) implements OfAll {}
 
-    /** The origin waits for a rank that does not answer its move. */
-    record Miss(int origin, Waiting waiting, int interruptMicros) implements OfAll {}
+    /** The origin waits for a rank that does not answer its move. If it waits for a second, that may answer late. */
+    record Miss(int origin, Waiting waiting, boolean secondAnswers, int interruptMicros) implements OfAll {}
 
-    /** A rank does not make a collective call. */
-    record StayAway(int rank, Meeting meeting, Pinning pinning, int interruptMicros) implements OfAll {}
+    /** A rank does not make a collective call. The others come to it one by one, in a ring that starts at the {@code first}. */
+    record StayAway(int rank, int first, Meeting meeting, Pinning pinning, int interruptMicros) implements OfAll {}
 
     /** A rank leaves early. One that dies may first stall until it owes the others all their credits. If it holds a lock, the first rank then asks for that. */
     record Leave(int rank, Exit exit, boolean holdsLock, boolean stallsFirst) implements Step {}
