@@ -15,6 +15,7 @@ import java.util.List;
  * @param maxMessageBytes the longest single request
  * @param gids the used slots of the GID table, by index
  * @param addresses the IP addresses at which the connection manager reaches this port, IPv4 first
+ * @param megabitsPerSecond the nominal rate of the link, or 0 if it is not known
  */
 public record PortInfo(
         int number,
@@ -25,7 +26,8 @@ public record PortInfo(
         boolean needsGlobalRoute,
         long maxMessageBytes,
         List<GidEntry> gids,
-        List<InetAddress> addresses) {
+        List<InetAddress> addresses,
+        int megabitsPerSecond) {
 
     /** The logical state of a link. */
     public enum State {
@@ -43,6 +45,20 @@ public record PortInfo(
     public PortInfo {
         gids = List.copyOf(gids);
         addresses = List.copyOf(addresses);
+    }
+
+    /** Describes a port whose rate is not known. */
+    public PortInfo(
+            int number,
+            State state,
+            LinkLayer linkLayer,
+            Mtu activeMtu,
+            int lid,
+            boolean needsGlobalRoute,
+            long maxMessageBytes,
+            List<GidEntry> gids,
+            List<InetAddress> addresses) {
+        this(number, state, linkLayer, activeMtu, lid, needsGlobalRoute, maxMessageBytes, gids, addresses, 0);
     }
 
     /** Returns whether the port carries traffic. */

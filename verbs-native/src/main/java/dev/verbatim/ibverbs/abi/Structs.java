@@ -71,6 +71,8 @@ public final class Structs {
         public static final I32 GID_TBL_LEN = STRUCT.i32("gid_tbl_len", 12);
         public static final I32 MAX_MSG_SZ = STRUCT.i32("max_msg_sz", 20);
         public static final U16 LID = STRUCT.u16("lid", 34);
+        public static final U8 ACTIVE_WIDTH = STRUCT.u8("active_width", 43);
+        public static final U8 ACTIVE_SPEED = STRUCT.u8("active_speed", 44);
         public static final U8 LINK_LAYER = STRUCT.u8("link_layer", 46);
         public static final U8 FLAGS = STRUCT.u8("flags", 47);
 

@@ -87,7 +87,8 @@ final class DeviceQueries {
                     (ethernet ? gids.addresses().stream() : ipOverInfiniBandAddresses(number))
                             .sorted(Comparator.comparing((InetAddress address) -> address instanceof Inet6Address)
                                     .thenComparing(InetAddress::isLinkLocalAddress))
-                            .toList());
+                            .toList(),
+                    LinkSpeed.megabitsPerSecond(PortAttr.ACTIVE_WIDTH.get(port), PortAttr.ACTIVE_SPEED.get(port)));
         }
     }
 
