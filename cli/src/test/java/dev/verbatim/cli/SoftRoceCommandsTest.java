@@ -107,8 +107,8 @@ class SoftRoceCommandsTest {
     }
 
     @Test
-    void eachRankOfALauncherVerifiesTheJob() throws Exception {
-        String hydra = "mpiexec.hydra -launcher fork -hosts 127.0.0.1 -localhost 127.0.0.1 -iface lo -pmi-port -n 2";
+    void eachRankOfALauncherThatOffersOnlyADescriptorVerifiesTheJob() throws Exception {
+        String hydra = "mpiexec.hydra -launcher fork -hosts 127.0.0.1 -localhost 127.0.0.1 -iface lo -n 2";
         List<JsonObject> ranks = start(hydra, "alltoall")
                 .finish()
                 .succeeded()

@@ -72,11 +72,14 @@ public final class Job implements AutoCloseable {
     }
 
     /**
-     * Joins the job of the launcher that started this process, such as {@code mpiexec.hydra -pmi-port}. A process can do
-     * this once. The launcher lives in real time, so the host must not be a simulated one.
+     * Joins the job of the launcher that started this process, such as {@code mpiexec.hydra} or {@code srun --mpi=pmi2}.
+     * A process can do this once. The launcher lives in real time, so the host must not be a simulated one.
      *
-     * @throws VerbsException {@code NOT_FOUND} without a launcher; {@code NOT_SUPPORTED} if it offers no port; {@code
-     *     UNREACHABLE}; and as a collective call does
+     * <p>A launcher that offers a descriptor rather than a port needs it to be the JVM's standard input: {@code bash -c
+     * 'exec java ... <&$PMI_FD'}.
+     *
+     * @throws VerbsException {@code NOT_FOUND} without a launcher; {@code NOT_SUPPORTED} if its descriptor is not standard
+     *     input; {@code UNREACHABLE}; and as a collective call does
      */
     public static Job fromLauncher(Host host, Duration timeout) {
         return fromLauncher(host, System.getenv(), timeout);

@@ -22,15 +22,23 @@ final class LaunchedMembership implements Membership {
     private final int pieceCharacters;
     private final String store;
 
-    private LaunchedMembership(PmiSocket socket, int id, Deadline deadline, Waiter sleeper) {
+    private LaunchedMembership(PmiSocket socket, LauncherAddress address, Deadline deadline, Waiter sleeper) {
         this.host = deadline.host();
         this.socket = socket;
         this.sleeper = sleeper;
         Dialogue launcher = new Dialogue(socket, deadline, sleeper);
-        launcher.require("cmd=initack pmiid=" + id, "initack");
-        this.size = launcher.expect("set").number("size", 1, Integer.MAX_VALUE);
-        this.rank = launcher.expect("set").number("rank", 0, size - 1);
-        launcher.expect("set"); // The debug level.
+        switch (address) {
+            case LauncherAddress.Port port -> {
+                launcher.require("cmd=initack pmiid=" + port.id(), "initack");
+                this.size = launcher.expect("set").number("size", 1, Integer.MAX_VALUE);
+                this.rank = launcher.expect("set").number("rank", 0, size - 1);
+                launcher.expect("set"); // The debug level.
+            }
+            case LauncherAddress.Descriptor descriptor -> {
+                this.size = descriptor.size();
+                this.rank = descriptor.rank();
+            }
+        }
         launcher.require("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init");
         // The limit counts C's closing zero.
         int limit = launcher.require("cmd=get_maxes", "maxes")
@@ -40,9 +48,11 @@ final class LaunchedMembership implements Membership {
     }
 
     static LaunchedMembership join(LauncherAddress address, Deadline deadline, Waiter sleeper) {
-        PmiSocket socket = PmiSocket.connect(address, deadline, sleeper);
+        PmiSocket socket = address instanceof LauncherAddress.Port port
+                ? PmiSocket.connect(port, deadline, sleeper)
+                : PmiSocket.inherit();
         try {
-            return new LaunchedMembership(socket, address.id(), deadline, sleeper);
+            return new LaunchedMembership(socket, address, deadline, sleeper);
         } catch (RuntimeException | Error e) {
             socket.close();
             throw e;
@@ -124,18 +134,22 @@ final class LaunchedMembership implements Membership {
         }
 
         PmiLine require(String request, String reply) {
-            PmiLine line = ask(request, reply);
-            if (!line.succeeded()) {
-                throw new VerbsException(
-                        VerbsException.Reason.INVALID,
-                        "the launcher refused " + new PmiLine(request).get("cmd") + " with '" + line.text() + "'");
-            }
-            return line;
+            return granted(request, ask(request, reply));
         }
 
         void passBarrier(Supplier<VerbsException> late) {
-            socket.write("cmd=barrier_in", deadline, waiter);
-            expect("barrier_out", late);
+            String request = "cmd=barrier_in";
+            socket.write(request, deadline, waiter);
+            granted(request, expect("barrier_out", late));
+        }
+
+        private static PmiLine granted(String request, PmiLine reply) {
+            if (!reply.succeeded()) {
+                throw new VerbsException(
+                        VerbsException.Reason.INVALID,
+                        "the launcher refused " + new PmiLine(request).get("cmd") + " with '" + reply.text() + "'");
+            }
+            return reply;
         }
 
         PmiLine expect(String command) {

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Lines to and from a launcher. The socket never blocks, so that an endpoint can go on while a rank waits. */
 final class PmiSocket implements AutoCloseable {
@@ -19,23 +20,49 @@ final class PmiSocket implements AutoCloseable {
     private static final Duration FIRST_PAUSE = Duration.ofNanos(50_000);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(10);
 
-    private final LauncherAddress address;
+    private static final String REDIRECT = "start the JVM with it as standard input: bash -c 'exec java ... <&$PMI_FD'";
+
+    private static final AtomicBoolean INHERITED_TAKEN = new AtomicBoolean();
+
+    private final String place;
     private final SocketChannel socket;
+    private final boolean inherited;
     private final ByteBuffer input = ByteBuffer.allocate(MAX_LINE_BYTES);
 
     private interface Attempt {
         boolean succeeds() throws IOException;
     }
 
-    private PmiSocket(LauncherAddress address, SocketChannel socket) {
-        this.address = address;
+    private PmiSocket(String place, SocketChannel socket, boolean inherited) {
+        this.place = place;
         this.socket = socket;
+        this.inherited = inherited;
     }
 
-    static PmiSocket connect(LauncherAddress address, Deadline deadline, Waiter waiter) {
+    /** Takes the socket on standard input, which is the one descriptor that portable Java can inherit. */
+    static PmiSocket inherit() {
+        try {
+            if (!(System.inheritedChannel() instanceof SocketChannel socket)) {
+                throw new VerbsException(
+                        VerbsException.Reason.NOT_SUPPORTED,
+                        "the launcher offers PMI on a descriptor (PMI_FD); " + REDIRECT);
+            }
+            if (INHERITED_TAKEN.getAndSet(true)) {
+                throw new IllegalStateException(
+                        "this process has joined its launcher's job before, and can do so only once");
+            }
+            socket.configureBlocking(false);
+            return new PmiSocket("PMI_FD", socket, true);
+        } catch (IOException e) {
+            throw new VerbsException(
+                    VerbsException.Reason.UNREACHABLE, "cannot reach the launcher at PMI_FD: " + e.getMessage(), e);
+        }
+    }
+
+    static PmiSocket connect(LauncherAddress.Port address, Deadline deadline, Waiter waiter) {
         InetSocketAddress remote = deadline.host().resolve(address.toString());
         try {
-            PmiSocket opened = new PmiSocket(address, SocketChannel.open());
+            PmiSocket opened = new PmiSocket(address.toString(), SocketChannel.open(), false);
             try {
                 opened.socket.configureBlocking(false);
                 opened.socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
@@ -78,7 +105,9 @@ final class PmiSocket implements AutoCloseable {
     }
 
     VerbsException silent(Deadline deadline) {
-        return deadline.missed("the launcher at " + address + " did not answer", "check that it speaks PMI-1");
+        return deadline.missed(
+                "the launcher at " + place + " did not answer",
+                "check that it speaks PMI-1" + (inherited ? ", and " + REDIRECT : ""));
     }
 
     private boolean hasLine() throws IOException {
@@ -107,7 +136,7 @@ final class PmiSocket implements AutoCloseable {
         } catch (IOException e) {
             throw new VerbsException(
                     VerbsException.Reason.DISCONNECTED,
-                    "lost the launcher at " + address + " (" + e.getMessage() + "); another rank may have failed",
+                    "lost the launcher at " + place + " (" + e.getMessage() + "); another rank may have failed",
                     e);
         }
     }
@@ -129,7 +158,12 @@ final class PmiSocket implements AutoCloseable {
     @Override
     public void close() {
         try {
-            socket.close();
+            if (inherited) {
+                // Closing it would make the JDK send standard output and error to /dev/null.
+                socket.shutdownOutput();
+            } else {
+                socket.close();
+            }
         } catch (IOException ignored) {
             // The descriptor is gone either way, and nothing was left to send.
         }

@@ -15,7 +15,8 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 
-/** A PMI-1 server on loopback with hydra's habits: it cuts long values silently, and shows puts only after a barrier. */
+/** A PMI-1 server on loopback with hydra's habits: it cuts long values silently, and shows puts only after a barrier.
+ * Like Slurm's, it does not know {@code initack} if it is told to stand for a descriptor. */
 final class FakeLauncher implements AutoCloseable {
     /** In a reply, makes the launcher hang up. */
     static final String HANG_UP = "hang up";
@@ -29,6 +30,7 @@ final class FakeLauncher implements AutoCloseable {
     private final Map<String, String> pending = new HashMap<>();
     private final Map<String, String> published = new HashMap<>();
     private int finalized;
+    private volatile boolean knowsInitack = true;
 
     FakeLauncher(int size, int valueLimit, UnaryOperator<String> tampering) throws IOException {
         this.size = size;
@@ -39,6 +41,13 @@ final class FakeLauncher implements AutoCloseable {
 
     Map<String, String> environment(int rank) {
         return Map.of("PMI_PORT", "127.0.0.1:" + server.getLocalPort(), "PMI_ID", Integer.toString(rank));
+    }
+
+    /** Returns a bash command that opens descriptor 12 to this launcher, and describes it as Slurm does. */
+    String openDescriptor(int rank) {
+        knowsInitack = false;
+        return "exec 12<>/dev/tcp/127.0.0.1/" + server.getLocalPort() + "; export PMI_FD=12 PMI_RANK=" + rank
+                + " PMI_SIZE=" + size;
     }
 
     synchronized int finalized() {
@@ -75,6 +84,10 @@ final class FakeLauncher implements AutoCloseable {
     }
 
     private synchronized void answer(Socket client, Map<String, String> request) throws IOException {
+        if (request.get("cmd").equals("initack") && !knowsInitack) {
+            client.close();
+            return;
+        }
         switch (request.get("cmd")) {
             case "initack" ->
                 reply(

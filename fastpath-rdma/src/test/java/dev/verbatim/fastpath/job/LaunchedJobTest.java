@@ -105,6 +105,7 @@ class LaunchedJobTest {
                 Arguments.of("get_result rc=0", "get_result rc=-1", Reason.INVALID, "rank 0 took no part"),
                 Arguments.of("(value=.*).", "$1", Reason.INVALID, "cut or changed the value of rank 0"),
                 Arguments.of("(value=.*).", "$1!", Reason.INVALID, "cut or changed the value of rank 0"),
+                Arguments.of("barrier_out", "barrier_out rc=1 msg=no_fence", Reason.INVALID, "refused barrier_in"),
                 Arguments.of("barrier_out", FakeLauncher.HANG_UP, Reason.DISCONNECTED, "lost the launcher"));
     }
 
@@ -145,7 +146,9 @@ class LaunchedJobTest {
     @Test
     void anUnusableEnvironmentNamesTheCure() {
         assertThat(failure(() -> LauncherAddress.in(Map.of()))).hasMessageContaining("PMI_PORT is not set");
-        assertThat(failure(() -> LauncherAddress.in(Map.of("PMI_FD", "5")))).hasMessageContaining("-pmi-port");
+        assertThat(failure(() -> LauncherAddress.in(Map.of("PMI_FD", "5")))).hasMessageContaining("PMI_RANK");
+        assertThat(failure(() -> LauncherAddress.in(Map.of("PMI_FD", "5", "PMI_RANK", "2", "PMI_SIZE", "2"))))
+                .hasMessageContaining("below PMI_SIZE");
         assertThat(failure(() -> LauncherAddress.in(Map.of("PMI_PORT", "node", "PMI_ID", "0"))))
                 .hasMessageContaining("NAME:PORT");
         assertThat(failure(() -> LauncherAddress.in(Map.of("PMI_PORT", "node:1"))))
