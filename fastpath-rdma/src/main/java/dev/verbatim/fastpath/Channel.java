@@ -31,7 +31,7 @@ public interface Channel extends MessageSender, RemoteAccess, AutoCloseable {
     /** Returns its endpoint. */
     Endpoint endpoint();
 
-    /** Returns the peer's address. */
+    /** Returns the peer's address. In a mesh that was connected without IP addresses it is an unresolved name. */
     InetSocketAddress remoteAddress();
 
     /** Returns the number that the connecting side gave to {@link Endpoint#connect(InetSocketAddress, long, Duration)}. */

@@ -5,6 +5,7 @@ import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.verbs.Host;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * The wait between stopping rails and destroying them. Destroying a queue pair may remove its unpolled completions, and a
@@ -26,10 +27,10 @@ final class Flush {
     }
 
     /** Does as {@link #await} does, also on a thread that is interrupted already, whose flag it keeps. */
-    static void awaitUninterruptibly(Engine engine, List<Rail> rails) {
+    static void awaitUninterruptibly(Engine engine, List<Rail> rails, BooleanSupplier done) {
         boolean interrupted = Thread.interrupted();
         try {
-            await(engine, rails);
+            await(engine, rails, done);
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -37,17 +38,17 @@ final class Flush {
         }
     }
 
-    /** Routes completions until the stopped rails have flushed, unless that takes long or the thread is interrupted. */
-    static void await(Engine engine, List<Rail> rails) {
+    /** Routes completions until the rails have done their part, unless that takes long or the thread is interrupted. */
+    static void await(Engine engine, List<Rail> rails, BooleanSupplier done) {
         Host host = engine.resources().host();
         long deadline = host.deadlineAfter(PATIENCE);
-        if (isDone(rails)) {
+        if (done.getAsBoolean()) {
             return;
         }
         do {
             rails.forEach(rail ->
                     engine.resources().devices().routeEvents(rail.adapter().device()));
             engine.drainCompletions();
-        } while (!isDone(rails) && !Thread.currentThread().isInterrupted() && host.tryIdle(deadline));
+        } while (!done.getAsBoolean() && !Thread.currentThread().isInterrupted() && host.tryIdle(deadline));
     }
 }

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Builds a channel's rails. The connection manager connects the first and carries the greetings. Over that rail the two
+ * Builds a channel's rails. The connection manager, or a {@link Pairing}, connects the first and carries the greetings. Over that rail the two
  * sides then exchange the addresses of the others, and neither uses those before the other has connected them.
  */
 final class Handshake {
@@ -46,13 +46,13 @@ final class Handshake {
         firstHca =
                 devices.all().size() == 1 ? 0 : devices.indexOf(resources.host().route(remote, timeout));
         addRails(1);
-        return rails.getFirst().queuePair().startConnect(remote, hello(greeting), timeout);
+        return rails.getFirst().queuePair().startConnect(remote, hello(greeting).toBytes(), timeout);
     }
 
     Connection answer(ConnectionRequest request, Hello peer, Duration timeout) {
         firstHca = resources.devices().indexOf(request.devicePort());
         addRails(peer.rails());
-        return request.startAccept(rails.getFirst().queuePair(), hello(0), timeout);
+        return request.startAccept(rails.getFirst().queuePair(), hello(0).toBytes(), timeout);
     }
 
     /** Creates rails until there are as many as both sides take. */
@@ -95,19 +95,18 @@ final class Handshake {
         return rails.size() == 1 || peerReady;
     }
 
-    private byte[] hello(long greeting) {
+    Hello hello(long greeting) {
         EndpointConfig config = resources.config();
         int slots = config.get(Setting.RING_SLOTS);
         int ringPacketBytes =
                 slots == 0 ? 0 : new RingLayout(slots, config.get(Setting.RING_SLOT_BYTES)).maxPacketBytes();
         return new Hello(
-                        config.rails(),
-                        firstHca,
-                        config.get(Setting.WINDOW),
-                        config.get(Setting.BUFFER_BYTES),
-                        ringPacketBytes,
-                        config.get(Setting.MAX_MESSAGE_BYTES),
-                        greeting)
-                .toBytes();
+                config.rails(),
+                firstHca,
+                config.get(Setting.WINDOW),
+                config.get(Setting.BUFFER_BYTES),
+                ringPacketBytes,
+                config.get(Setting.MAX_MESSAGE_BYTES),
+                greeting);
     }
 }

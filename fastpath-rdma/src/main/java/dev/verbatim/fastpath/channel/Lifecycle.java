@@ -20,8 +20,10 @@ import dev.verbatim.fastpath.rail.RailOwner;
 import dev.verbatim.fastpath.rail.Receives;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -53,7 +55,10 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     private final Teardown teardown;
     private final InetSocketAddress remote;
     private volatile Stage stage = Stage.CONNECTING;
+
+    /** Stays null for a {@link Pairing}. */
     private @Nullable Connection connection;
+
     private @Nullable Session session;
     private boolean opened;
 
@@ -81,6 +86,28 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             connection = handshake.answer(request, peer, timeout);
             meet(peer);
         });
+    }
+
+    /** Creates the first rail for a peer that no connection manager finds, or throws and leaves nothing behind. */
+    Pairing pair(Duration timeout) {
+        begin(timeout, () -> handshake.addRails(1));
+        return new Pairing(events.channel(), handshake);
+    }
+
+    void connectPaired(Hello peer, QueuePairAddress address) {
+        if (stage != Stage.CONNECTING) {
+            throw unusable();
+        }
+        handshake.rails().getFirst().queuePair().connect(address);
+        handshake.addRails(peer.rails());
+        meet(peer);
+    }
+
+    void establishPaired() {
+        if (stage == Stage.CONNECTING) {
+            teardown.setDisconnectOwed(true);
+            startJoiningRails();
+        }
     }
 
     Channel.State state() {
@@ -220,7 +247,10 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     @Override
     public void written(int immediate) {
-        if (listens()) {
+        if (immediate == Wire.DISCONNECT && connection == null) {
+            teardown.setDisconnectOwed(false);
+            fail(Cause.DISCONNECTED);
+        } else if (listens()) {
             requireNonNull(session).onWritten(immediate);
         }
     }
@@ -262,6 +292,11 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     @Override
     protected void expire() {
+        if (connection == null && session != null && session.farewell.wasOrderly(true)) {
+            // The peer has finished and gone, and only its word of that was lost.
+            abort(Cause.DISCONNECTED);
+            return;
+        }
         abort(missed(
                 Kind.TIMED_OUT,
                 opened
@@ -294,7 +329,9 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         try {
             engine.checkDevices();
             start.run();
-            engine.selector().add(requireNonNull(connection), this::pollConnection);
+            if (connection != null) {
+                engine.selector().add(connection, this::pollConnection);
+            }
         } catch (Throwable problem) {
             stage = Stage.CLOSED;
             teardown.undoStart(connection, problem);
@@ -326,7 +363,10 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     }
 
     private void pollConnection() {
-        Connection current = requireNonNull(connection);
+        Connection current = connection;
+        if (current == null) {
+            return;
+        }
         try {
             Connection.State state = current.poll();
             if (state == Connection.State.FAILED) {
@@ -348,6 +388,10 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             handshake.addRails(peer.rails());
             meet(peer);
         }
+        startJoiningRails();
+    }
+
+    private void startJoiningRails() {
         stage = Stage.JOINING_RAILS;
         openIfReady();
         schedule();
@@ -409,7 +453,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             return;
         }
         agenda.setDeadline(this, resources.host().deadlineAfter(FLUSH_TIMEOUT));
-        teardown.stop(requireNonNull(connection));
+        teardown.stop(connection);
         finishIfFlushed();
     }
 
@@ -422,7 +466,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     private void finish() {
         stage = Stage.FLUSHING;
         try {
-            teardown.finish(requireNonNull(connection), session, this::takeRemainingRingPackets);
+            teardown.finish(connection, session, this::takeRemainingRingPackets);
         } catch (RuntimeException problem) {
             verdict.noteTeardownFailure(problem);
         } finally {

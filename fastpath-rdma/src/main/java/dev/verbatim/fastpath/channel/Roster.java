@@ -77,6 +77,16 @@ public final class Roster {
         enrol(channel);
     }
 
+    /** Creates a channel to a peer that has a name and no address, or throws and leaves nothing behind. */
+    public Pairing pair(String peerName, Duration timeout) {
+        checkRoom();
+        RdmaChannel channel =
+                new RdmaChannel(endpoint, engine, this, InetSocketAddress.createUnresolved(peerName, 0), 0, false);
+        Pairing pairing = channel.lifecycle.pair(timeout);
+        enrol(channel);
+        return pairing;
+    }
+
     /** Takes an accepted channel that no event has introduced, if there is one. */
     public @Nullable Channel takeAccepted() {
         if (unaccepted.isEmpty()) {

@@ -3,21 +3,34 @@ package dev.verbatim.fastpath.channel;
 import dev.verbatim.fastpath.device.Closer;
 import dev.verbatim.fastpath.progress.Engine;
 import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.Connection;
+import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.RemoteRegion;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a channel's connection and rails apart, in the order that devices need. One failure stops no later step. */
 final class Teardown {
+    /** A device checks no key for a WRITE of no bytes. */
+    private static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0);
+
     private final Engine engine;
     private final List<Rail> rails;
     private boolean stopped;
+    private boolean disconnectOwed;
+    private boolean disconnectSent;
 
     /** Creates the teardown of rails whose list may still grow. */
     Teardown(Engine engine, List<Rail> rails) {
         this.engine = engine;
         this.rails = rails;
+    }
+
+    /** Says whether a peer is there that no connection manager would tell of the end. */
+    void setDisconnectOwed(boolean owed) {
+        disconnectOwed = owed;
     }
 
     /** Undoes a start that has failed, and adds any further failures to the one that the caller will throw. */
@@ -31,12 +44,16 @@ final class Teardown {
     }
 
     /** Disconnects and stops the rails, unless it has. */
-    void stop(Connection connection) {
+    void stop(@Nullable Connection connection) {
         if (!stopped) {
             stopped = true;
             List<Runnable> steps = new ArrayList<>();
-            steps.add(() -> engine.selector().remove(connection));
-            steps.add(connection::close);
+            if (connection != null) {
+                steps.add(() -> engine.selector().remove(connection));
+                steps.add(connection::close);
+            } else {
+                steps.add(() -> Flush.awaitUninterruptibly(engine, rails, this::advanceDisconnect));
+            }
             rails.forEach(rail -> steps.add(rail::stop));
             Closer.runAll(steps);
         }
@@ -47,15 +64,15 @@ final class Teardown {
      *
      * @param takeLastPackets runs once nothing more can arrive, and before the session ends
      */
-    void finish(Connection connection, @Nullable Session session, Runnable takeLastPackets) {
+    void finish(@Nullable Connection connection, @Nullable Session session, Runnable takeLastPackets) {
         List<Runnable> steps = new ArrayList<>(List.of(() -> stop(connection), engine::drainCompletions));
         // Only destroying a queue pair is sure to get the device off the user's memory at once.
         boolean urgent = session == null || session.usesUserMemory();
         if (session != null && session.farewell.isLeaving()) {
             // Only the flush shows which messages the peer's device acknowledged, and a close must say so.
-            steps.add(() -> Flush.awaitUninterruptibly(engine, rails));
+            steps.add(() -> Flush.awaitUninterruptibly(engine, rails, () -> Flush.isDone(rails)));
         } else if (urgent) {
-            steps.add(() -> Flush.await(engine, rails));
+            steps.add(() -> Flush.await(engine, rails, () -> Flush.isDone(rails)));
         }
         if (session != null) {
             steps.add(session::closeWindows);
@@ -66,5 +83,21 @@ final class Teardown {
             steps.add(session::end);
         }
         Closer.runAll(steps);
+    }
+
+    /**
+     * Tells the peer over the first rail, and returns whether there is nothing left to wait for. A stopped queue pair answers
+     * nothing, so a peer that is not told waits out all the retries of its next packet.
+     */
+    private boolean advanceDisconnect() {
+        Rail first = rails.getFirst();
+        if (!disconnectOwed || (!disconnectSent && first.queuePair().state() != QueuePairState.RTS)) {
+            return true;
+        }
+        if (!disconnectSent && first.hasRoom()) {
+            disconnectSent = true;
+            first.post(first.batch().write(first.id(null, 0, null), NOWHERE, 0).immediate(Wire.DISCONNECT));
+        }
+        return disconnectSent && first.settle();
     }
 }

@@ -19,7 +19,7 @@ final class Verdict {
 
     /** Never asks a name server, whose answer would differ from run to run. */
     String peerName() {
-        return remote.getHostString() + ":" + remote.getPort();
+        return remote.getHostString() + (remote.isUnresolved() && remote.getPort() == 0 ? "" : ":" + remote.getPort());
     }
 
     @Nullable

@@ -9,6 +9,7 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointGroup;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Landing;
+import dev.verbatim.fastpath.channel.Pairing;
 import dev.verbatim.fastpath.channel.RdmaChannel;
 import dev.verbatim.fastpath.channel.Roster;
 import dev.verbatim.fastpath.device.Closer;
@@ -28,8 +29,8 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The user's view of an endpoint. */
-final class RdmaEndpoint implements Endpoint {
+/** The user's view of an endpoint, and what a mesh needs beyond that. */
+public final class RdmaEndpoint implements Endpoint {
     private static final int EVENTS_PER_WAIT = 64;
 
     private final RdmaGroup group;
@@ -126,6 +127,14 @@ final class RdmaEndpoint implements Endpoint {
         try (var _ = engine.enter()) {
             engine.checkUsable();
             return roster.dial(requireNonNull(remote, "remote"), greeting, timeout);
+        }
+    }
+
+    /** Begins a channel on the first device that needs no connection manager. */
+    public Pairing pair(String peerName, Duration timeout) {
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            return roster.pair(peerName, timeout);
         }
     }
 

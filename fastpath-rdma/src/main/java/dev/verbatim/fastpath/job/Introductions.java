@@ -1,31 +1,39 @@
 package dev.verbatim.fastpath.job;
 
 import dev.verbatim.fastpath.Channel;
-import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
 import dev.verbatim.verbs.ConnectionRequest;
-import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.GidSelector;
+import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.Listener;
+import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.VerbsException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Connects one rank to all others. Each rank dials the half that follows it and accepts the rest, which evens the load. */
+/**
+ * Connects one rank to all others. Each rank dials the half that follows it and accepts the rest, which evens the load. If
+ * any rank cannot listen, all leave the work to {@link Pairings}.
+ */
 final class Introductions {
     private static final Duration PORTER_EXIT = Duration.ofSeconds(30);
 
     private final Job job;
-    private final Endpoint endpoint;
+    private final RdmaEndpoint endpoint;
     private final Deadline deadline;
     private final Waiter waiter;
     private final @Nullable Channel[] channels;
 
-    Introductions(Job job, Endpoint endpoint, Deadline deadline) {
+    Introductions(Job job, RdmaEndpoint endpoint, Deadline deadline) {
         this.job = job;
         this.endpoint = endpoint;
         this.deadline = deadline;
@@ -36,26 +44,60 @@ final class Introductions {
     /** Returns the channels by rank, with a gap at this one. */
     @Nullable
     Channel[] connectAll() {
-        try (Listener listener = job.host().listen(new InetSocketAddress(localAddress(), 0));
-                Porter porter = new Porter(listener)) {
-            Invitation own =
-                    new Invitation(listener.address(), job.host().random().nextLong());
-            dial(job.collect(Step.Kind.EXCHANGE, own.toBytes(), deadline, waiter));
-            // Waiting here rather than in accept shows at once if a rank has given up.
-            job.collect(Step.Kind.BARRIER, new byte[0], deadline, waiter);
-            accept(own);
+        if (!connectByAddress()) {
+            turnAwayStrays();
+            new Pairings(job, endpoint, deadline).connectAll(channels);
         }
+        turnAwayStrays();
         return channels;
     }
 
-    private InetAddress localAddress() {
-        Device device = endpoint.group().devices().getFirst();
-        return device.port().addresses().stream()
-                .min(Comparator.comparing(InetAddress::isLinkLocalAddress))
-                .orElseThrow(() -> new VerbsException(
-                        VerbsException.Reason.NOT_FOUND,
-                        device.devicePort() + " has no IP address for other ranks to connect to;"
-                                + " give its network interface one (IPoIB on InfiniBand)"));
+    /** Returns false, on all ranks, if any of them has no address. */
+    private boolean connectByAddress() {
+        Listener listener = localAddress().flatMap(this::listen).orElse(null);
+        if (listener == null) {
+            job.collect(Step.Kind.EXCHANGE, Invitation.none(), deadline, waiter);
+            return false;
+        }
+        try (listener;
+                Porter porter = new Porter(listener)) {
+            Invitation own =
+                    new Invitation(listener.address(), job.host().random().nextLong());
+            List<byte[]> invitations = job.collect(Step.Kind.EXCHANGE, own.toBytes(), deadline, waiter);
+            if (invitations.stream().anyMatch(Invitation::isNone)) {
+                return false;
+            }
+            dial(invitations);
+            // Waiting here rather than in accept shows at once if a rank has given up.
+            job.collect(Step.Kind.BARRIER, new byte[0], deadline, waiter);
+            accept(own);
+            return true;
+        }
+    }
+
+    /** A link-local IPv6 address, which an interface has without being configured, means nothing on another machine. */
+    private Optional<InetAddress> localAddress() {
+        PortInfo port = endpoint.group().devices().getFirst().port();
+        GidSelector selector = endpoint.config().path().gid();
+        Stream<InetAddress> candidates =
+                port.linkLayer() == LinkLayer.ETHERNET && !selector.equals(GidSelector.automatic())
+                        ? Stream.of(selector.select(port).gid().toInetAddress())
+                        : port.addresses().stream();
+        return candidates
+                .filter(address -> !(address instanceof Inet6Address && address.isLinkLocalAddress()))
+                .min(Comparator.comparing(InetAddress::isLinkLocalAddress));
+    }
+
+    private Optional<Listener> listen(InetAddress address) {
+        try {
+            return Optional.of(job.host().listen(new InetSocketAddress(address, 0)));
+        } catch (VerbsException e) {
+            return switch (e.reason()) {
+                // The connection manager is not installed, or not for this user.
+                case NOT_FOUND, NOT_SUPPORTED, BUSY -> Optional.empty();
+                default -> throw e;
+            };
+        }
     }
 
     private boolean dials(int from, int to) {
@@ -91,6 +133,9 @@ final class Introductions {
                 turnAway(channel);
             }
         }
+    }
+
+    private void turnAwayStrays() {
         for (Channel stray = endpoint.tryAccept(); stray != null; stray = endpoint.tryAccept()) {
             turnAway(stray);
         }

@@ -15,7 +15,17 @@ import org.jspecify.annotations.Nullable;
  */
 record Invitation(InetSocketAddress address, long token) {
     private static final byte VERSION = 1;
+    private static final byte NO_ADDRESS = 2;
     private static final int HEAD_BYTES = 1 + Long.BYTES + Character.BYTES;
+
+    /** Returns what a rank gives that cannot listen. */
+    static byte[] none() {
+        return new byte[] {NO_ADDRESS};
+    }
+
+    static boolean isNone(byte[] bytes) {
+        return Arrays.equals(bytes, none());
+    }
 
     byte[] toBytes() {
         byte[] ip = address.getAddress().getAddress();

@@ -121,6 +121,15 @@ public final class Job implements AutoCloseable {
     }
 
     List<byte[]> collect(Step.Kind kind, byte[] value, Deadline deadline, Waiter waiter) {
+        return take(kind, value, step -> membership.collect(step, value, deadline, waiter));
+    }
+
+    /** Does as {@link Membership#deal} does. */
+    List<byte[]> deal(byte[] parts, Deadline deadline, Waiter waiter) {
+        return take(Step.Kind.EXCHANGE, parts, step -> membership.deal(step, parts, deadline, waiter));
+    }
+
+    private List<byte[]> take(Step.Kind kind, byte[] value, Function<Step, List<byte[]>> call) {
         try (var _ = guard.enter()) {
             if (closed) {
                 throw new IllegalStateException(this + " is closed");
@@ -138,7 +147,7 @@ public final class Job implements AutoCloseable {
                 // The last rank to arrive does not wait, and would never notice.
                 throw new VerbsException(VerbsException.Reason.INTERRUPTED, this + " was interrupted at its " + step);
             }
-            List<byte[]> values = membership.collect(step, value, deadline, waiter);
+            List<byte[]> values = call.apply(step);
             unfinished = null;
             return values;
         }

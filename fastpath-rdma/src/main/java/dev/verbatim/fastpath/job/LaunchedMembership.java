@@ -71,14 +71,7 @@ final class LaunchedMembership implements Membership {
 
     @Override
     public List<byte[]> collect(Step step, byte[] value, Deadline deadline, Waiter waiter) {
-        Dialogue launcher = new Dialogue(socket, deadline, waiter);
-        List<String> pieces = PmiValue.pieces(step.kind(), value, pieceCharacters);
-        for (int index = 0; index < pieces.size(); index++) {
-            launcher.require("cmd=put " + key(step, rank, index) + " value=" + pieces.get(index), "put_result");
-        }
-        launcher.passBarrier(() -> deadline.missed(
-                "not all " + size + " ranks reached the " + step,
-                "one may have died or not started, so check the output of each"));
+        Dialogue launcher = publish(step, value, deadline, waiter);
         if (step.kind() == Step.Kind.BARRIER) {
             // If any two ranks differ, so do two neighbours; that spares each from reading all.
             start(launcher, step, (rank + 1) % size);
@@ -87,6 +80,32 @@ final class LaunchedMembership implements Membership {
         return IntStream.range(0, size)
                 .mapToObj(other -> start(launcher, step, other).complete(index -> get(launcher, step, other, index)))
                 .toList();
+    }
+
+    /** Fetches only the pieces that hold this rank's parts, so that the requests of a rank grow with the job alone. */
+    @Override
+    public List<byte[]> deal(Step step, byte[] value, Deadline deadline, Waiter waiter) {
+        Dialogue launcher = publish(step, value, deadline, waiter);
+        int part = value.length / size;
+        return IntStream.range(0, size)
+                .mapToObj(other -> {
+                    PmiValue whole = start(launcher, step, other);
+                    step.requireLength(other, whole.bytes() == value.length);
+                    return whole.part(rank * part, part, index -> get(launcher, step, other, index));
+                })
+                .toList();
+    }
+
+    private Dialogue publish(Step step, byte[] value, Deadline deadline, Waiter waiter) {
+        Dialogue launcher = new Dialogue(socket, deadline, waiter);
+        List<String> pieces = PmiValue.pieces(step.kind(), value, pieceCharacters);
+        for (int index = 0; index < pieces.size(); index++) {
+            launcher.require("cmd=put " + key(step, rank, index) + " value=" + pieces.get(index), "put_result");
+        }
+        launcher.passBarrier(() -> deadline.missed(
+                "not all " + size + " ranks reached the " + step,
+                "one may have died or not started, so check the output of each"));
+        return launcher;
     }
 
     private PmiValue start(Dialogue launcher, Step step, int other) {

@@ -5,6 +5,7 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
 import java.util.IdentityHashMap;
@@ -44,10 +45,12 @@ public final class Mesh implements AutoCloseable {
 
     /**
      * Opens an endpoint on the job's host and connects it to those of all other ranks. This is collective, and returns
-     * when all ranks are connected. They meet at the first IP address of the first device, and stop listening afterwards.
+     * when all ranks are connected. They meet at an IP address of the first device, the one that the path's GID selector
+     * names, and stop listening afterwards. If any rank has no such address or no connection manager, all exchange the
+     * addresses of their queue pairs through the job instead.
      *
      * @throws IllegalArgumentException if {@link Setting#MAX_CHANNELS} is too low for the job
-     * @throws VerbsException if the endpoint cannot be opened, the device has no IP address or a rank cannot be reached,
+     * @throws VerbsException if the endpoint cannot be opened or a rank cannot be reached,
      *     and as a collective call does; nothing is left open but the job
      */
     public static Mesh connect(Job job, EndpointConfig config, Duration timeout) {
@@ -56,7 +59,7 @@ public final class Mesh implements AutoCloseable {
                     + " to be at least " + (job.size() - 1) + ", not " + config.get(Setting.MAX_CHANNELS));
         }
         Deadline deadline = Deadline.after(job.host(), timeout);
-        Endpoint endpoint = Endpoint.open(job.host(), config);
+        RdmaEndpoint endpoint = (RdmaEndpoint) Endpoint.open(job.host(), config);
         try {
             return new Mesh(job, endpoint, new Introductions(job, endpoint, deadline).connectAll());
         } catch (RuntimeException | Error e) {

@@ -24,7 +24,8 @@ final class PmiValue {
     private final int rank;
     private final Step.Kind kind;
     private final int characters;
-    private final StringBuilder body;
+    private final String firstPiece;
+    private final int headCharacters;
 
     PmiValue(int rank, String firstPiece) {
         this.rank = rank;
@@ -34,7 +35,8 @@ final class PmiValue {
         }
         this.kind = Step.Kind.valueOf(head.group(1));
         this.characters = Integer.parseInt(head.group(2));
-        this.body = new StringBuilder(head.group(3));
+        this.firstPiece = firstPiece;
+        this.headCharacters = head.start(3);
     }
 
     static List<String> pieces(Step.Kind kind, byte[] value, int pieceCharacters) {
@@ -51,16 +53,42 @@ final class PmiValue {
         return kind;
     }
 
+    int bytes() {
+        return characters * 3 / 4;
+    }
+
     /** Fetches the pieces after the first, by their index, and decodes the whole. */
     byte[] complete(IntFunction<Optional<String>> pieces) {
+        StringBuilder body = new StringBuilder(firstPiece.substring(headCharacters));
         for (int index = 1; body.length() < characters; index++) {
             body.append(pieces.apply(index).filter(piece -> !piece.isEmpty()).orElseThrow(() -> damaged(null)));
         }
         if (body.length() != characters) {
             throw damaged(null);
         }
+        return decode(body.toString());
+    }
+
+    /** Fetches and decodes some of the bytes. Offset and length are multiples of 3, where Base64 can be cut. */
+    byte[] part(int offset, int length, IntFunction<Optional<String>> pieces) {
+        int start = headCharacters + offset / 3 * 4;
+        int end = start + length / 3 * 4;
+        // Every piece but the last is as long as the first.
+        int width = firstPiece.length();
+        StringBuilder text = new StringBuilder();
+        for (int index = start / width; index * width < end; index++) {
+            String piece = index == 0 ? firstPiece : pieces.apply(index).orElse("");
+            if (piece.length() != Math.min(width, headCharacters + characters - index * width)) {
+                throw damaged(null);
+            }
+            text.append(piece);
+        }
+        return decode(text.substring(start % width, start % width + end - start));
+    }
+
+    private byte[] decode(String text) {
         try {
-            return Base64.getUrlDecoder().decode(body.toString());
+            return Base64.getUrlDecoder().decode(text);
         } catch (IllegalArgumentException e) {
             throw damaged(e);
         }

@@ -24,6 +24,15 @@ record Step(long number, Kind kind) {
         }
     }
 
+    void requireLength(int otherRank, boolean right) {
+        if (!right) {
+            throw new VerbsException(
+                    VerbsException.Reason.INVALID,
+                    "in collective call " + number + ", rank " + otherRank
+                            + " gave a value of the wrong length; all ranks must call Mesh.connect together, in the same release");
+        }
+    }
+
     @Override
     public String toString() {
         return kind.method() + " (collective call " + number + ")";

@@ -13,6 +13,9 @@ public final class Wire {
     /** Where sequence numbers and credit counts start: just short of the sign change, so that every channel meets it. */
     public static final int ORIGIN = Integer.MAX_VALUE - 15;
 
+    /** The immediate data of the empty WRITE that disconnects a channel which has no connection manager. No slot has it. */
+    public static final int DISCONNECT = -2;
+
     public static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     public static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
@@ -40,7 +43,7 @@ public final class Wire {
         }
     }
 
-    static ByteBuffer wrap(byte[] bytes) {
+    public static ByteBuffer wrap(byte[] bytes) {
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

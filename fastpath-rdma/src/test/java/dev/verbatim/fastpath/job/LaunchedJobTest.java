@@ -4,16 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -66,6 +69,36 @@ class LaunchedJobTest {
             });
             assertThat(names).containsExactly("rank 0 of 3", "rank 1 of 3", "rank 2 of 3");
             assertThat(launcher.finalized()).isEqualTo(3);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1024, 6", "1024, 3000", "17, 6", "18, 30"})
+    void aRankFetchesLittleMoreThanItsOwnParts(int limit, int part) throws IOException {
+        int size = 5;
+        AtomicInteger fetched = new AtomicInteger();
+        UnaryOperator<String> counting = reply -> {
+            fetched.addAndGet(reply.startsWith("cmd=get_result") ? 1 : 0);
+            return reply;
+        };
+        try (FakeLauncher launcher = new FakeLauncher(size, limit, counting)) {
+            List<List<byte[]>> dealt = run(launcher, size, job -> {
+                try (Selector selector = host.openSelector()) {
+                    return job.deal(
+                            value(job.rank(), size * part),
+                            Deadline.after(host, TIMEOUT),
+                            new Waiter.Sleeping(host, selector));
+                }
+            });
+
+            for (int to = 0; to < size; to++) {
+                for (int from = 0; from < size; from++) {
+                    assertThat(dealt.get(to).get(from))
+                            .isEqualTo(Arrays.copyOfRange(value(from, size * part), to * part, (to + 1) * part));
+                }
+            }
+            int piecesOfAPart = Math.ceilDiv(part / 3 * 4, Math.min(limit - 1, 640));
+            assertThat(fetched.get()).isLessThanOrEqualTo(size * size * (piecesOfAPart + 2));
         }
     }
 
