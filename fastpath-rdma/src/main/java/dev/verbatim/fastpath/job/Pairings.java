@@ -9,6 +9,7 @@ import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.VerbsException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
@@ -74,7 +75,7 @@ final class Pairings {
     }
 
     private byte[] parts() {
-        ByteBuffer parts = Wire.wrap(new byte[job.size() * PART_BYTES]);
+        ByteBuffer parts = ByteBuffer.allocate(job.size() * PART_BYTES).order(ByteOrder.LITTLE_ENDIAN);
         pairings.forEach((peer, pairing) -> {
             QueuePairAddress own = pairing.address();
             long both = (long) own.firstPsn() << 24 | own.number();
@@ -86,7 +87,9 @@ final class Pairings {
     private static void connect(Pairing pairing, byte[] card, byte[] part) {
         Wire.require(card.length > QueuePairAddress.BYTES, "no address of a queue pair");
         QueuePairAddress port = QueuePairAddress.fromBytes(Arrays.copyOf(card, QueuePairAddress.BYTES));
-        long both = Wire.wrap(Arrays.copyOf(part, Long.BYTES)).getLong();
+        long both = ByteBuffer.wrap(Arrays.copyOf(part, Long.BYTES))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .getLong();
         pairing.connect(
                 Hello.fromBytes(Arrays.copyOfRange(card, QueuePairAddress.BYTES, card.length)),
                 new QueuePairAddress(

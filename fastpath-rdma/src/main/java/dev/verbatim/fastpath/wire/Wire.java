@@ -43,7 +43,7 @@ public final class Wire {
         }
     }
 
-    public static ByteBuffer wrap(byte[] bytes) {
+    static ByteBuffer wrap(byte[] bytes) {
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }
