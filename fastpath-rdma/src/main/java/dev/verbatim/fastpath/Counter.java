@@ -78,7 +78,10 @@ public enum Counter {
     /** Packets that came by send/receive and are released but not yet credited. */
     WINDOW_OWED(Scope.CHANNEL),
     /** Packets in the backlog. */
-    BACKLOG(Scope.CHANNEL);
+    BACKLOG(Scope.CHANNEL),
+
+    /** Bytes that the endpoint has allocated for large messages: landing, undelivered, retained or idle. */
+    LANDING_BYTES(Scope.ENDPOINT);
 
     /** Where a counter applies. */
     public enum Scope {

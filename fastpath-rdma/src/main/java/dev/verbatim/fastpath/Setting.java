@@ -114,6 +114,12 @@ public final class Setting<T> {
     /** Bytes of large messages that may land on a channel ahead of delivery; 64 MiB. One message always may. */
     public static final Setting<Long> LANDING_BYTES = size("rendezvous.landing", 64 * MIB, 0);
 
+    /**
+     * Bytes of its own memory that an endpoint keeps for the large messages of all channels, until they are delivered; 0,
+     * the default, is {@link #LANDING_BYTES} but at least 64 MiB. One message may land beyond it, and others wait.
+     */
+    public static final Setting<Long> LANDING_LIMIT = size("rendezvous.landing.limit", 0, 0);
+
     /** The most bytes that a group pins; 0, the default, sets no limit. */
     public static final Setting<Long> PIN_LIMIT = size("pin.limit", 0, 0);
 

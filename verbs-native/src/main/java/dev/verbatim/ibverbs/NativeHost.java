@@ -48,7 +48,12 @@ final class NativeHost implements HostDriver {
 
     @Override
     public ListenerDriver listen(InetSocketAddress address) {
-        return NativeListener.listen(address);
+        return listen(address, NativeListener.USUAL_BACKLOG);
+    }
+
+    @Override
+    public ListenerDriver listen(InetSocketAddress address, int backlog) {
+        return NativeListener.listen(address, backlog);
     }
 
     @Override

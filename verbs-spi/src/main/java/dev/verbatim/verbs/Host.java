@@ -61,6 +61,16 @@ public interface Host extends AutoCloseable {
     Listener listen(InetSocketAddress address);
 
     /**
+     * Listens as {@link #listen(InetSocketAddress)} does, which lets 1,024 requests wait to be taken and refuses the next.
+     *
+     * @param backlog how many may wait; Linux lowers it to the sysctl {@code net.rdma_ucm.max_backlog}, by default 1,024
+     * @throws IllegalArgumentException if that is not positive
+     */
+    default Listener listen(InetSocketAddress address, int backlog) {
+        return listen(address);
+    }
+
+    /**
      * Finds the local device and port through which the connection manager reaches a peer.
      *
      * @throws VerbsException {@code UNREACHABLE} or {@code TIMED_OUT}

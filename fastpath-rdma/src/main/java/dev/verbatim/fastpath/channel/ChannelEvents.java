@@ -116,6 +116,10 @@ final class ChannelEvents {
         }
     }
 
+    boolean isPaused() {
+        return paused;
+    }
+
     void setPaused(boolean value) {
         paused = value;
         signal();
@@ -140,7 +144,11 @@ final class ChannelEvents {
     @Nullable
     RetainedMessage take() {
         Session session = lifecycle.session();
-        if (silenced || session == null || !lifecycle.hasOpened() || !session.inbox.hasMessage()) {
+        if (silenced || session == null || !lifecycle.hasOpened()) {
+            return null;
+        }
+        if (!session.inbox.hasMessage()) {
+            session.largeReceives.askForNext();
             return null;
         }
         try {

@@ -239,6 +239,11 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     }
 
     @Override
+    public boolean isPaused() {
+        return events.isPaused();
+    }
+
+    @Override
     public void received(Rail rail, Receives receives, int slot, int length) {
         if (listens()) {
             requireNonNull(session).onReceived(rail, receives, slot, length);
@@ -308,6 +313,8 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     protected void tick() {
         if (isWorking() && !requireNonNull(session).tick()) {
             fail(missed(Kind.PEER_SILENT, "was lost: the peer did not answer within " + Setting.PEER_TIMEOUT));
+        } else if (isWorking() && requireNonNull(session).largeReceives.overstays()) {
+            fail(missed(Kind.TIMED_OUT, "was aborted: the peer did not finish a message whose memory others wait for"));
         }
     }
 

@@ -41,13 +41,14 @@ final class Session {
     final Claims claims;
     final Outcomes outcomes;
     final OutgoingTransfers largeSends;
+    final IncomingTransfers largeReceives;
     final AccessQueue accesses;
     final Farewell farewell;
 
     private final Handshake handshake;
     private final IncomingRing incomingRing;
     private final OutgoingRing outgoingRing;
-    private final IncomingTransfers largeReceives;
+
     private final Bodies bodies;
     private final Header header = new Header();
     private int silentTicks;
@@ -112,6 +113,9 @@ final class Session {
         }
         if (!farewell.hasLeft()) {
             largeReceives.advance();
+            if (farewell.isLeaving()) {
+                largeReceives.askForNext();
+            }
         }
         largeSends.advance();
         link.postControls();
@@ -149,6 +153,8 @@ final class Session {
         silentTicks++;
         if (silentTicks == 2) {
             link.control(link.reused().probe());
+        } else if (silentTicks == 3) {
+            largeReceives.probeUnanswered();
         }
         return silentTicks < 2 + Agenda.TICKS_PER_TIMEOUT;
     }
@@ -249,6 +255,7 @@ final class Session {
         header.read(packet, offset, length);
         link.credits().apply(header);
         silentTicks = 0;
+        largeReceives.heard(header.type());
         link.owner().schedule();
     }
 

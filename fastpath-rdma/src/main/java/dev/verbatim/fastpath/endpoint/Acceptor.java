@@ -25,6 +25,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Acceptor {
     private static final int REQUESTS_PER_PASS = 16;
 
+    /** A peer beyond a low limit of channels should get as far as being told of that. */
+    private static final int LEAST_BACKLOG = 1024;
+
     private final Host host;
     private final Selector selector;
     private final Roster roster;
@@ -47,7 +50,7 @@ final class Acceptor {
         if (stopped) {
             throw new IllegalStateException("the endpoint is shutting down");
         }
-        Listener listener = host.listen(address);
+        Listener listener = host.listen(address, Math.max(LEAST_BACKLOG, maxAdopted));
         try {
             selector.add(listener, () -> answerWaiting(listener));
         } catch (Throwable failure) {

@@ -280,7 +280,10 @@ public final class RdmaEndpoint implements Endpoint {
             return delivered;
         } finally {
             engine.loans().setDelivering(false);
-            if (delivered > 0) {
+            // What is still undelivered belongs to paused channels, which must not hold up the others.
+            boolean admitted = delivered < limit
+                    && engine.resources().landingArea().limit().askForAny();
+            if (delivered > 0 || admitted) {
                 engine.followUp();
             }
         }

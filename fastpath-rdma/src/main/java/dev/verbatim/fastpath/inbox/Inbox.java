@@ -152,7 +152,7 @@ public final class Inbox {
     public void truncate() {
         requests.clear();
         packets.stream().forEach(Packet::endWatch);
-        packets.truncate(packet -> packet.memory != null, this::release);
+        packets.truncate(packet -> packet.memory != null, this::letGo);
     }
 
     /** Returns how many messages have arrived whole and wait for the user. */
@@ -235,6 +235,14 @@ public final class Inbox {
         if (packet.request != null) {
             landingBytes -= packet.request.length();
             link.owner().schedule();
+        }
+        letGo(packet);
+    }
+
+    /** Gives up the inbox's own reference. What the user retains does not count against the landing limit. */
+    private void letGo(Packet packet) {
+        if (packet.request != null) {
+            resources.landingArea().limit().leave(packet.share());
         }
         release(packet);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.memory.Destination;
 import dev.verbatim.fastpath.memory.LandingArea;
+import dev.verbatim.fastpath.memory.LandingLimit;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Records;
@@ -45,6 +46,7 @@ public final class Packet {
 
     LandingArea.@Nullable Block landing;
 
+    private final LandingLimit.Share share = new LandingLimit.Share();
     private Destination watched = Destination.UNWATCHED;
 
     Packet() {}
@@ -58,8 +60,13 @@ public final class Packet {
         return requireNonNull(request);
     }
 
-    /** Hands over the memory that a large message is to land in, to be given back with the packet. */
-    public void own(LandingArea.Block block) {
+    /** Returns its standing with the limit on the endpoint's landing memory. */
+    public LandingLimit.Share share() {
+        return share;
+    }
+
+    /** Hands over the memory that a large message is to land in, to be given back with the packet; null takes it back. */
+    public void own(LandingArea.@Nullable Block block) {
         landing = block;
     }
 

@@ -11,6 +11,11 @@ public interface LinkOwner {
     /** Returns whether either side has begun to close the channel. */
     boolean isEnding();
 
+    /** Returns whether the user keeps its messages from handlers. */
+    default boolean isPaused() {
+        return false;
+    }
+
     /** Returns the peer's address, for reports. */
     default String peerName() {
         return "the peer";

@@ -58,7 +58,7 @@ public record Resources(
                 devices,
                 buffers,
                 scratch,
-                closer.add(new LandingArea(devices), LandingArea::close),
+                closer.add(new LandingArea(devices, tally), LandingArea::close),
                 closer.add(new RingMemory(devices), RingMemory::close),
                 new PolledRings(config.get(Setting.RING_LIMIT)),
                 closer.add(

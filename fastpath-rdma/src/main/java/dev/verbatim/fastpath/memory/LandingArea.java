@@ -1,7 +1,9 @@
 package dev.verbatim.fastpath.memory;
 
+import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.fastpath.metrics.Tally;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -13,7 +15,11 @@ public final class LandingArea {
     private static final long COARSE_BYTES = 1 << 20;
     private static final int MAX_IDLE_BLOCKS = 64;
 
+    private static final long LEAST_DEFAULT_LIMIT = 64 << 20;
+
     private final Devices devices;
+    private final Tally tally;
+    private final LandingLimit limit;
     private final long maxIdleBytes;
     private final List<Block> idle = new ArrayList<>();
     private long idleBytes;
@@ -21,25 +27,39 @@ public final class LandingArea {
     /** One allocation. */
     public record Block(Arena arena, MemorySegment memory) {}
 
-    public LandingArea(Devices devices) {
+    public LandingArea(Devices devices, Tally tally) {
         this.devices = devices;
+        this.tally = tally;
         this.maxIdleBytes = devices.config().get(Setting.LANDING_BYTES);
+        long chosen = devices.config().get(Setting.LANDING_LIMIT);
+        this.limit = new LandingLimit(chosen > 0 ? chosen : Math.max(maxIdleBytes, LEAST_DEFAULT_LIMIT));
     }
 
-    /** Returns a block of at least the given size, with whatever its last user left in it. */
+    public LandingLimit limit() {
+        return limit;
+    }
+
+    static long blockBytes(long length) {
+        return length <= COARSE_BYTES
+                ? Long.highestOneBit(2 * Math.max(1, length) - 1)
+                : Math.ceilDiv(length, COARSE_BYTES) * COARSE_BYTES;
+    }
+
+    /** Returns a block for a message that the limit has admitted, with whatever its last user left in it. */
     public Block take(long bytes) {
-        long size = bytes <= COARSE_BYTES
-                ? Long.highestOneBit(2 * bytes - 1)
-                : Math.ceilDiv(bytes, COARSE_BYTES) * COARSE_BYTES;
+        long size = blockBytes(bytes);
         for (int index = idle.size() - 1; index >= 0; index--) {
             if (idle.get(index).memory().byteSize() == size) {
                 idleBytes -= size;
                 return idle.remove(index);
             }
         }
+        trimIdle(size);
         Arena arena = devices.host().openArena();
         try {
-            return new Block(arena, arena.allocate(size, Long.BYTES));
+            Block block = new Block(arena, arena.allocate(size, Long.BYTES));
+            tally.add(Counter.LANDING_BYTES, size);
+            return block;
         } catch (OutOfMemoryError exhausted) {
             arena.close();
             throw new VerbsException(
@@ -52,9 +72,7 @@ public final class LandingArea {
     public void release(Block block) {
         idle.add(block);
         idleBytes += block.memory().byteSize();
-        while (idle.size() > MAX_IDLE_BLOCKS || idleBytes > maxIdleBytes) {
-            freeOldest();
-        }
+        trimIdle(block.memory().byteSize());
     }
 
     public void close() {
@@ -63,9 +81,16 @@ public final class LandingArea {
         }
     }
 
+    private void trimIdle(long blockBytes) {
+        while (idle.size() > MAX_IDLE_BLOCKS || idleBytes > Math.min(maxIdleBytes, limit.spareBytes(blockBytes))) {
+            freeOldest();
+        }
+    }
+
     private void freeOldest() {
         Block block = idle.removeFirst();
         idleBytes -= block.memory().byteSize();
+        tally.add(Counter.LANDING_BYTES, -block.memory().byteSize());
         devices.cache().invalidate(block.memory());
         block.arena().close();
     }

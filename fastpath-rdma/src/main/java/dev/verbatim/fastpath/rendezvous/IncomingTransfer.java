@@ -2,10 +2,13 @@ package dev.verbatim.fastpath.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.credit.BufferDemand;
 import dev.verbatim.fastpath.inbox.Packet;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.memory.Destination;
+import dev.verbatim.fastpath.memory.LandingLimit;
+import dev.verbatim.fastpath.progress.Agenda;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.Wire;
@@ -21,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class IncomingTransfer {
     private static final Set<Access> LOCAL_WRITE = Access.setOf(Access.LOCAL_WRITE);
+
+    /** The slowest rate that a message is allowed while others wait for its memory: 64 MiB a second. */
+    private static final double NANOS_PER_BYTE = 1e9 / (64 << 20);
 
     private enum Way {
         READ,
@@ -40,6 +46,7 @@ final class IncomingTransfer {
     private int finishedRails;
     private long granted;
     private long copied;
+    private int contendedTicks;
 
     IncomingTransfer(Link link) {
         this.link = link;
@@ -62,6 +69,7 @@ final class IncomingTransfer {
         finishedRails = 0;
         granted = 0;
         copied = 0;
+        contendedTicks = 0;
         if (!request.source().isEmpty()) {
             Stripes.check(link, request.source(), length);
             local = link.resources().devices().cache().acquire(memory, 0, length, LOCAL_WRITE);
@@ -131,6 +139,18 @@ final class IncomingTransfer {
         return hasLanded() && (way != Way.WRITTEN || exposure.revoke());
     }
 
+    /**
+     * Counts a tick at which other messages wait for memory, and returns whether this one has kept them for too long.
+     * Beyond the limit it holds up all of them, so it must go well before their senders give up.
+     */
+    boolean overstays() {
+        LandingLimit.Share share = requireNonNull(packet).share();
+        double timeoutNanos =
+                link.resources().config().get(Setting.PEER_TIMEOUT).toNanos();
+        double heldNanos = contendedTicks++ * timeoutNanos / Agenda.TICKS_PER_TIMEOUT;
+        return share.isHeld() && heldNanos >= timeoutNanos / (share.isBeyond() ? 2 : 1) + length * NANOS_PER_BYTE;
+    }
+
     void closeWindows() {
         exposure.closeWindows();
     }
@@ -140,6 +160,7 @@ final class IncomingTransfer {
         boolean whole = hasLanded();
         if (whole) {
             requireNonNull(packet).landed(requireNonNull(destination));
+            link.resources().landingArea().limit().landed(packet.share());
         }
         packet = null;
         destination = null;

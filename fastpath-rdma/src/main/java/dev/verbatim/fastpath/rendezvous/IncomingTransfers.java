@@ -1,13 +1,18 @@
 package dev.verbatim.fastpath.rendezvous;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.credit.BufferDemand;
 import dev.verbatim.fastpath.inbox.Inbox;
 import dev.verbatim.fastpath.inbox.Packet;
 import dev.verbatim.fastpath.link.Link;
 import dev.verbatim.fastpath.memory.LandingArea;
+import dev.verbatim.fastpath.memory.LandingLimit;
 import dev.verbatim.fastpath.rail.Rail;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.LargeRequest;
+import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -17,26 +22,81 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The large messages that are landing on a channel. */
-public final class IncomingTransfers {
+/** The large messages that are landing on a channel, and the one that waits for the endpoint's memory. */
+public final class IncomingTransfers implements LandingLimit.Claimant {
     private static final int MAX_RUNNING = 4;
+
+    /** What is known of the peer's code, since a message began to wait. */
+    private enum Peer {
+        UNKNOWN,
+        PROBED,
+        POLLING
+    }
 
     private final Link link;
     private final Inbox inbox;
+    private final LandingArea area;
     private final Function<LargeRequest, @Nullable MemorySegment> landing;
     private final List<IncomingTransfer> running = new ArrayList<>(0);
     private final Deque<IncomingTransfer> spare = new ArrayDeque<>(0);
     private boolean hasFragmentReceives;
+    private @Nullable Packet waiting;
+    private Peer peer = Peer.UNKNOWN;
+
+    /** Whether the last message in the endpoint's memory was offered to be read, but had to be copied. */
+    private boolean readsFail;
 
     /** Creates the transfers of a channel whose user may choose a destination through {@code landing}. */
     public IncomingTransfers(Link link, Inbox inbox, Function<LargeRequest, @Nullable MemorySegment> landing) {
         this.link = link;
         this.inbox = inbox;
+        this.area = link.resources().landingArea();
         this.landing = landing;
     }
 
     public boolean isIdle() {
-        return running.isEmpty();
+        return running.isEmpty() && waiting == null;
+    }
+
+    @Override
+    public void admitted() {
+        link.owner().schedule();
+    }
+
+    @Override
+    public boolean isNextForPoll() {
+        return !link.owner().isPaused() && isNext(requireNonNull(waiting));
+    }
+
+    /** Notes that the user wants this channel's next message, and will not take another channel's instead. */
+    public void askForNext() {
+        if (waiting != null && isNext(waiting)) {
+            area.limit().askFor(waiting.share());
+        }
+    }
+
+    /** Notes a packet. One of the user's proves no polling, but may have carried the answer to the probe. */
+    public void heard(PacketType type) {
+        if (peer == Peer.PROBED) {
+            peer = type == PacketType.MESSAGES || type == PacketType.REQUEST ? Peer.UNKNOWN : Peer.POLLING;
+        }
+    }
+
+    /** Notes that the peer has stopped polling, whatever it answered before. */
+    public void probeUnanswered() {
+        if (waiting != null && waiting.share().isWaiting()) {
+            peer = Peer.PROBED;
+            area.limit().setReady(waiting.share(), isReady(waiting));
+        }
+    }
+
+    /** Takes a tick of the agenda, and returns whether a message has kept others from memory for too long. */
+    public boolean overstays() {
+        boolean overstays = false;
+        for (int index = 0; index < running.size() && area.limit().isContended(); index++) {
+            overstays |= running.get(index).overstays();
+        }
+        return overstays;
     }
 
     public void onFinish(Control.Finish finish, Rail rail) {
@@ -68,7 +128,18 @@ public final class IncomingTransfers {
     }
 
     public List<String> describeRunning() {
-        return running.stream().map(IncomingTransfer::describeProgress).toList();
+        List<String> lines = new ArrayList<>();
+        running.forEach(transfer -> lines.add(transfer.describeProgress()));
+        if (waiting != null) {
+            lines.add(IncomingTransfer.describe(link, waiting) + " waits for "
+                    + (area.limit().isContended() || !running.isEmpty() ? "memory" : "the peer to make progress"));
+        }
+        if (area.limit().isContended()) {
+            lines.addFirst("large messages that wait for this endpoint's memory: "
+                    + area.limit().waitingCount() + "; take those that have arrived, or raise "
+                    + Setting.LANDING_LIMIT);
+        }
+        return lines;
     }
 
     public void closeWindows() {
@@ -77,7 +148,11 @@ public final class IncomingTransfers {
 
     /** Ends every transfer, and returns whether all were whole. The rails must have been destroyed. */
     public boolean endAll() {
-        boolean whole = true;
+        boolean whole = waiting == null;
+        if (waiting != null) {
+            area.limit().leave(waiting.share());
+            waiting = null;
+        }
         while (!running.isEmpty()) {
             whole &= running.removeFirst().end();
         }
@@ -85,32 +160,82 @@ public final class IncomingTransfers {
     }
 
     private boolean startNext() {
+        if (waiting != null) {
+            return startIfAdmitted(waiting);
+        }
         Packet packet = running.size() < MAX_RUNNING ? inbox.startRequest() : null;
         if (packet == null) {
             return false;
         }
         long length = packet.request().length();
         MemorySegment chosen = landing.apply(packet.request());
-        if (chosen != null && (chosen.byteSize() < length || chosen.isReadOnly())) {
+        if (chosen == null) {
+            return requestMemory(packet);
+        }
+        if (chosen.byteSize() < length || chosen.isReadOnly()) {
             throw new IllegalArgumentException("the landing for a message of " + length + " bytes must be writable and"
                     + " at least as long, but has " + chosen.byteSize() + (chosen.isReadOnly() ? " read-only" : "")
                     + " bytes");
         }
-        MemorySegment memory = chosen != null ? chosen : provide(packet);
-        IncomingTransfer transfer = spare.isEmpty() ? new IncomingTransfer(link) : spare.pop();
-        running.add(transfer);
-        if (chosen != null && link.resources().host().checksHazards()) {
+        IncomingTransfer transfer = addTransfer();
+        if (link.resources().host().checksHazards()) {
             packet.watch(link.resources().watches().landing(chosen, length, IncomingTransfer.describe(link, packet)));
         }
-        transfer.start(packet, memory, chosen == null);
+        transfer.start(packet, chosen, false);
         return true;
     }
 
-    private MemorySegment provide(Packet packet) {
-        LandingArea.Block block =
-                link.resources().landingArea().take(packet.request().length());
+    private boolean requestMemory(Packet packet) {
+        waiting = packet;
+        peer = Peer.UNKNOWN;
+        area.limit().request(packet.share(), packet.request().length(), this);
+        return startIfAdmitted(packet);
+    }
+
+    private boolean startIfAdmitted(Packet packet) {
+        LandingLimit.Share share = packet.share();
+        if (share.isWaiting() && isReady(packet)) {
+            area.limit().setReady(share, true);
+        } else if (share.isWaiting() && running.isEmpty() && peer == Peer.UNKNOWN) {
+            peer = Peer.PROBED;
+            link.control(link.reused().probe());
+        }
+        if (share.isWaiting()) {
+            return false;
+        }
+        LandingArea.Block block = area.take(packet.request().length());
         packet.own(block);
-        return block.memory();
+        waiting = null;
+        IncomingTransfer transfer = addTransfer();
+        transfer.start(packet, block.memory(), true);
+        readsFail = isOfferedToRead(packet) && transfer.isCopied();
+        if (readsFail && share.isBeyond() && peer != Peer.POLLING) {
+            running.removeLast().end();
+            spare.push(transfer);
+            packet.own(null);
+            area.limit().leave(share);
+            area.release(block);
+            return requestMemory(packet);
+        }
+        return true;
+    }
+
+    /** Only one message can be beyond the limit, so that must not be one whose sender is not there to send it. */
+    private boolean isReady(Packet packet) {
+        return running.isEmpty() && (peer == Peer.POLLING || (isOfferedToRead(packet) && !readsFail));
+    }
+
+    private boolean isNext(Packet packet) {
+        return packet.sequence() == inbox.nextToDeliver();
+    }
+
+    private static boolean isOfferedToRead(Packet packet) {
+        return !packet.request().source().isEmpty();
+    }
+
+    private IncomingTransfer addTransfer() {
+        running.add(spare.isEmpty() ? new IncomingTransfer(link) : spare.pop());
+        return running.getLast();
     }
 
     /** If the pool cannot spare them, the sender's device retries more often, which is slow but safe. */

@@ -156,6 +156,7 @@ public record ChannelSetup(Station a, Station b, int links) {
         set.accept(Setting.STRIPE_BYTES, dice.pick(0, 1000, 16_384));
         set.accept(Setting.PIECE_BYTES, dice.pick(512, 4096, 1 << 20));
         set.accept(Setting.LANDING_BYTES, dice.pick(0, 10_000, 1 << 20));
+        set.accept(Setting.LANDING_LIMIT, dice.pick(0, 0, 0, 1, 20_000));
         set.accept(Setting.CACHE_BYTES, dice.pick(0, 16_384, 1 << 20));
         set.accept(Setting.SPIN_TIME, dice.pick("0ms", "20us"));
         // A probe carries credits, and so would get a stalled channel going again.

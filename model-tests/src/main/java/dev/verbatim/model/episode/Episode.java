@@ -30,7 +30,8 @@ public final class Episode {
         TUNING(2),
         SERVICE(2),
         COLLECTIVE(3),
-        HOSTILITY(2);
+        HOSTILITY(2),
+        HOARDING(3);
 
         private final int weight;
 
@@ -77,6 +78,7 @@ public final class Episode {
             case SERVICE -> Service.draw(dice);
             case COLLECTIVE -> Collective.draw(dice);
             case HOSTILITY -> Hostility.draw(dice);
+            case HOARDING -> Hoarding.draw(dice);
         };
         return new Episode(topic, plot, Cast.draw(dice));
     }

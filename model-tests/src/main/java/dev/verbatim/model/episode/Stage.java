@@ -360,7 +360,8 @@ final class Stage {
         }
     }
 
-    private Line connect(Party dialler, Party listener) {
+    /** Returns the dialler's end of a new channel between the near endpoint and another, which is left polling. */
+    Line connect(Party dialler, Party listener) {
         Party other = dialler.equals(near) ? listener : dialler;
         other.attend(Attention.NONE);
         Line line = dialler.startConnect(listener.address(), Clock.AMPLE);

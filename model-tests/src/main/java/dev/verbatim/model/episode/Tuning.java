@@ -59,6 +59,7 @@ record Tuning(Range range, boolean high, boolean beyond) implements Plot {
             new Range(Setting.STRIPE_BYTES, 0, ANY_SIZE, 1, ANY_SIZE),
             new Range(Setting.PIECE_BYTES, 64, 1 << 30, 8, 1 << 30),
             new Range(Setting.LANDING_BYTES, 0, ANY_SIZE, 1, ANY_SIZE),
+            new Range(Setting.LANDING_LIMIT, 0, ANY_SIZE, 1, ANY_SIZE),
             new Range(Setting.PIN_LIMIT, 0, ANY_SIZE, 1, ANY_SIZE),
             new Range(Setting.CACHE_BYTES, 0, ANY_SIZE, 1, ANY_SIZE),
             new Range(Setting.TIMEOUT, 1_000_000, YEAR, 1, YEAR),

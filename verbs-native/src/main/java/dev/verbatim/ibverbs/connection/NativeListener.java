@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A listening {@code rdma_cm_id}. */
 public final class NativeListener implements ListenerDriver, Watchable {
     /** The kernel's default ceiling, net.rdma_ucm.max_backlog. */
-    private static final int BACKLOG = 1024;
+    public static final int USUAL_BACKLOG = 1024;
 
     private final Identifier identifier;
     private final InetSocketAddress address;
@@ -37,11 +37,11 @@ public final class NativeListener implements ListenerDriver, Watchable {
     }
 
     /** Binds to an address and listens. */
-    public static ListenerDriver listen(InetSocketAddress address) {
+    public static ListenerDriver listen(InetSocketAddress address, int backlog) {
         return new NativeListener(Identifier.create(identifier -> {
             try (Arena arena = Arena.ofConfined()) {
                 check(address, Rdma.BIND_ADDR.call(identifier.pointer(), SocketAddresses.write(arena, address)));
-                check(address, Rdma.LISTEN.call(identifier.pointer(), BACKLOG));
+                check(address, Rdma.LISTEN.call(identifier.pointer(), backlog));
             }
         }));
     }

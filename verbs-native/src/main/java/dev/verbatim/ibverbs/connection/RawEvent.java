@@ -17,6 +17,7 @@ import dev.verbatim.verbs.ConnectionRejectedException;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.net.InetSocketAddress;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A copy of an {@code rdma_cm_event}, which outlives the acknowledgement. */
@@ -71,7 +72,12 @@ record RawEvent(int type, int status, long identifier, int readsServed, int read
     private String rejection(String peer) {
         return switch (status) {
             case REJECTED_FOR_NO_LISTENER -> "nothing listens at " + peer + "; start the server first";
-            case REJECTED_BY_PROGRAM -> peer + " refused the connection";
+            // The kernel refuses for a full backlog in the same way as a program that gives no reason.
+            case REJECTED_BY_PROGRAM ->
+                peer + " refused the connection"
+                        + (Arrays.equals(privateData, new byte[privateData.length])
+                                ? ", or its backlog of requests is full (net.rdma_ucm.max_backlog)"
+                                : "");
             case REJECTED_FOR_TIMEOUT -> peer + " gave up the connection before it was established";
             default -> "the connection manager of " + peer + " refused the connection, with reason " + status;
         };

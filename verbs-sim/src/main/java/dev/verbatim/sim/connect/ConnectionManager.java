@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One machine's listeners and connections. */
 public final class ConnectionManager {
+    /** Linux's default. */
+    public static final int USUAL_BACKLOG = 1024;
+
     private static final int FIRST_EPHEMERAL_PORT = 32768;
     private static final int EPHEMERAL_PORTS = 28000;
 
@@ -41,7 +44,7 @@ public final class ConnectionManager {
         this.managers = managers;
     }
 
-    public ListenerDriver listen(InetSocketAddress wanted) {
+    public ListenerDriver listen(InetSocketAddress wanted, int backlog) {
         if (dead) {
             throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, "the process has been killed");
         }
@@ -59,7 +62,7 @@ public final class ConnectionManager {
         if (listenerFor(address, port).isPresent()) {
             throw new VerbsException(VerbsException.Reason.BUSY, "port " + port + " is in use; choose another, or 0");
         }
-        return new SimListener(this, new InetSocketAddress(address, port));
+        return new SimListener(this, new InetSocketAddress(address, port), backlog);
     }
 
     public ConnectionDriver resolve(@Nullable InetAddress source, InetSocketAddress remote, int trafficClass) {

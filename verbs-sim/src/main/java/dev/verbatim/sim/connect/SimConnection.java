@@ -162,6 +162,10 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         passive.events.offer(new ConnectionEvent.Requested(
                 there.name, from, offer.readsInitiated(), offer.readsServed(), offer.privateData()));
         if (!listener.get().offer(passive)) {
+            String why = "the backlog of " + target + " is full: " + listener.get().backlog
+                    + " requests wait for it to poll; connect fewer at once, or try again";
+            passive.tellPeer("rejection", active -> active.rejected(why, NO_DATA));
+            passive.stage = Stage.ENDED;
             passive.close();
         }
     }

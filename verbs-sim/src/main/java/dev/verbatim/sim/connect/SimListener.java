@@ -10,17 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A listening address, with the requests that wait to be taken. */
 final class SimListener implements ListenerDriver, Mailbox.Owner {
-    private static final int BACKLOG = 1024;
+    final int backlog;
 
     private final ConnectionManager manager;
     private final InetSocketAddress address;
     private final Ledger.Entry entry;
     private final Mailbox<SimConnection> requests;
 
-    SimListener(ConnectionManager manager, InetSocketAddress address) {
+    SimListener(ConnectionManager manager, InetSocketAddress address, int backlog) {
+        this.backlog = backlog;
         this.manager = manager;
         this.address = address;
-        this.requests = new Mailbox<>(manager.host.activity(), BACKLOG);
+        this.requests = new Mailbox<>(manager.host.activity(), backlog);
         this.entry = manager.host.ledger().open("listener");
         manager.listeners.add(this);
     }

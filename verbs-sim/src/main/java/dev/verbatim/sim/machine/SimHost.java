@@ -1,5 +1,6 @@
 package dev.verbatim.sim.machine;
 
+import dev.verbatim.sim.connect.ConnectionManager;
 import dev.verbatim.sim.schedule.SimSelector;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.DeviceDriver;
@@ -37,7 +38,12 @@ record SimHost(Machine machine) implements HostDriver {
 
     @Override
     public ListenerDriver listen(InetSocketAddress address) {
-        return machine.scheduler.call(() -> machine.connections.listen(address));
+        return listen(address, ConnectionManager.USUAL_BACKLOG);
+    }
+
+    @Override
+    public ListenerDriver listen(InetSocketAddress address, int backlog) {
+        return machine.scheduler.call(() -> machine.connections.listen(address, backlog));
     }
 
     @Override

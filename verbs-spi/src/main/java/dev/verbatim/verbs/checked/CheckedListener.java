@@ -5,6 +5,7 @@ import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ListenerDriver;
 import java.net.InetSocketAddress;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A listener. */
@@ -16,9 +17,9 @@ final class CheckedListener implements Listener, Watched {
     private final InetSocketAddress address;
     private final Readiness readiness;
 
-    CheckedListener(OpenHost host, InetSocketAddress wanted) {
+    CheckedListener(OpenHost host, Supplier<ListenerDriver> listen) {
         this.host = host;
-        this.driver = lifetime.create(() -> host.driver.listen(wanted), host.lifetime);
+        this.driver = lifetime.create(listen, host.lifetime);
         this.address = driver.address();
         this.readiness = new Readiness(host, lifetime, driver);
         lifetime.relabel("listener at " + SocketAddresses.format(address));

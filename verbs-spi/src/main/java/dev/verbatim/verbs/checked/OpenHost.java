@@ -75,7 +75,17 @@ final class OpenHost implements Host, Inspector.Source {
 
     @Override
     public Listener listen(InetSocketAddress address) {
-        return new CheckedListener(this, SocketAddresses.resolved(address));
+        InetSocketAddress wanted = SocketAddresses.resolved(address);
+        return new CheckedListener(this, () -> driver.listen(wanted));
+    }
+
+    @Override
+    public Listener listen(InetSocketAddress address, int backlog) {
+        if (backlog < 1) {
+            throw new IllegalArgumentException("the backlog must be at least 1, not " + backlog);
+        }
+        InetSocketAddress wanted = SocketAddresses.resolved(address);
+        return new CheckedListener(this, () -> driver.listen(wanted, backlog));
     }
 
     @Override

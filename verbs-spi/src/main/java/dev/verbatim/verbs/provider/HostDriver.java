@@ -23,6 +23,11 @@ public interface HostDriver extends Driver {
     /** Binds and listens. */
     ListenerDriver listen(InetSocketAddress address);
 
+    /** Binds and listens with a positive backlog, if the provider lets that be chosen. */
+    default ListenerDriver listen(InetSocketAddress address, int backlog) {
+        return listen(address);
+    }
+
     /**
      * Starts to resolve the address and the route to a peer. The outcome is an event of the returned driver, or an
      * exception if it is known at once.
