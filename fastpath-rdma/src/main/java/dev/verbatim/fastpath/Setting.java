@@ -116,7 +116,8 @@ public final class Setting<T> {
 
     /**
      * Bytes of its own memory that an endpoint keeps for the large messages of all channels, until they are delivered; 0,
-     * the default, is {@link #LANDING_BYTES} but at least 64 MiB. One message may land beyond it, and others wait.
+     * the default, is {@link #LANDING_BYTES} but at least 64 MiB, and in a job's mesh no limit.
+     * One message may land beyond it, and others wait.
      */
     public static final Setting<Long> LANDING_LIMIT = size("rendezvous.landing.limit", 0, 0);
 

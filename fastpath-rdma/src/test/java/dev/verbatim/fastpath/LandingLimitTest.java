@@ -2,9 +2,16 @@ package dev.verbatim.fastpath;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbatim.fastpath.job.Job;
+import dev.verbatim.fastpath.job.LocalJob;
+import dev.verbatim.fastpath.job.Mesh;
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.verbs.Task;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +108,32 @@ class LandingLimitTest {
             rig.settle();
             assertThat(server.count(Counter.LANDING_BYTES)).isEqualTo(LIMIT + LONG);
             assertThat(timeToGetThrough(rig, server)).isLessThan(Duration.ofMillis(100));
+        }
+    }
+
+    @Test
+    void aMeshTakesWhatAllRanksSendBeforeItReceives() {
+        try (Rig rig =
+                new Rig(Simulation.builder().hazardChecks(false).traceEvents(0).build(), DeviceProfile.infiniBand())) {
+            MemorySegment source = rig.arena.allocate(33 << 20);
+            LocalJob ranks = LocalJob.ofSize(4);
+            List<Task<Long>> landed = IntStream.range(0, 4)
+                    .mapToObj(rank -> rig.sim.addHost("rank" + rank).spawn("rank", () -> {
+                        try (Job job = ranks.join(rig.sim.host("rank" + rank), rank);
+                                Mesh mesh = Mesh.connect(job, Rig.SMALL, Rig.TIMEOUT)) {
+                            if (rank > 0) {
+                                mesh.channel(0).send(0, source);
+                            }
+                            mesh.barrier(Rig.TIMEOUT);
+                            for (int peer = 1; rank == 0 && peer < 4; peer++) {
+                                mesh.channel(peer).receive(Rig.TIMEOUT).close();
+                            }
+                            return mesh.endpoint().counters().get(Counter.BYTES_RECEIVED);
+                        }
+                    }))
+                    .toList();
+            assertThat(landed.getFirst().join(Rig.TIMEOUT)).isEqualTo(3 * source.byteSize());
+            landed.forEach(task -> task.join(Rig.TIMEOUT));
         }
     }
 

@@ -38,6 +38,7 @@ public final class Roster {
     private final Set<ChannelEvents> unaccepted = new LinkedHashSet<>();
     private final Deque<ChannelEvents> ready = new ArrayDeque<>();
     private Landing landing = (_, _, _) -> null;
+    private int forgotten;
 
     public Roster(Endpoint endpoint, Engine engine) {
         this.endpoint = endpoint;
@@ -150,9 +151,10 @@ public final class Roster {
     void forget(ChannelEvents events) {
         ended.remove(events);
         unaccepted.remove(events);
-        if (events.queued) {
-            events.queued = false;
-            ready.remove(events);
+        // A silenced channel delivers nothing, so the queue is searched only once it may be half full of them.
+        if (events.queued && ++forgotten > ready.size() / 2) {
+            ready.removeIf(ChannelEvents::isSilenced);
+            forgotten = 0;
         }
     }
 

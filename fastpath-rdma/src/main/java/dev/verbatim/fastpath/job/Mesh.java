@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * keep the endpoint going while they wait, and may end its next timed poll early. The channels' attachments are the user's.
  */
 public final class Mesh implements AutoCloseable {
+    private static final long NO_LIMIT = 1L << 60;
+
     private final Job job;
     private final Endpoint endpoint;
     private final @Nullable Channel[] channels;
@@ -59,13 +61,18 @@ public final class Mesh implements AutoCloseable {
                     + " to be at least " + (job.size() - 1) + ", not " + config.get(Setting.MAX_CHANNELS));
         }
         Deadline deadline = Deadline.after(job.host(), timeout);
-        RdmaEndpoint endpoint = (RdmaEndpoint) Endpoint.open(job.host(), config);
+        RdmaEndpoint endpoint = (RdmaEndpoint) Endpoint.open(job.host(), forRanks(config));
         try {
             return new Mesh(job, endpoint, new Introductions(job, endpoint, deadline).connectAll());
         } catch (RuntimeException | Error e) {
             endpoint.abort();
             throw e;
         }
+    }
+
+    /** Ranks often all send before any receives, and they are few and known, so each channel's own limit is enough. */
+    private static EndpointConfig forRanks(EndpointConfig config) {
+        return config.get(Setting.LANDING_LIMIT) == 0 ? config.with(Setting.LANDING_LIMIT, NO_LIMIT) : config;
     }
 
     /** Returns the job. */

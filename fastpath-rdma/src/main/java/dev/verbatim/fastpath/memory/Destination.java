@@ -4,6 +4,7 @@ import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.inspect.Inspector.Watch;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,14 +35,14 @@ public final class Destination implements Watch {
         this.memory = memory;
         this.operation = operation;
         this.site = watches.inspector.callSite();
-        for (Destination other : watches.filling) {
-            if (memory.asOverlappingSlice(other.memory).isPresent()) {
-                watches.inspector.raise(
-                        Hazard.OVERLAPPING_DESTINATIONS,
-                        "the buffer of " + operation + ", started" + site + ", overlaps that of " + other.operation
-                                + ", started" + other.site + ", which is still in flight");
-                return;
-            }
+        Map.Entry<Long, Destination> below = watches.filling.lowerEntry(memory.address() + memory.byteSize());
+        if (below != null && memory.asOverlappingSlice(below.getValue().memory).isPresent()) {
+            Destination other = below.getValue();
+            watches.inspector.raise(
+                    Hazard.OVERLAPPING_DESTINATIONS,
+                    "the buffer of " + operation + ", started" + site + ", overlaps that of " + other.operation
+                            + ", started" + other.site + ", which is still in flight");
+            return;
         }
         watch(watches, memory, operation);
     }
@@ -51,7 +52,7 @@ public final class Destination implements Watch {
         if (watches != null && !lent) {
             lent = true;
             stepAside();
-            watches.filling.add(this);
+            watches.filling.put(memory.address(), this);
         }
     }
 
@@ -72,7 +73,7 @@ public final class Destination implements Watch {
     /** Comes when all of it has been filled. */
     public void filled() {
         if (watches != null) {
-            watches.filling.remove(this);
+            watches.filling.remove(memory.address(), this);
             stepAside();
             watchAgain(watches, memory);
         }
@@ -81,7 +82,7 @@ public final class Destination implements Watch {
     @Override
     public void end(boolean check) {
         if (watches != null) {
-            watches.filling.remove(this);
+            watches.filling.remove(memory.address(), this);
             watches = null;
             watch.end(check);
         }

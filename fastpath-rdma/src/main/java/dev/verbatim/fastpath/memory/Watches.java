@@ -6,8 +6,7 @@ import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.inspect.Inspector;
 import dev.verbatim.verbs.inspect.Inspector.Watch;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.TreeMap;
 import java.util.zip.CRC32C;
 import net.openhft.chronicle.bytes.Bytes;
 
@@ -17,8 +16,8 @@ import net.openhft.chronicle.bytes.Bytes;
  */
 public final class Watches {
     final Inspector inspector;
-    /** The destinations that a device may be filling, which the inspector therefore does not watch. */
-    final List<Destination> filling = new ArrayList<>(0);
+    /** The destinations that a device may be filling, which the inspector therefore does not watch, by address. */
+    final TreeMap<Long, Destination> filling = new TreeMap<>();
 
     private final boolean on;
     private CallSite landingSite = CallSite.UNKNOWN;

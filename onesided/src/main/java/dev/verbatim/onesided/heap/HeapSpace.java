@@ -6,15 +6,14 @@ import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.verbs.VerbsException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** A first-fit allocator of offsets. The same calls give the same offsets, which is all that makes a heap symmetric. */
 public final class HeapSpace {
-    private final TreeMap<Long, Long> freeEnds = new TreeMap<>();
+    final Holes holes = new Holes();
     private final Map<Long, Long> blockEnds = new HashMap<>();
 
     public HeapSpace(long bytes) {
-        freeEnds.put(0L, bytes);
+        holes.add(0, bytes);
     }
 
     /** Returns where a block would go, and changes nothing. */
@@ -26,13 +25,10 @@ public final class HeapSpace {
             throw new IllegalArgumentException(
                     "an alignment must be a power of two up to " + PinBudget.PAGE_BYTES + ", not " + alignment);
         }
-        long largest = 0;
-        for (Map.Entry<Long, Long> free : freeEnds.entrySet()) {
-            long start = (free.getKey() + alignment - 1) & -alignment;
-            if (bytes <= free.getValue() - start) {
-                return start;
-            }
-            largest = Math.max(largest, free.getValue() - start);
+        int shift = Long.numberOfTrailingZeros(alignment);
+        long largest = holes.longest(shift);
+        if (bytes <= largest) {
+            return holes.firstFit(bytes, shift).alignedStart(shift);
         }
         throw new VerbsException(
                 VerbsException.Reason.OUT_OF_RESOURCES,
@@ -42,10 +38,10 @@ public final class HeapSpace {
 
     /** Takes the block that {@link #find} has found. */
     public void take(long start, long bytes) {
-        Map.Entry<Long, Long> free = requireNonNull(freeEnds.floorEntry(start));
-        freeEnds.remove(free.getKey());
-        addFree(free.getKey(), start);
-        addFree(start + bytes, free.getValue());
+        Holes.Hole hole = requireNonNull(holes.floor(start));
+        holes.remove(hole);
+        holes.add(hole.start(), start);
+        holes.add(start + bytes, hole.end());
         blockEnds.put(start, start + bytes);
     }
 
@@ -59,16 +55,19 @@ public final class HeapSpace {
     public long free(long start) {
         requireBlock(start);
         long end = requireNonNull(blockEnds.remove(start));
-        Long endOfNext = freeEnds.remove(end);
-        Map.Entry<Long, Long> before = freeEnds.lowerEntry(start);
-        boolean joinsBefore = before != null && before.getValue() == start;
-        addFree(joinsBefore ? requireNonNull(before).getKey() : start, endOfNext == null ? end : endOfNext);
-        return end - start;
-    }
-
-    private void addFree(long start, long end) {
-        if (start < end) {
-            freeEnds.put(start, end);
+        Holes.Hole before = holes.floor(start);
+        Holes.Hole after = holes.floor(end);
+        long from = start;
+        long to = end;
+        if (before != null && before.end() == start) {
+            holes.remove(before);
+            from = before.start();
         }
+        if (after != null && after.start() == end) {
+            holes.remove(after);
+            to = after.end();
+        }
+        holes.add(from, to);
+        return end - start;
     }
 }

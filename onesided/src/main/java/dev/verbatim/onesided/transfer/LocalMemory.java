@@ -14,7 +14,6 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ public final class LocalMemory {
     private final VbufPool bounce;
     private final RegistrationCache cache;
     private final boolean registersOnTheFly;
-    private final List<PinnedMemory> registered = new ArrayList<>();
+    private final PinnedRanges registered = new PinnedRanges();
 
     public LocalMemory(
             Host host, Settings settings, List<ProtectionDomain> domains, PinAccount account, Teardown teardown) {
@@ -99,13 +98,9 @@ public final class LocalMemory {
         if (operation.kind.isAtomic() || !operation.local.isNative()) {
             return;
         }
-        for (int index = 0; index < registered.size(); index++) {
-            if (contains(registered.get(index).segment(), operation)) {
-                operation.pinned = registered.get(index);
-                return;
-            }
-        }
-        if (registersOnTheFly && operation.length > bounce.vbufBytes()) {
+        operation.pinned = registered.containing(
+                operation.local, operation.localOffset, operation.length, operation.kind.fetches());
+        if (operation.pinned == null && registersOnTheFly && operation.length > bounce.vbufBytes()) {
             Registration registration = cache.acquire(
                     operation.local,
                     operation.localOffset,
@@ -123,13 +118,5 @@ public final class LocalMemory {
             operation.registration.release();
             operation.registration = null;
         }
-    }
-
-    private static boolean contains(MemorySegment memory, Operation operation) {
-        long offset = operation.local.address() + operation.localOffset - memory.address();
-        return memory.scope().equals(operation.local.scope())
-                && offset >= 0
-                && offset <= memory.byteSize() - operation.length
-                && !(operation.kind.fetches() && memory.isReadOnly());
     }
 }

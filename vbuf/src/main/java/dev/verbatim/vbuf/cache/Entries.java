@@ -1,11 +1,14 @@
 package dev.verbatim.vbuf.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +17,10 @@ final class Entries {
     private final long maxIdleBytes;
     private final int maxIdleRegions;
 
-    /** Linked, so that sweeping follows the order of creation and not that of hash codes. */
-    private final Map<MemorySegment.Scope, RangeIndex> byScope = new LinkedHashMap<>();
+    private final Map<MemorySegment.Scope, RangeIndex> byScope = new HashMap<>();
+
+    /** Those of arenas that can be closed, the longest unswept first. */
+    private final SequencedSet<RangeIndex> closable = new LinkedHashSet<>();
 
     private final RangeIndex untracked = new RangeIndex(null);
     private final Set<Entry> open = new LinkedHashSet<>();
@@ -43,6 +48,9 @@ final class Entries {
     void publish(Entry entry, MemorySegment.Scope scope) {
         RangeIndex index = Scopes.tracksMemory(scope) ? byScope.computeIfAbsent(scope, RangeIndex::new) : untracked;
         index.add(entry).forEach(this::retire);
+        if (Scopes.canEnd(scope)) {
+            closable.add(index);
+        }
     }
 
     void retain(Entry entry) {
@@ -70,6 +78,7 @@ final class Entries {
             index.remove(entry);
             if (index.isEmpty() && index.scope != null) {
                 byScope.remove(index.scope);
+                closable.remove(index);
             }
         }
         if (entry.references == 0) {
@@ -88,15 +97,18 @@ final class Entries {
         return oldest != null;
     }
 
-    /** Retires the entries whose arenas have been closed. */
-    void sweep() {
+    /** Looks at so many arenas, retires the entries of those that are closed, and returns whether there were any. */
+    boolean sweep(int arenas) {
         List<Entry> dead = new ArrayList<>();
-        byScope.forEach((scope, index) -> {
-            if (!scope.isAlive()) {
+        for (int left = Math.min(arenas, closable.size()); left > 0; left--) {
+            RangeIndex index = closable.getFirst();
+            closable.addLast(index);
+            if (!requireNonNull(index.scope).isAlive()) {
                 dead.addAll(index.all());
             }
-        });
+        }
         dead.forEach(this::retire);
+        return !dead.isEmpty();
     }
 
     boolean isIdle(Entry entry) {

@@ -14,6 +14,9 @@ final class Entry extends Span {
     @Nullable
     RangeIndex index;
 
+    /** Its place in the order in which its index got its entries. */
+    long serial;
+
     /** Whether the user has pinned it, so that it is never evicted. */
     boolean permanent;
 

@@ -2,6 +2,7 @@ package dev.verbatim.vbuf.cache;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
@@ -23,6 +24,7 @@ final class RangeIndex {
 
     private final List<Shelf> shelves = new ArrayList<>();
     private final Set<Entry> inOrderOfCreation = new LinkedHashSet<>();
+    private long added;
 
     RangeIndex(MemorySegment.@Nullable Scope scope) {
         this.scope = scope;
@@ -53,6 +55,7 @@ final class RangeIndex {
         entries.add(entry);
         inOrderOfCreation.add(entry);
         entry.index = this;
+        entry.serial = added++;
         return replaced;
     }
 
@@ -66,10 +69,20 @@ final class RangeIndex {
         return inOrderOfCreation.isEmpty();
     }
 
+    /** Returns them in the order of their creation, which unlike that of addresses is the same in every run. */
     List<Entry> overlapping(long start, long end) {
-        return inOrderOfCreation.stream()
-                .filter(entry -> entry.start < end && start < entry.end)
-                .toList();
+        Span beyond = new Span();
+        beyond.cover(end, 0);
+        List<Entry> found = new ArrayList<>();
+        for (Shelf shelf : shelves) {
+            for (Span span = shelf.entries.lower(beyond);
+                    span instanceof Entry entry && entry.end > start;
+                    span = shelf.entries.lower(span)) {
+                found.add(entry);
+            }
+        }
+        found.sort(Comparator.comparingLong(entry -> entry.serial));
+        return found;
     }
 
     List<Entry> all() {

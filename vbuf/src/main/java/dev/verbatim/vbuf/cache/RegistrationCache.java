@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Entries are keyed by scope and range, so memory of a new arena misses even at the address of a closed one. Those of
- * a closed arena are deregistered at the next miss or {@link #sweep}; {@link #invalidate} before closing does it sooner.
+ * a closed arena are deregistered by {@link #sweep}, or by a miss, which looks at 64 arenas in turn and at all before it
+ * gives up; {@link #invalidate} before closing does it sooner.
  * An entry keeps an automatic arena's memory alive.
  *
  * <p>Two kinds of request get a registration of exactly their range, which ends with its release:
@@ -54,6 +55,7 @@ public final class RegistrationCache implements AutoCloseable {
     private static final int WRITING =
             bitsOf(Access.setOf(Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC));
     private static final int HOLDERS_NAMED_AT_CLOSE = 8;
+    private static final int ARENAS_SWEPT_PER_MISS = 64;
 
     private final List<ProtectionDomain> domains;
     private final PinBudget budget;
@@ -176,11 +178,11 @@ public final class RegistrationCache implements AutoCloseable {
         }
     }
 
-    /** Deregisters what belongs to closed arenas, as each miss does. */
+    /** Deregisters what belongs to closed arenas. */
     public void sweep() {
         lock();
         try {
-            entries.sweep();
+            entries.sweep(Integer.MAX_VALUE);
         } finally {
             unlock();
         }
@@ -302,7 +304,12 @@ public final class RegistrationCache implements AutoCloseable {
     }
 
     private @Nullable PinnedMemory register(MemorySegment range, Set<Access> rights) {
-        entries.sweep();
+        entries.sweep(ARENAS_SWEPT_PER_MISS);
+        PinnedMemory memory = registerEvicting(range, rights);
+        return memory == null && entries.sweep(Integer.MAX_VALUE) ? registerEvicting(range, rights) : memory;
+    }
+
+    private @Nullable PinnedMemory registerEvicting(MemorySegment range, Set<Access> rights) {
         if (PinnedMemory.chargeToRegister(range.byteSize(), domains.size()) - entries.idleBytes()
                 > budget.availableBytes()) {
             // Evicting everything would not be enough.

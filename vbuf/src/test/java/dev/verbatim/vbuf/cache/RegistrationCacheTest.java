@@ -11,6 +11,8 @@ import dev.verbatim.verbs.VerbsException.Reason;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -51,6 +53,36 @@ class RegistrationCacheTest {
         assertThat(hits(memory.asSlice(20, 40), READ)).isTrue();
         assertThat(hits(memory.asSlice(20, 41), READ)).isFalse();
         assertThat(hits(memory.asSlice(20, 40), WRITE)).isFalse();
+    }
+
+    @Test
+    void aMissLooksAt64Arenas() {
+        try (RegistrationCache many =
+                RegistrationCache.builder(machine.host, machine.domains).build()) {
+            pinInArenas(many, 200).forEach(Arena::close);
+            assertThat(many.pin(small, READ)).isTrue();
+            assertThat(many.counters().regions()).isEqualTo(200 - 64 + 1);
+            many.sweep();
+            assertThat(many.counters().regions()).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 70, 140, 199})
+    void aMissLooksAtAllArenasBeforeItGivesUp(int closed) {
+        try (RegistrationCache many = builder.budget(PinBudget.of(200 * CHARGE)).build()) {
+            List<Arena> arenas = new ArrayList<>(pinInArenas(many, 200));
+            arenas.remove(closed).close();
+            assertThat(many.pin(small, READ)).isTrue();
+            arenas.forEach(Arena::close);
+        }
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // The tests close them.
+    private static List<Arena> pinInArenas(RegistrationCache cache, int count) {
+        List<Arena> arenas = Stream.generate(Arena::ofConfined).limit(count).toList();
+        arenas.forEach(arena -> assertThat(cache.pin(arena.allocate(8), READ)).isTrue());
+        return arenas;
     }
 
     @Test

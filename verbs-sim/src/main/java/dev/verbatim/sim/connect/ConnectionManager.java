@@ -9,9 +9,10 @@ import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ListenerDriver;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -30,7 +31,7 @@ public final class ConnectionManager {
     final Fabric fabric;
     final Function<Node, ConnectionManager> managers;
     final Set<SimConnection> connections = new LinkedHashSet<>();
-    final List<SimListener> listeners = new ArrayList<>();
+    final Map<Integer, List<SimListener>> listenersByPort = new HashMap<>();
 
     private final List<Port> ports;
     private int portsHandedOut;
@@ -94,7 +95,7 @@ public final class ConnectionManager {
     }
 
     Optional<SimListener> listenerFor(InetAddress address, int port) {
-        return listeners.stream()
+        return listenersByPort.getOrDefault(port, List.of()).stream()
                 .filter(listener -> listener.overlaps(address, port))
                 .findFirst();
     }
@@ -102,7 +103,7 @@ public final class ConnectionManager {
     int freePort() {
         for (int tries = 0; tries < EPHEMERAL_PORTS; tries++) {
             int port = FIRST_EPHEMERAL_PORT + portsHandedOut++ % EPHEMERAL_PORTS;
-            if (listeners.stream().noneMatch(listener -> listener.address().getPort() == port)) {
+            if (!listenersByPort.containsKey(port)) {
                 return port;
             }
         }
@@ -112,7 +113,7 @@ public final class ConnectionManager {
     /** Tells all peers, as the kernel does when a process ends. */
     public void kill() {
         dead = true;
-        listeners.clear();
+        listenersByPort.clear();
         List.copyOf(connections).forEach(SimConnection::hangUp);
     }
 }

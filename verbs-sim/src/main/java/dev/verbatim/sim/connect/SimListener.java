@@ -6,6 +6,7 @@ import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ListenerDriver;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** A listening address, with the requests that wait to be taken. */
@@ -23,7 +24,9 @@ final class SimListener implements ListenerDriver, Mailbox.Owner {
         this.address = address;
         this.requests = new Mailbox<>(manager.host.activity(), backlog);
         this.entry = manager.host.ledger().open("listener");
-        manager.listeners.add(this);
+        manager.listenersByPort
+                .computeIfAbsent(address.getPort(), _ -> new ArrayList<>(1))
+                .add(this);
     }
 
     boolean overlaps(InetAddress other, int port) {
@@ -58,7 +61,10 @@ final class SimListener implements ListenerDriver, Mailbox.Owner {
     @Override
     public void close() {
         manager.host.scheduler().run(() -> {
-            manager.listeners.remove(this);
+            manager.listenersByPort.computeIfPresent(address.getPort(), (_, listeners) -> {
+                listeners.remove(this);
+                return listeners.isEmpty() ? null : listeners;
+            });
             for (SimConnection request; (request = requests.poll()) != null; ) {
                 request.close();
             }

@@ -42,6 +42,10 @@ final class Dma {
         return memory.isNative() ? null : memory.heapBase().orElse(memory);
     }
 
+    MemorySegment.Scope scope() {
+        return memory.scope();
+    }
+
     boolean sharesScope(Dma other) {
         return memory.scope().equals(other.memory.scope());
     }

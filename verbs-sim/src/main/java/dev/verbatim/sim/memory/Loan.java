@@ -38,11 +38,13 @@ public final class Loan {
     @Nullable
     Loan next;
 
-    RangeIndex.@Nullable Range<Loan> filed;
+    /** Null once it has ended. */
+    @Nullable
+    Pile filed;
 
     private final Loans loans;
     private boolean watching;
-    private boolean deviceWrote;
+    private long deviceWritesSeen;
     private boolean overwritten;
     private long checksum;
     private byte @Nullable [] underPoison;
@@ -58,7 +60,7 @@ public final class Loan {
     /** Starts to watch the sources, or starts again: behind a fence, a request may send what a READ has fetched. */
     public void watchSources() {
         for (Loan loan = this; loan != null; loan = loan.next) {
-            boolean onlyProgramWrote = loan.watching && loan.kind == Kind.SOURCE && !loan.deviceWrote;
+            boolean onlyProgramWrote = loan.watching && loan.kind == Kind.SOURCE && !loan.deviceWrote();
             if (!onlyProgramWrote && loan.kind != Kind.DESTINATION) {
                 loan.watch();
             }
@@ -68,7 +70,7 @@ public final class Loan {
     void watch() {
         if (loans.checks(kind.ofChange, this) && memory.isAlive() && (region == null || !region.closed)) {
             watching = true;
-            deviceWrote = false;
+            deviceWritesSeen = deviceWrites();
             checksum = checksum();
         }
     }
@@ -82,7 +84,7 @@ public final class Loan {
 
     /** Takes the poison off for a peer's WRITE, which is a mistake only if the device goes on to fill the buffer. */
     void beforeDeviceWrite(long realAddress) {
-        deviceWrote = true;
+
         if (underPoison != null && realAddress < memory.realAddress() + underPoison.length) {
             inspectOne(true);
             overwritten = true;
@@ -108,6 +110,14 @@ public final class Loan {
                 loan.loans.end(loan);
             }
         }
+    }
+
+    private long deviceWrites() {
+        return filed == null ? 0 : filed.deviceWrites;
+    }
+
+    private boolean deviceWrote() {
+        return deviceWrites() != deviceWritesSeen;
     }
 
     private void inspectOne(boolean report) {
@@ -147,7 +157,7 @@ public final class Loan {
 
     // Peers may race a READ with their own WRITEs and atomics, so only a change that no device made counts.
     private boolean hasChanged() {
-        return (kind == Kind.SOURCE || !deviceWrote) && checksum != checksum();
+        return (kind == Kind.SOURCE || !deviceWrote()) && checksum != checksum();
     }
 
     private void reportChange() {

@@ -8,8 +8,11 @@ import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WorkRequest;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
@@ -30,8 +33,10 @@ public final class Loans {
     private final Scheduler scheduler;
     private final Ledger ledger;
     private final RangeIndex<Release> released = new RangeIndex<>();
-    private final RangeIndex<Loan> offHeap = new RangeIndex<>();
-    private final IdentityHashMap<Object, RangeIndex<Loan>> onHeap = new IdentityHashMap<>();
+    private final RangeIndex<Pile> offHeap = new RangeIndex<>();
+    private final IdentityHashMap<Object, RangeIndex<Pile>> onHeap = new IdentityHashMap<>();
+
+    private final Map<Pile.Key, Pile> piles = new HashMap<>();
 
     /** The regions for which a check is waived. The waiver holds for operations on their memory too. */
     final RangeIndex<SimRegion> waivers = new RangeIndex<>();
@@ -87,7 +92,9 @@ public final class Loans {
     public Runnable forbid(Release release) {
         long start = release.memory.address();
         long length = release.memory.byteSize();
-        offHeap.overlapping(start, length).forEach(loan -> check(release, loan, " was released while it was lent to "));
+        offHeap.overlapping(start, length).stream()
+                .flatMap(pile -> pile.loans.stream())
+                .forEach(loan -> check(release, loan, " was released while it was lent to "));
         RangeIndex.Range<Release> filed = released.add(start, length, release);
         return () -> released.remove(filed);
     }
@@ -111,12 +118,17 @@ public final class Loans {
             released.overlapping(memory.realAddress(), memory.length())
                     .forEach(release -> check(release, loan, " was used after its release by "));
         }
-        RangeIndex<Loan> index =
+        RangeIndex<Pile> index =
                 memory.array() == null ? offHeap : onHeap.computeIfAbsent(memory.array(), _ -> new RangeIndex<>());
+        int queuePair = Pile.UNORDERED;
         if (kind == Loan.Kind.DESTINATION && checks(Hazard.OVERLAPPING_DESTINATIONS, loan)) {
+            queuePair = fillsInOrder(borrower);
             claim(loan, overlapping(index, memory));
         }
-        loan.filed = index.add(memory.realAddress(), memory.length(), loan);
+        Object home = region != null ? region : memory.scope();
+        loan.filed = piles.computeIfAbsent(
+                new Pile.Key(index, memory.realAddress(), memory.length(), kind, home, queuePair), Pile::new);
+        loan.filed.loans.add(loan);
         return loan;
     }
 
@@ -137,27 +149,34 @@ public final class Loans {
     }
 
     // One queue pair's READs and atomics land in order, and often share a buffer for results that nobody wants.
+    private static int fillsInOrder(Borrower borrower) {
+        return borrower instanceof Borrower.Request request && request.opcode().fetches()
+                ? request.queuePairNumber()
+                : Pile.UNORDERED;
+    }
+
     private static boolean areOrdered(Borrower one, Borrower other) {
-        return one instanceof Borrower.Request earlier
-                && other instanceof Borrower.Request later
-                && earlier.opcode().fetches()
-                && later.opcode().fetches()
-                && earlier.queuePairNumber() == later.queuePairNumber();
+        return fillsInOrder(one) != Pile.UNORDERED && fillsInOrder(one) == fillsInOrder(other);
     }
 
     // Memory that was freed under a loan may have been handed out again.
-    private static List<Loan> overlapping(RangeIndex<Loan> index, Dma memory) {
-        List<Loan> found = index.overlapping(memory.realAddress(), memory.length());
-        found.removeIf(loan -> !loan.memory.isAlive());
+    private static List<Loan> overlapping(RangeIndex<Pile> index, Dma memory) {
+        List<Loan> found = new ArrayList<>();
+        for (Pile pile : index.overlapping(memory.realAddress(), memory.length())) {
+            if (pile.first().memory.isAlive()) {
+                found.add(pile.first());
+            }
+        }
         return found;
     }
 
     /** Tells the loans of a range that a device is about to write there. */
     void beforeDeviceWrite(long realAddress, int count) {
         if (!offHeap.isEmpty()) {
-            for (Loan loan : offHeap.overlapping(realAddress, count)) {
-                if (loan.memory.isAlive()) {
-                    loan.beforeDeviceWrite(realAddress);
+            for (Pile pile : offHeap.overlapping(realAddress, count)) {
+                if (pile.first().memory.isAlive()) {
+                    pile.deviceWrites++;
+                    pile.first().beforeDeviceWrite(realAddress);
                 }
             }
         }
@@ -175,6 +194,7 @@ public final class Loans {
         return offHeap
                 .overlapping(request.memory.realAddress(), request.region == null ? 0 : request.memory.length())
                 .stream()
+                .map(Pile::first)
                 .filter(other -> other.region == null && other.kind == kind && other.memory.sharesScope(request.memory))
                 .findFirst();
     }
@@ -196,11 +216,15 @@ public final class Loans {
     }
 
     void end(Loan loan) {
-        Object array = loan.memory.array();
-        RangeIndex<Loan> index = array == null ? offHeap : requireNonNull(onHeap.get(array));
-        index.remove(requireNonNull(loan.filed));
+        Pile pile = requireNonNull(loan.filed);
         loan.filed = null;
-        if (array != null && index.isEmpty()) {
+        pile.loans.remove(loan);
+        if (pile.loans.isEmpty()) {
+            piles.remove(pile.key);
+            pile.key.index().remove(pile.range);
+        }
+        Object array = loan.memory.array();
+        if (array != null && pile.key.index().isEmpty()) {
             onHeap.remove(array);
         }
         if (loan.region != null) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the ranges that share bytes with a given one. Ranges are filed by the magnitude of their length, so that a search
@@ -44,12 +45,14 @@ final class RangeIndex<T> {
         List<T> found = new ArrayList<>();
         byMagnitude.forEach((magnitude, ranges) -> {
             if (length > 0 && !ranges.isEmpty()) {
-                Range<T> from = new Range<>(start - (1L << magnitude), 0, 0, ranges.first().value);
-                for (Range<T> range = ranges.ceiling(from);
-                        range != null && range.start < start + length;
-                        range = ranges.higher(range)) {
+                Range<T> range = firstFrom(ranges, start - (1L << magnitude));
+                while (range != null && range.start < start + length) {
                     if (range.length > 0 && start < range.start + range.length) {
                         found.add(range.value);
+                        range = ranges.higher(range);
+                    } else {
+                        // The others that start there are no longer.
+                        range = firstFrom(ranges, range.start + 1);
                     }
                 }
             }
@@ -57,11 +60,18 @@ final class RangeIndex<T> {
         return found;
     }
 
+    private @Nullable Range<T> firstFrom(NavigableSet<Range<T>> ranges, long start) {
+        return ranges.ceiling(new Range<>(start, Long.MAX_VALUE, 0, ranges.first().value));
+    }
+
     private static int magnitude(long length) {
         return Long.SIZE - Long.numberOfLeadingZeros(length);
     }
 
     private static int compare(Range<?> one, Range<?> other) {
+        if (one.start == other.start && one.length != other.length) {
+            return Long.compare(other.length, one.length);
+        }
         return one.start != other.start ? Long.compare(one.start, other.start) : Long.compare(one.order, other.order);
     }
 }

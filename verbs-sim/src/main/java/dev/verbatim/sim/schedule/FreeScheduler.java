@@ -1,10 +1,12 @@
 package dev.verbatim.sim.schedule;
 
 import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.time.Event;
 import dev.verbatim.sim.time.Timeline;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The scheduler behind {@code Verbs.open()}: ordinary threads share one lock, and whichever posts, polls or waits fires
@@ -23,8 +25,17 @@ public final class FreeScheduler extends Scheduler {
     /** The machine outlives many tests, so its faults are drawn afresh this often. */
     private static final long FAULT_ROUND_NANOS = 10_000_000_000L;
 
-    private static final class Waiter extends Strand {
+    private final class Waiter extends Strand {
+        final Condition turn = lock.newCondition();
+        final Event deadline = Event.of(() -> wake(this));
         boolean woken;
+
+        /** Its neighbours among the blocked. */
+        @Nullable
+        Waiter earlier;
+
+        @Nullable
+        Waiter later;
 
         Waiter() {
             super(Thread.currentThread().getName(), null);
@@ -32,7 +43,6 @@ public final class FreeScheduler extends Scheduler {
     }
 
     private final ReentrantLock lock = new ReentrantLock();
-    private final Condition changed = lock.newCondition();
 
     @SuppressWarnings("ThreadLocalUsage") // Each scheduler has its own view of a thread.
     private final ThreadLocal<Waiter> waiters = ThreadLocal.withInitial(Waiter::new);
@@ -43,6 +53,9 @@ public final class FreeScheduler extends Scheduler {
     private long creditNanos;
     private long creditedUntil = System.nanoTime();
     private long announcedCount;
+
+    /** The thread that blocked last. It alone of the blocked fires events, so the others cost nothing. */
+    private @Nullable Waiter timekeeper;
 
     /** Creates one without faults or hazard checks, whose clock does not keep up with real time. */
     public FreeScheduler(long seed) {
@@ -89,7 +102,9 @@ public final class FreeScheduler extends Scheduler {
     private void announceNewEvents() {
         if (announcedCount != timeline.scheduledCount()) {
             announcedCount = timeline.scheduledCount();
-            changed.signalAll();
+            if (timekeeper != null) {
+                timekeeper.turn.signal();
+            }
         }
     }
 
@@ -139,11 +154,56 @@ public final class FreeScheduler extends Scheduler {
         Waiter self = waiters.get();
         self.woken = false;
         alarm.throwIfRaised();
-        while (!self.woken && timeline.now() < deadlineNanos) {
-            if (Thread.interrupted() || !advanceTowards(deadlineNanos)) {
-                Thread.currentThread().interrupt();
-                return;
+        if (timeline.now() >= deadlineNanos) {
+            return;
+        }
+        timeline.schedule(self.deadline, deadlineNanos);
+        join(self);
+        try {
+            while (!self.woken) {
+                if (Thread.interrupted() || !(self.later == null ? advanceTowards(Timeline.NEVER) : sleep(self))) {
+                    Thread.currentThread().interrupt();
+                    return;
+                }
             }
+        } finally {
+            timeline.cancel(self.deadline);
+            leave(self);
+        }
+    }
+
+    private void join(Waiter self) {
+        self.earlier = timekeeper;
+        if (timekeeper != null) {
+            timekeeper.later = self;
+        }
+        timekeeper = self;
+    }
+
+    private void leave(Waiter self) {
+        if (self.earlier != null) {
+            self.earlier.later = self.later;
+        }
+        if (self.later != null) {
+            self.later.earlier = self.earlier;
+        } else {
+            timekeeper = self.earlier;
+            if (timekeeper != null) {
+                timekeeper.turn.signal();
+            }
+        }
+        self.earlier = null;
+        self.later = null;
+    }
+
+    /** Waits for a signal, and returns false if interrupted. */
+    @SuppressWarnings("WaitNotInLoop") // Its callers loop.
+    private static boolean sleep(Waiter self) {
+        try {
+            self.turn.await();
+            return true;
+        } catch (InterruptedException e) {
+            return false;
         }
     }
 
@@ -160,7 +220,7 @@ public final class FreeScheduler extends Scheduler {
         }
         try {
             if (target == Timeline.NEVER) {
-                changed.await();
+                return sleep(waiters.get());
             } else if (price <= creditNanos) {
                 creditNanos -= price;
                 timeline.skipTo(target);
@@ -171,7 +231,7 @@ public final class FreeScheduler extends Scheduler {
                 timeline.skipTo(timeline.now() + creditNanos);
                 creditNanos = 0;
                 announceNewEvents();
-                var _ = changed.awaitNanos(Math.min(target - timeline.now(), INSTALMENT_NANOS));
+                var _ = waiters.get().turn.awaitNanos(Math.min(target - timeline.now(), INSTALMENT_NANOS));
             }
             return true;
         } catch (InterruptedException e) {
@@ -183,7 +243,7 @@ public final class FreeScheduler extends Scheduler {
     void wake(Strand strand) {
         if (strand instanceof Waiter waiter) {
             waiter.woken = true;
-            changed.signalAll();
+            waiter.turn.signal();
         }
     }
 

@@ -7,7 +7,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -428,11 +427,8 @@ public final class HandOffScheduler extends Scheduler {
 
     @Override
     public boolean tryRunOn(Thread thread, Runnable action) {
-        Runner owner = Stream.concat(Stream.of(outside), runners.stream())
-                .filter(runner -> runner.thread == thread && runner != holder)
-                .findFirst()
-                .orElse(null);
-        if (owner == null) {
+        Runner owner = outside.thread == thread ? outside : runners.of(thread);
+        if (owner == null || owner == holder) {
             return false;
         }
         Semaphore done = new Semaphore(0);

@@ -2,18 +2,22 @@ package dev.verbatim.sim.schedule;
 
 import dev.verbatim.verbs.inspect.CallSite;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The threads that a simulation has started, and what is done to many of them at once. */
 @SuppressWarnings("ReferenceEquality") // Runners and hosts have identity.
 public final class Runners {
     private final HandOffScheduler scheduler;
     private final Set<Runner> all = new LinkedHashSet<>();
+    private final Map<Thread, Runner> byThread = new HashMap<>();
     private int frozen;
     private boolean killing;
 
@@ -23,6 +27,7 @@ public final class Runners {
 
     void add(Runner runner, Activity home) {
         all.add(runner);
+        byThread.put(runner.thread, runner);
         runner.waiting = true;
         runner.killed = killing;
         if (home.down && !killing) {
@@ -33,6 +38,7 @@ public final class Runners {
 
     void remove(Runner runner) {
         all.remove(runner);
+        byThread.remove(runner.thread);
         frozen -= runner.frozen ? 1 : 0;
         if (!anyCanRun()) {
             killing = false;
@@ -40,8 +46,9 @@ public final class Runners {
         }
     }
 
-    Stream<Runner> stream() {
-        return all.stream();
+    @Nullable
+    Runner of(Thread thread) {
+        return byThread.get(thread);
     }
 
     private List<Runner> unfrozen() {

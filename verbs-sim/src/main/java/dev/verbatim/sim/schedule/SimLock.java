@@ -2,9 +2,9 @@ package dev.verbatim.sim.schedule;
 
 import dev.verbatim.sim.time.Clock;
 import dev.verbatim.sim.time.Timeline;
-import java.util.ArrayList;
 import java.util.Date;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -13,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** A reentrant lock that is a scheduling point. As with the JDK's, a newcomer may overtake a waiter. */
 @SuppressWarnings("ReferenceEquality") // Runners have identity.
 final class SimLock implements Lock {
+    /** How many waiters race for a free lock. Waking all at each release would take quadratic time. */
+    private static final int RACERS = 16;
+
     private final HandOffScheduler scheduler;
     private final Activity home;
     private final Clock clock;
     private final boolean pauses;
-    private final List<Runner> contenders = new ArrayList<>();
+    private final SequencedSet<Runner> contenders = new LinkedHashSet<>();
     private @Nullable Runner owner;
     private int holds;
 
@@ -34,7 +37,7 @@ final class SimLock implements Lock {
 
     /** Returns whether a crash may have left its waiters with nobody to wake them. */
     boolean isOrphaned() {
-        return home.down || (owner != null && owner.frozen);
+        return home.down || (owner == null ? !contenders.isEmpty() : owner.frozen);
     }
 
     /** Returns the thread that a waiter cannot get past, if it waits for the lock itself and without a deadline. */
@@ -93,6 +96,15 @@ final class SimLock implements Lock {
     }
 
     private boolean lockBy(long deadlineNanos) throws InterruptedException {
+        try {
+            return raceBy(deadlineNanos);
+        } finally {
+            // It may have been woken to take the lock, and been interrupted instead.
+            wakeRacers();
+        }
+    }
+
+    private boolean raceBy(long deadlineNanos) throws InterruptedException {
         while (true) {
             throwIfInterrupted();
             if (tryLock()) {
@@ -114,7 +126,7 @@ final class SimLock implements Lock {
     }
 
     /** Returns whether the thread was taken off the list, rather than woken by something else. */
-    private boolean waitIn(List<Runner> list, long deadlineNanos, String waitingFor) {
+    private boolean waitIn(SequencedSet<Runner> list, long deadlineNanos, String waitingFor) {
         Runner self = scheduler.current();
         list.add(self);
         self.awaited = this;
@@ -155,7 +167,7 @@ final class SimLock implements Lock {
         holds -= count;
         if (holds == 0) {
             owner = null;
-            wakeAll(contenders);
+            wakeRacers();
         }
     }
 
@@ -165,7 +177,15 @@ final class SimLock implements Lock {
         }
     }
 
-    private void wakeAll(List<Runner> list) {
+    private void wakeRacers() {
+        for (int woken = 0; woken < RACERS && owner == null && !contenders.isEmpty(); ) {
+            Runner waiter = contenders.removeFirst();
+            woken += waiter.frozen ? 0 : 1;
+            scheduler.wake(waiter);
+        }
+    }
+
+    private void wakeAll(SequencedSet<Runner> list) {
         while (!list.isEmpty()) {
             scheduler.wake(list.removeFirst());
         }
@@ -184,7 +204,7 @@ final class SimLock implements Lock {
 
     @SuppressWarnings("WaitNotInLoop") // This is the condition itself; its callers loop.
     private final class SimCondition implements Condition {
-        private final List<Runner> waiters = new ArrayList<>();
+        private final SequencedSet<Runner> waiters = new LinkedHashSet<>();
 
         private boolean awaitBy(long deadlineNanos) {
             int held = holds;
@@ -234,7 +254,9 @@ final class SimLock implements Lock {
         @Override
         public void signal() {
             requireOwner();
-            waiters.removeIf(waiter -> waiter.frozen);
+            while (!waiters.isEmpty() && waiters.getFirst().frozen) {
+                waiters.removeFirst();
+            }
             if (!waiters.isEmpty()) {
                 scheduler.wake(waiters.removeFirst());
             }

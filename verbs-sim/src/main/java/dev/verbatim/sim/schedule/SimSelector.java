@@ -16,6 +16,7 @@ public final class SimSelector implements SelectorDriver {
         private final Mailbox<?> mailbox;
         private final int token;
         private boolean queued;
+        private boolean removed;
 
         Watch(Mailbox<?> mailbox, int token) {
             this.mailbox = mailbox;
@@ -62,7 +63,7 @@ public final class SimSelector implements SelectorDriver {
         scheduler.run(() -> {
             Watch watch = requireNonNull(watches.remove(source));
             watch.mailbox.watches.remove(watch);
-            candidates.remove(watch);
+            watch.removed = true;
         });
     }
 
@@ -88,7 +89,7 @@ public final class SimSelector implements SelectorDriver {
         int ready = 0;
         for (int left = candidates.size(); left > 0 && ready < readyTokens.length; left--) {
             Watch watch = candidates.remove();
-            watch.queued = !watch.mailbox.isEmpty();
+            watch.queued = !watch.removed && !watch.mailbox.isEmpty();
             if (watch.queued) {
                 readyTokens[ready++] = watch.token;
                 candidates.add(watch);
