@@ -1,5 +1,6 @@
 package dev.verbatim.ibverbs;
 
+import dev.verbatim.ibverbs.abi.Libc;
 import dev.verbatim.ibverbs.connection.NativeConnection;
 import dev.verbatim.ibverbs.connection.NativeListener;
 import dev.verbatim.ibverbs.device.DeviceList;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** This machine. It holds nothing itself: the libraries stay loaded for the life of the process. */
 final class NativeHost implements HostDriver {
     private final HostRuntime runtime = new JdkRuntime();
+    private final int pageBytes = (int) Libc.GETPAGESIZE.call().value();
 
     @Override
     public String name() {
@@ -30,6 +32,11 @@ final class NativeHost implements HostDriver {
     @Override
     public HostRuntime runtime() {
         return runtime;
+    }
+
+    @Override
+    public int pageBytes() {
+        return pageBytes;
     }
 
     @Override

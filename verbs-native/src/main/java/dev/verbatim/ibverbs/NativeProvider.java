@@ -4,6 +4,7 @@ import static dev.verbatim.ibverbs.abi.Ibv.IBV_FORK_DISABLED;
 import static dev.verbatim.ibverbs.abi.Libc.EINVAL;
 
 import dev.verbatim.ibverbs.abi.Ibv;
+import dev.verbatim.ibverbs.abi.Libc;
 import dev.verbatim.ibverbs.abi.Library;
 import dev.verbatim.ibverbs.system.Failures;
 import dev.verbatim.verbs.Host;
@@ -12,6 +13,7 @@ import dev.verbatim.verbs.Provider;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import dev.verbatim.verbs.checked.CheckedHost;
+import java.lang.foreign.Arena;
 import java.util.Objects;
 
 /** Real RDMA devices, through rdma-core. Found by {@link java.util.ServiceLoader}. */
@@ -33,6 +35,7 @@ public final class NativeProvider implements Provider {
     public Host open(HostOptions options) {
         requireSupportedPlatform(System.getProperty("os.name", ""), System.getProperty("os.arch", ""));
         loadLibrary();
+        setDriverOptions();
         if (options.forkSupport()) {
             enableForkSupport();
         }
@@ -64,6 +67,25 @@ public final class NativeProvider implements Provider {
             throw new VerbsException(
                     Reason.NOT_SUPPORTED, Library.IBVERBS + " is too old; install rdma-core 32 or later");
         }
+    }
+
+    /** rdma-core takes these from the environment alone. A value that is there already stays. */
+    private static void setDriverOptions() {
+        try (Arena arena = Arena.ofConfined()) {
+            // Otherwise mlx5 copies a small message to its buffer during the poll, even if that has been freed since.
+            setDefault(arena, "MLX5_SCATTER_TO_CQE", "0");
+            // Otherwise the objects of a removed device refuse to be destroyed, and their memory stays.
+            setDefault(arena, "RDMAV_ALLOW_DISASSOC_DESTROY", "1");
+        }
+    }
+
+    private static void setDefault(Arena arena, String name, String value) {
+        Failures.check(
+                "set " + name,
+                Libc.SETENV.call(
+                        arena.allocateFrom(name).address(),
+                        arena.allocateFrom(value).address(),
+                        0));
     }
 
     private static void enableForkSupport() {

@@ -7,5 +7,10 @@ public enum Capability {
     /** Shared receive queues. */
     SHARED_RECEIVE_QUEUES,
     /** Memory windows of type 2, with local and remote invalidation. */
-    MEMORY_WINDOWS
+    MEMORY_WINDOWS,
+    /**
+     * Atomics are atomic against the host's processors and its other devices too: {@code IBV_ATOMIC_GLOB}. Otherwise they
+     * are so only against other atomics through the same device.
+     */
+    GLOBAL_ATOMICS
 }

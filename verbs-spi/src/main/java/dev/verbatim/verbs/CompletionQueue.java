@@ -14,7 +14,8 @@ public interface CompletionQueue extends AutoCloseable {
      *
      * @return the number handled
      * @throws IllegalArgumentException if the limit is negative
-     * @throws VerbsException {@code DEVICE_FAILED} if the queue has overrun
+     * @throws VerbsException {@code DEVICE_FAILED} if the queue has overrun and the device says so here. Most raise only the
+     *     event {@code CQ_ERR}, and the queue then stays empty
      */
     int poll(int limit, CompletionHandler handler);
 

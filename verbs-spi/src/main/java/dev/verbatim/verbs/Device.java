@@ -22,6 +22,28 @@ public interface Device extends Selectable, AutoCloseable {
     /** Returns whether it has an optional feature. */
     boolean supports(Capability capability);
 
+    /** Returns whether it has a transport. Some lack UC and do not say so, so this creates a queue pair to find out. */
+    default boolean supports(Transport transport) {
+        try (ProtectionDomain domain = createProtectionDomain();
+                CompletionQueue completions = createCompletionQueue(2)) {
+            domain.createQueuePair(QueuePairSpec.of(transport, completions)
+                            .sendDepth(1)
+                            .receiveDepth(1))
+                    .close();
+            return true;
+        } catch (VerbsException refusal) {
+            if (refusal.reason() != VerbsException.Reason.NOT_SUPPORTED) {
+                throw refusal;
+            }
+            return false;
+        }
+    }
+
+    /** Returns how many interrupts it has for {@link CompletionQueueSpec#vector(int)}; at least 1. */
+    default int completionVectors() {
+        return 1;
+    }
+
     /** Creates a protection domain. */
     ProtectionDomain createProtectionDomain();
 

@@ -93,13 +93,22 @@ public final class GidSelector {
     public GidEntry select(PortInfo port) {
         return port.gids().stream()
                 .filter(matches)
-                .min(PREFERENCE)
+                .min(Comparator.comparing((GidEntry entry) -> isForeign(entry, port))
+                        .thenComparing(PREFERENCE))
                 .orElseThrow(() -> new VerbsException(
                         VerbsException.Reason.NOT_FOUND,
                         "no GID of port " + port.number() + " matches '" + text + "'; "
                                 + (port.gids().isEmpty()
                                         ? "its table is empty, so give its network interface an IP address"
                                         : "choose from " + port.gids())));
+    }
+
+    /** A RoCE table also lists the addresses of other network namespaces, from which nothing can be sent. */
+    private static boolean isForeign(GidEntry entry, PortInfo port) {
+        return entry.interfaceName().isEmpty()
+                && !entry.gid().isLinkLocal()
+                && entry.type() != GidEntry.Type.INFINIBAND
+                && !port.addresses().contains(entry.gid().toInetAddress());
     }
 
     private static int commonBits(Gid one, Gid other) {

@@ -92,6 +92,11 @@ public interface Host extends AutoCloseable {
     /** Opens an arena of zeroed native memory that any thread may use. Deregister its memory before closing it. */
     Arena openArena();
 
+    /** Returns the size of the pages in which the system pins memory, and counts it against {@code RLIMIT_MEMLOCK}. */
+    default int pageBytes() {
+        return 4096;
+    }
+
     /** Returns the time in nanoseconds. It is never negative and never goes back, so {@code <} compares readings. */
     long nanoTime();
 

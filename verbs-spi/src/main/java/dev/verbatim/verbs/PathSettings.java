@@ -24,7 +24,8 @@ public final class PathSettings {
     /** The RNR retry count that never gives up. */
     public static final int RNR_RETRY_FOREVER = 7;
 
-    private static final PathSettings DEFAULTS = new PathSettings(GidSelector.automatic(), Mtu.BYTES_4096, Map.of());
+    private static final PathSettings DEFAULTS =
+            new PathSettings(GidSelector.automatic(), Mtu.BYTES_4096, Map.of(), false);
 
     private enum Field {
         TRAFFIC_CLASS(0, 0, 255),
@@ -54,9 +55,11 @@ public final class PathSettings {
 
     private final GidSelector gid;
     private final Mtu maxMtu;
+    private final boolean ackTimeoutSet;
     private final Map<Field, Integer> numbers = new EnumMap<>(Field.class);
 
-    private PathSettings(GidSelector gid, Mtu maxMtu, Map<Field, Integer> given) {
+    private PathSettings(GidSelector gid, Mtu maxMtu, Map<Field, Integer> given, boolean ackTimeoutSet) {
+        this.ackTimeoutSet = ackTimeoutSet;
         this.gid = requireNonNull(gid, "gid");
         this.maxMtu = requireNonNull(maxMtu, "maxMtu");
         for (Field field : Field.values()) {
@@ -76,7 +79,7 @@ public final class PathSettings {
 
     /** Sets {@link #gid()}. */
     public PathSettings gid(GidSelector selector) {
-        return new PathSettings(selector, maxMtu, numbers);
+        return new PathSettings(selector, maxMtu, numbers, ackTimeoutSet);
     }
 
     /** Returns the cap on the MTU, which the port and the peer may lower; 4096 by default. */
@@ -86,7 +89,7 @@ public final class PathSettings {
 
     /** Sets {@link #maxMtu()}. */
     public PathSettings maxMtu(Mtu mtu) {
-        return new PathSettings(gid, mtu, numbers);
+        return new PathSettings(gid, mtu, numbers, ackTimeoutSet);
     }
 
     /** Returns the traffic class (on RoCE, DSCP times four plus the ECN bits), 0 to 255; 0 by default. */
@@ -129,7 +132,10 @@ public final class PathSettings {
         return with(Field.PARTITION_INDEX, value);
     }
 
-    /** Returns how long a sender waits for an acknowledgement, as one of {@link TimerCodes}; 14 (67 ms) by default. */
+    /**
+     * Returns how long a sender waits for an acknowledgement, as one of {@link TimerCodes}; 14 (67 ms) by default. Channels
+     * and one-sided memory wait longer, by {@link #outlasting}, unless it has been set.
+     */
     public int ackTimeoutCode() {
         return get(Field.ACK_TIMEOUT_CODE);
     }
@@ -142,6 +148,17 @@ public final class PathSettings {
     /** Sets {@link #ackTimeoutCode()} to the shortest timeout that is at least as long as the given one. */
     public PathSettings ackTimeout(Duration timeout) {
         return ackTimeoutCode(TimerCodes.ackTimeoutCode(timeout));
+    }
+
+    /**
+     * Lengthens the timeout so that the retries outlast an outage, unless a timeout has been set or there are no retries.
+     * Noticing that a peer is dead takes as much longer.
+     */
+    public PathSettings outlasting(Duration outage) {
+        if (ackTimeoutSet || retryCount() == 0 || outage.isNegative() || outage.isZero()) {
+            return this;
+        }
+        return ackTimeoutCode(Math.max(ackTimeoutCode(), TimerCodes.ackTimeoutCode(outage.dividedBy(retryCount()))));
     }
 
     /** Returns how often an unanswered packet is sent again, 0 to 7; 6 by default, as Soft-RoCE takes 7 as endless. */
@@ -196,7 +213,7 @@ public final class PathSettings {
     private PathSettings with(Field field, int value) {
         Map<Field, Integer> changed = new EnumMap<>(numbers);
         changed.put(field, Ranges.within("the " + field.label(), value, field.least, field.most));
-        return new PathSettings(gid, maxMtu, changed);
+        return new PathSettings(gid, maxMtu, changed, ackTimeoutSet || field == Field.ACK_TIMEOUT_CODE);
     }
 
     @Override
@@ -204,6 +221,7 @@ public final class PathSettings {
         return other instanceof PathSettings path
                 && gid.equals(path.gid)
                 && maxMtu == path.maxMtu
+                && ackTimeoutSet == path.ackTimeoutSet
                 && numbers.equals(path.numbers);
     }
 

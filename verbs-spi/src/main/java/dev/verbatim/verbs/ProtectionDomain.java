@@ -19,6 +19,11 @@ public interface ProtectionDomain extends AutoCloseable {
     /** Does as {@link #allocate(long, Access...)} does. */
     MemoryRegion allocate(long bytes, Set<Access> rights);
 
+    /** Does the same, and lets the device relax its ordering if so asked. */
+    default MemoryRegion allocate(long bytes, Set<Access> rights, Ordering ordering) {
+        return allocate(bytes, rights);
+    }
+
     /**
      * Pins and registers the caller's memory, from any kind of arena. Close the region before freeing the memory:
      * nothing can prevent the reverse, and a device would go on writing to it.
@@ -35,6 +40,11 @@ public interface ProtectionDomain extends AutoCloseable {
 
     /** Does as {@link #register(MemorySegment, Access...)} does. */
     MemoryRegion register(MemorySegment memory, Set<Access> rights);
+
+    /** Does the same, and lets the device relax its ordering if so asked. */
+    default MemoryRegion register(MemorySegment memory, Set<Access> rights, Ordering ordering) {
+        return register(memory, rights);
+    }
 
     /**
      * Creates a queue pair, in RESET.

@@ -41,6 +41,16 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
     QueuePairState state();
 
     /**
+     * Queries the device for the state, which is the result's {@linkplain Transition#target() target}, and for each attribute
+     * that a step has set since RESET. The device may have rounded a value, and the PSNs may have moved on.
+     *
+     * @throws VerbsException {@code DEVICE_FAILED} if the device no longer answers
+     */
+    default Transition attributes() {
+        return Transition.to(state());
+    }
+
+    /**
      * Returns whether incoming data is placed in ascending order within a request, so that a reader may poll its last
      * bytes. Ask once the queue pair is in RTS. A device that cannot tell says false.
      */

@@ -61,6 +61,7 @@ public final class Ibv {
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2A = 1 << 23;
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2B = 1 << 24;
     public static final int IBV_ATOMIC_NONE = 0;
+    public static final int IBV_ATOMIC_GLOB = 2;
     public static final int IBV_FORK_DISABLED = 0;
 
     public static final int IBV_PORT_INIT = 2;
@@ -99,6 +100,7 @@ public final class Ibv {
     public static final int IBV_ACCESS_REMOTE_READ = 1 << 2;
     public static final int IBV_ACCESS_REMOTE_ATOMIC = 1 << 3;
     public static final int IBV_ACCESS_MW_BIND = 1 << 4;
+    public static final int IBV_ACCESS_RELAXED_ORDERING = 1 << 20;
 
     public static final int IBV_MW_TYPE_2 = 2;
     public static final int IBV_SRQ_LIMIT = 2;

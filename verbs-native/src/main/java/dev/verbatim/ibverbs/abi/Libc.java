@@ -5,6 +5,8 @@ public final class Libc {
     public static final CFunction STRERROR = declare("char *strerror(int)");
     public static final CFunction CALLOC = declare("void *calloc(size_t, size_t)");
     public static final CFunction FREE = declare("void free(void *)");
+    public static final CFunction SETENV = declare("int setenv(const char *, const char *, int)");
+    public static final CFunction GETPAGESIZE = declare("int getpagesize(void)");
     public static final CFunction CLOSE = declare("int close(int)");
     public static final CFunction POLL = declare("int poll(struct pollfd *, nfds_t, int)");
     public static final CFunction FCNTL = declare("int fcntl(int, int, ..., int)");

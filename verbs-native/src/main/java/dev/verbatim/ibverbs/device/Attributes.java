@@ -21,7 +21,6 @@ import static dev.verbatim.ibverbs.abi.Libc.EHOSTUNREACH;
 import static dev.verbatim.ibverbs.abi.Libc.ENETUNREACH;
 import static dev.verbatim.ibverbs.abi.Libc.ETIMEDOUT;
 
-import dev.verbatim.ibverbs.abi.Struct;
 import dev.verbatim.ibverbs.abi.Structs.AhAttr;
 import dev.verbatim.ibverbs.abi.Structs.QpAttr;
 import dev.verbatim.ibverbs.system.Failures;
@@ -33,6 +32,7 @@ import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.lang.foreign.Arena;
+import java.util.Set;
 
 /** Converts transitions and address vectors to and from {@code ibv_qp_attr} and {@code ibv_ah_attr}. */
 public final class Attributes {
@@ -70,52 +70,84 @@ public final class Attributes {
         return step;
     }
 
-    /** Writes a step's attributes, and returns the mask for {@code ibv_modify_qp}. */
-    static int write(long attributes, Transition step) {
-        int mask = IBV_QP_STATE;
-        for (QueuePairAttribute attribute : step.attributes()) {
-            mask |= write(attributes, step, attribute);
+    /** Reads the state and the given attributes from the answer of {@code ibv_query_qp}. */
+    static Transition read(long struct, Set<QueuePairAttribute> attributes) {
+        Transition step = Transition.to(Codes.state(QpAttr.QP_STATE.get(struct)));
+        for (QueuePairAttribute attribute : attributes) {
+            step = switch (attribute) {
+                case PORT -> step.with(attribute, QpAttr.PORT_NUM.get(struct));
+                case PARTITION_INDEX -> step.with(attribute, QpAttr.PKEY_INDEX.get(struct));
+                case ACCESS -> step.access(Codes.rights(QpAttr.QP_ACCESS_FLAGS.get(struct)));
+                case QUEUE_KEY -> step.with(attribute, QpAttr.QKEY.get(struct));
+                case PATH -> step.path(readPath(QpAttr.AH_ATTR.at(struct)));
+                case MTU -> step.mtu(Codes.mtu(QpAttr.PATH_MTU.get(struct)));
+                case PEER_NUMBER -> step.with(attribute, QpAttr.DEST_QP_NUM.get(struct));
+                case RECEIVE_PSN -> step.with(attribute, QpAttr.RQ_PSN.get(struct) & LOW_24_BITS);
+                case SEND_PSN -> step.with(attribute, QpAttr.SQ_PSN.get(struct) & LOW_24_BITS);
+                case READS_SERVED -> step.with(attribute, QpAttr.MAX_DEST_RD_ATOMIC.get(struct));
+                case READS_INITIATED -> step.with(attribute, QpAttr.MAX_RD_ATOMIC.get(struct));
+                case RNR_DELAY_CODE -> step.with(attribute, QpAttr.MIN_RNR_TIMER.get(struct));
+                case ACK_TIMEOUT_CODE -> step.with(attribute, QpAttr.TIMEOUT.get(struct));
+                case RETRY_COUNT -> step.with(attribute, QpAttr.RETRY_CNT.get(struct));
+                case RNR_RETRY_COUNT -> step.with(attribute, QpAttr.RNR_RETRY.get(struct));
+                case NOTIFY_DRAINED -> step;
+            };
         }
-        return mask;
+        return step;
     }
 
-    private static int write(long struct, Transition step, QueuePairAttribute attribute) {
-        int number = step.get(attribute).orElse(0);
+    /** Writes a step's attributes, and returns the mask for {@code ibv_modify_qp}. */
+    static int write(long attributes, Transition step) {
+        step.attributes().forEach(attribute -> write(attributes, step, attribute));
+        return mask(step.attributes());
+    }
+
+    static int mask(Set<QueuePairAttribute> attributes) {
+        return attributes.stream().mapToInt(Attributes::maskBit).reduce(IBV_QP_STATE, (mask, bit) -> mask | bit);
+    }
+
+    private static int maskBit(QueuePairAttribute attribute) {
         return switch (attribute) {
-            case PORT -> set(struct, QpAttr.PORT_NUM, number, IBV_QP_PORT);
-            case PARTITION_INDEX -> {
-                QpAttr.PKEY_INDEX.set(struct, number);
-                yield IBV_QP_PKEY_INDEX;
-            }
-            case ACCESS ->
-                set(struct, QpAttr.QP_ACCESS_FLAGS, Codes.access(step.access().orElseThrow()), IBV_QP_ACCESS_FLAGS);
-            case QUEUE_KEY -> set(struct, QpAttr.QKEY, number, IBV_QP_QKEY);
-            case PATH -> {
-                writePath(QpAttr.AH_ATTR.at(struct), step.path().orElseThrow());
-                yield IBV_QP_AV;
-            }
-            case MTU -> set(struct, QpAttr.PATH_MTU, Codes.mtu(step.mtu().orElseThrow()), IBV_QP_PATH_MTU);
-            case PEER_NUMBER -> set(struct, QpAttr.DEST_QP_NUM, number, IBV_QP_DEST_QPN);
-            case RECEIVE_PSN -> set(struct, QpAttr.RQ_PSN, number, IBV_QP_RQ_PSN);
-            case SEND_PSN -> set(struct, QpAttr.SQ_PSN, number, IBV_QP_SQ_PSN);
-            case READS_SERVED -> set(struct, QpAttr.MAX_DEST_RD_ATOMIC, number, IBV_QP_MAX_DEST_RD_ATOMIC);
-            case READS_INITIATED -> set(struct, QpAttr.MAX_RD_ATOMIC, number, IBV_QP_MAX_QP_RD_ATOMIC);
-            case RNR_DELAY_CODE -> set(struct, QpAttr.MIN_RNR_TIMER, number, IBV_QP_MIN_RNR_TIMER);
-            case ACK_TIMEOUT_CODE -> set(struct, QpAttr.TIMEOUT, number, IBV_QP_TIMEOUT);
-            case RETRY_COUNT -> set(struct, QpAttr.RETRY_CNT, number, IBV_QP_RETRY_CNT);
-            case RNR_RETRY_COUNT -> set(struct, QpAttr.RNR_RETRY, number, IBV_QP_RNR_RETRY);
-            case NOTIFY_DRAINED -> set(struct, QpAttr.EN_SQD_ASYNC_NOTIFY, number, IBV_QP_EN_SQD_ASYNC_NOTIFY);
+            case PORT -> IBV_QP_PORT;
+            case PARTITION_INDEX -> IBV_QP_PKEY_INDEX;
+            case ACCESS -> IBV_QP_ACCESS_FLAGS;
+            case QUEUE_KEY -> IBV_QP_QKEY;
+            case PATH -> IBV_QP_AV;
+            case MTU -> IBV_QP_PATH_MTU;
+            case PEER_NUMBER -> IBV_QP_DEST_QPN;
+            case RECEIVE_PSN -> IBV_QP_RQ_PSN;
+            case SEND_PSN -> IBV_QP_SQ_PSN;
+            case READS_SERVED -> IBV_QP_MAX_DEST_RD_ATOMIC;
+            case READS_INITIATED -> IBV_QP_MAX_QP_RD_ATOMIC;
+            case RNR_DELAY_CODE -> IBV_QP_MIN_RNR_TIMER;
+            case ACK_TIMEOUT_CODE -> IBV_QP_TIMEOUT;
+            case RETRY_COUNT -> IBV_QP_RETRY_CNT;
+            case RNR_RETRY_COUNT -> IBV_QP_RNR_RETRY;
+            case NOTIFY_DRAINED -> IBV_QP_EN_SQD_ASYNC_NOTIFY;
         };
     }
 
-    private static int set(long struct, Struct.U8 member, int value, int maskBit) {
-        member.set(struct, value);
-        return maskBit;
-    }
-
-    private static int set(long struct, Struct.I32 member, int value, int maskBit) {
-        member.set(struct, value);
-        return maskBit;
+    private static void write(long struct, Transition step, QueuePairAttribute attribute) {
+        int number = step.get(attribute).orElse(0);
+        switch (attribute) {
+            case ACCESS ->
+                QpAttr.QP_ACCESS_FLAGS.set(struct, Codes.access(step.access().orElseThrow()));
+            case PATH -> writePath(QpAttr.AH_ATTR.at(struct), step.path().orElseThrow());
+            case MTU -> QpAttr.PATH_MTU.set(struct, Codes.mtu(step.mtu().orElseThrow()));
+            case PORT -> QpAttr.PORT_NUM.set(struct, number);
+            case PARTITION_INDEX -> QpAttr.PKEY_INDEX.set(struct, number);
+            case QUEUE_KEY -> QpAttr.QKEY.set(struct, number);
+            case PEER_NUMBER -> QpAttr.DEST_QP_NUM.set(struct, number);
+            case RECEIVE_PSN -> QpAttr.RQ_PSN.set(struct, number);
+            case SEND_PSN -> QpAttr.SQ_PSN.set(struct, number);
+            case READS_SERVED -> QpAttr.MAX_DEST_RD_ATOMIC.set(struct, number);
+            case READS_INITIATED -> QpAttr.MAX_RD_ATOMIC.set(struct, number);
+            case RNR_DELAY_CODE -> QpAttr.MIN_RNR_TIMER.set(struct, number);
+            case ACK_TIMEOUT_CODE -> QpAttr.TIMEOUT.set(struct, number);
+            case RETRY_COUNT -> QpAttr.RETRY_CNT.set(struct, number);
+            case RNR_RETRY_COUNT -> QpAttr.RNR_RETRY.set(struct, number);
+            case NOTIFY_DRAINED -> QpAttr.EN_SQD_ASYNC_NOTIFY.set(struct, number);
+        }
     }
 
     static void writePath(long struct, AddressVector path) {

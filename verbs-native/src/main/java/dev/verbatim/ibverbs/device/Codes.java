@@ -84,6 +84,7 @@ import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transport;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The numbers by which libibverbs knows the API's enums. */
@@ -97,6 +98,12 @@ final class Codes {
                 | (rights.contains(Access.REMOTE_READ) ? IBV_ACCESS_REMOTE_READ : 0)
                 | (rights.contains(Access.REMOTE_ATOMIC) ? IBV_ACCESS_REMOTE_ATOMIC : 0)
                 | (rights.contains(Access.BIND_WINDOW) ? IBV_ACCESS_MW_BIND : 0);
+    }
+
+    static Set<Access> rights(int flags) {
+        return Access.setOf(Stream.of(Access.values())
+                .filter(right -> (flags & access(Access.setOf(right))) != 0)
+                .toList());
     }
 
     static int sendFlags(SendFlags flags) {

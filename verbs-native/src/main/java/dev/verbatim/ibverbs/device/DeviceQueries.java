@@ -5,7 +5,9 @@ import static dev.verbatim.ibverbs.abi.Ibv.IBV_DEVICE_MEM_WINDOW_TYPE_2A;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_LINK_LAYER_ETHERNET;
 
+import dev.verbatim.ibverbs.abi.CFunction;
 import dev.verbatim.ibverbs.abi.Ibv;
+import dev.verbatim.ibverbs.abi.Libc;
 import dev.verbatim.ibverbs.abi.Structs;
 import dev.verbatim.ibverbs.abi.Structs.Context;
 import dev.verbatim.ibverbs.abi.Structs.DeviceAttr;
@@ -36,12 +38,16 @@ final class DeviceQueries {
     private final String name;
     private final long context;
     private final int gidSlots;
+    private final boolean hasWindows;
 
     DeviceQueries(String name, long context) {
         this.name = name;
         this.context = context;
         try (Arena arena = Arena.ofConfined()) {
-            this.gidSlots = IntStream.rangeClosed(1, DeviceAttr.PHYS_PORT_CNT.get(deviceAttributes(arena)))
+            long device = deviceAttributes(arena);
+            int windows = IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+            this.hasWindows = (DeviceAttr.DEVICE_CAP_FLAGS.get(device) & windows) != 0 && allocatesWindows(context);
+            this.gidSlots = IntStream.rangeClosed(1, DeviceAttr.PHYS_PORT_CNT.get(device))
                     .map(port -> PortAttr.GID_TBL_LEN.get(portAttributes(arena, port)))
                     .sum();
         }
@@ -113,11 +119,28 @@ final class DeviceQueries {
         if (DeviceAttr.MAX_SRQ.get(device) > 0) {
             capabilities.add(Capability.SHARED_RECEIVE_QUEUES);
         }
-        int windows = IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
-        if ((DeviceAttr.DEVICE_CAP_FLAGS.get(device) & windows) != 0 && Context.ALLOC_MW.get(context) != 0) {
+        if (DeviceAttr.ATOMIC_CAP.get(device) == Ibv.IBV_ATOMIC_GLOB) {
+            capabilities.add(Capability.GLOBAL_ATOMICS);
+        }
+        if (hasWindows) {
             capabilities.add(Capability.MEMORY_WINDOWS);
         }
         return capabilities;
+    }
+
+    /** Broadcom's kernel driver claims windows that its library lacks, and only trying shows that. */
+    private static boolean allocatesWindows(long context) {
+        long allocate = Context.ALLOC_MW.get(context);
+        if (allocate == 0) {
+            return false;
+        }
+        long domain = Failures.pointer("create a protection domain", Ibv.ALLOC_PD.call(context));
+        CFunction.Result window = Ibv.ALLOC_MW.callAt(allocate, domain, Ibv.IBV_MW_TYPE_2);
+        if (window.value() != 0) {
+            Ibv.DEALLOC_MW.callAt(Context.DEALLOC_MW.get(context), window.value());
+        }
+        Ibv.DEALLOC_PD.call(domain);
+        return window.value() != 0 || window.errno() == Libc.ENOMEM;
     }
 
     private static DeviceLimits limits(long device) {

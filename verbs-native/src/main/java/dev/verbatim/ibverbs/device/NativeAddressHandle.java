@@ -8,6 +8,6 @@ import dev.verbatim.verbs.provider.Driver;
 record NativeAddressHandle(long pointer) implements Driver {
     @Override
     public void close() {
-        Failures.check("close an address handle", Ibv.DESTROY_AH.call(pointer));
+        Failures.checkDestroyed("close an address handle", Ibv.DESTROY_AH.call(pointer));
     }
 }

@@ -52,7 +52,7 @@ final class NativeChannel implements ChannelDriver, Watchable {
 
     @Override
     public void close() {
-        Failures.check("close a completion channel", Ibv.DESTROY_COMP_CHANNEL.call(pointer));
+        Failures.checkDestroyed("close a completion channel", Ibv.DESTROY_COMP_CHANNEL.call(pointer));
         descriptor.release();
     }
 }

@@ -116,7 +116,7 @@ final class NativeCompletionQueue implements CompletionQueueDriver {
 
     @Override
     public void close() {
-        Failures.check("close a completion queue", Ibv.DESTROY_CQ.call(pointer));
+        Failures.checkDestroyed("close a completion queue", Ibv.DESTROY_CQ.call(pointer));
         subjects.remove(pointer, this);
         scratch.free();
     }

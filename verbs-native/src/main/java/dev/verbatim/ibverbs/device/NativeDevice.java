@@ -65,7 +65,16 @@ final class NativeDevice implements DeviceDriver, Watchable {
     @Override
     public CompletionQueueDriver createCompletionQueue(int depth, @Nullable ChannelDriver channel) {
         // Taking the interrupt vectors in turn spreads the events of many queues over the processors.
-        int vector = Math.floorMod(nextVector.getAndIncrement(), Math.max(1, Context.NUM_COMP_VECTORS.get(context)));
+        return createCompletionQueue(depth, channel, Math.floorMod(nextVector.getAndIncrement(), completionVectors()));
+    }
+
+    @Override
+    public int completionVectors() {
+        return Math.max(1, Context.NUM_COMP_VECTORS.get(context));
+    }
+
+    @Override
+    public CompletionQueueDriver createCompletionQueue(int depth, @Nullable ChannelDriver channel, int vector) {
         long events = channel == null ? 0 : ((NativeChannel) channel).pointer;
         long queue = Failures.pointer(
                 "create a completion queue of depth " + depth, Ibv.CREATE_CQ.call(context, depth, 0, events, vector));

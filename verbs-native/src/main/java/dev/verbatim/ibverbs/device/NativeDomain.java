@@ -44,7 +44,13 @@ final class NativeDomain implements DomainDriver {
 
     @Override
     public RegionDriver register(MemorySegment memory, Set<Access> rights) {
-        return NativeRegion.register(pointer, memory, rights);
+        return NativeRegion.register(pointer, memory, Codes.access(rights));
+    }
+
+    // The flag is an optional one, which libibverbs drops where the kernel lacks it.
+    @Override
+    public RegionDriver registerRelaxed(MemorySegment memory, Set<Access> rights) {
+        return NativeRegion.register(pointer, memory, Codes.access(rights) | Ibv.IBV_ACCESS_RELAXED_ORDERING);
     }
 
     @Override
@@ -69,7 +75,10 @@ final class NativeDomain implements DomainDriver {
 
             Result created = Ibv.CREATE_QP.call(pointer, attributes);
             if (created.value() == 0) {
-                throw refusal(transport, capacity, created.errno());
+                throw refusal(
+                        transport,
+                        capacity,
+                        transport == Transport.UC && grantsForReliable(attributes) ? EOPNOTSUPP : created.errno());
             }
             QueuePairCapacity granted = new QueuePairCapacity(
                     QpCap.MAX_SEND_WR.get(sizes),
@@ -80,6 +89,16 @@ final class NativeDomain implements DomainDriver {
             return device.subjects.add(
                     created.value(), new NativeQueuePair(device.operations, device.subjects, created.value(), granted));
         }
+    }
+
+    /** Broadcom refuses UC and sets no error number, so the sign is that it grants the same request for RC. */
+    private boolean grantsForReliable(long refusedAttributes) {
+        QpInitAttr.QP_TYPE.set(refusedAttributes, Codes.transport(Transport.RC));
+        long reliable = Ibv.CREATE_QP.call(pointer, refusedAttributes).value();
+        if (reliable != 0) {
+            Failures.checkDestroyed("close a queue pair", Ibv.DESTROY_QP.call(reliable));
+        }
+        return reliable != 0;
     }
 
     private static VerbsException refusal(Transport transport, QueuePairCapacity capacity, int error) {
@@ -133,6 +152,6 @@ final class NativeDomain implements DomainDriver {
 
     @Override
     public void close() {
-        Failures.check("close a protection domain", Ibv.DEALLOC_PD.call(pointer));
+        Failures.checkDestroyed("close a protection domain", Ibv.DEALLOC_PD.call(pointer));
     }
 }

@@ -1,6 +1,5 @@
 package dev.verbatim.ibverbs.device;
 
-import static dev.verbatim.ibverbs.abi.Ibv.IBV_QP_STATE;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_RDMA_WRITE;
 
 import dev.verbatim.ibverbs.abi.Ibv;
@@ -9,6 +8,7 @@ import dev.verbatim.ibverbs.abi.Structs.QpAttr;
 import dev.verbatim.ibverbs.abi.Structs.QpInitAttr;
 import dev.verbatim.ibverbs.system.Failures;
 import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.SendFlags;
@@ -18,6 +18,7 @@ import dev.verbatim.verbs.provider.RegionDriver;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WorkRequest;
 import java.lang.foreign.Arena;
+import java.util.Set;
 
 /** An {@code ibv_qp}. */
 final class NativeQueuePair implements QueuePairDriver {
@@ -50,12 +51,21 @@ final class NativeQueuePair implements QueuePairDriver {
 
     @Override
     public QueuePairState state() {
+        return query(Set.of()).target();
+    }
+
+    @Override
+    public Transition query(Transition given) {
+        return query(given.attributes());
+    }
+
+    private Transition query(Set<QueuePairAttribute> wanted) {
         try (Arena arena = Arena.ofConfined()) {
             long attributes = QpAttr.STRUCT.allocate(arena);
             Failures.check(
                     "query a queue pair",
-                    Ibv.QUERY_QP.call(pointer, attributes, IBV_QP_STATE, QpInitAttr.STRUCT.allocate(arena)));
-            return Codes.state(QpAttr.QP_STATE.get(attributes));
+                    Ibv.QUERY_QP.call(pointer, attributes, Attributes.mask(wanted), QpInitAttr.STRUCT.allocate(arena)));
+            return Attributes.read(attributes, wanted);
         }
     }
 
@@ -108,7 +118,7 @@ final class NativeQueuePair implements QueuePairDriver {
 
     @Override
     public void close() {
-        Failures.check("close a queue pair", Ibv.DESTROY_QP.call(pointer));
+        Failures.checkDestroyed("close a queue pair", Ibv.DESTROY_QP.call(pointer));
         subjects.remove(pointer, this);
         plain.free();
         chain.free();

@@ -12,7 +12,6 @@ import dev.verbatim.ibverbs.abi.Ibv;
 import dev.verbatim.ibverbs.abi.Structs.Mr;
 import dev.verbatim.ibverbs.system.Failures;
 import dev.verbatim.ibverbs.system.PinLimit;
-import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import dev.verbatim.verbs.provider.RegionDriver;
@@ -43,9 +42,9 @@ final class NativeRegion implements RegionDriver {
         this.remoteKey = Mr.RKEY.get(pointer);
     }
 
-    static NativeRegion register(long domain, MemorySegment memory, Set<Access> rights) {
+    static NativeRegion register(long domain, MemorySegment memory, int accessFlags) {
         long address = memory.address();
-        Result registered = Ibv.REG_MR_IOVA2.call(domain, address, memory.byteSize(), address, Codes.access(rights));
+        Result registered = Ibv.REG_MR_IOVA2.call(domain, address, memory.byteSize(), address, accessFlags);
         if (registered.value() == 0) {
             throw refusal(memory.byteSize(), registered.errno(), PinLimit.current());
         }
@@ -89,14 +88,13 @@ final class NativeRegion implements RegionDriver {
     @Override
     public void close() {
         String action = "close a memory region";
-        int error = Ibv.DEREG_MR.call(pointer).error();
+        Result result = Ibv.DEREG_MR.call(pointer);
+        int error = result.error();
         // Soft-RoCE says EINVAL where other drivers say EBUSY.
         if (error == EBUSY || error == EINVAL) {
             throw Failures.of(Reason.BUSY, action, error, "a window is bound to it; invalidate or close that first");
         }
-        if (error != 0) {
-            throw Failures.of(action, error);
-        }
+        Failures.checkDestroyed(action, result);
         PINNED.remove(this);
     }
 }

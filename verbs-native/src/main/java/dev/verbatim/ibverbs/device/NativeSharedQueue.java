@@ -55,7 +55,7 @@ final class NativeSharedQueue implements SharedQueueDriver {
 
     @Override
     public void close() {
-        Failures.check("close a shared receive queue", Ibv.DESTROY_SRQ.call(pointer));
+        Failures.checkDestroyed("close a shared receive queue", Ibv.DESTROY_SRQ.call(pointer));
         subjects.remove(pointer, this);
         chain.free();
     }

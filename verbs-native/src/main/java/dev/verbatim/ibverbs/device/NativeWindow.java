@@ -8,6 +8,6 @@ import dev.verbatim.verbs.provider.WindowDriver;
 record NativeWindow(long pointer, int initialKey, long deallocate) implements WindowDriver {
     @Override
     public void close() {
-        Failures.check("close a memory window", Ibv.DEALLOC_MW.callAt(deallocate, pointer));
+        Failures.checkDestroyed("close a memory window", Ibv.DEALLOC_MW.callAt(deallocate, pointer));
     }
 }

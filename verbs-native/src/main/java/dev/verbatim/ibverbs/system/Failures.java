@@ -47,6 +47,13 @@ public final class Failures {
         }
     }
 
+    /** Throws unless a destroying call gave zero, or says that the kernel has destroyed the object with its device. */
+    public static void checkDestroyed(String action, Result result) {
+        if (result.value() != 0 && result.error() != EIO) {
+            throw of(action, result.error());
+        }
+    }
+
     /** Throws, naming the package to install, unless the library can be loaded. */
     public static void requireLoaded(Library library) {
         library.load().ifPresent(problem -> {

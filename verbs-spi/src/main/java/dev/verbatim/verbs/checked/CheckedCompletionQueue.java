@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.verbs.CompletionHandler;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.CompletionQueueSpec;
+import dev.verbatim.verbs.provider.ChannelDriver;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
 import dev.verbatim.verbs.provider.HostRuntime;
 
@@ -32,13 +33,20 @@ final class CheckedCompletionQueue implements CompletionQueue {
         if (channel != null) {
             Checks.sameOwner(channel.device, device, channel, "device");
         }
+        spec.vector()
+                .ifPresent(vector ->
+                        Checks.withinLimit("a completion vector", vector, 0, device.completionVectors() - 1, device));
+        ChannelDriver events = channel == null ? null : channel.driver;
         this.device = device;
         this.runtime = device.host.runtime;
         this.hasChannel = channel != null;
         this.lifetime = new Lifetime("completion queue of depth " + spec.depth());
         this.guard = new Guard(lifetime, spec.isSingleOwner());
         this.driver = lifetime.create(
-                () -> device.driver.createCompletionQueue(spec.depth(), channel == null ? null : channel.driver),
+                () -> spec.vector().isPresent()
+                        ? device.driver.createCompletionQueue(
+                                spec.depth(), events, spec.vector().getAsInt())
+                        : device.driver.createCompletionQueue(spec.depth(), events),
                 device.lifetime,
                 channel == null ? null : channel.lifetime);
         this.depth = driver.depth();

@@ -134,6 +134,11 @@ final class CheckedDevice implements Device, Watched {
     }
 
     @Override
+    public int completionVectors() {
+        return lifetime.use(driver::completionVectors);
+    }
+
+    @Override
     public ProtectionDomain createProtectionDomain() {
         return new CheckedDomain(this);
     }

@@ -9,6 +9,7 @@ import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.DeviceLimits;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.MemoryWindow;
+import dev.verbatim.verbs.Ordering;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairSpec;
@@ -24,7 +25,6 @@ import java.util.Set;
 
 /** A protection domain. */
 final class CheckedDomain implements ProtectionDomain {
-    private static final long PAGE_BYTES = 4096;
 
     final CheckedDevice device;
     final Lifetime lifetime = new Lifetime("protection domain");
@@ -42,20 +42,25 @@ final class CheckedDomain implements ProtectionDomain {
 
     @Override
     public MemoryRegion allocate(long bytes, Set<Access> rights) {
+        return allocate(bytes, rights, Ordering.STRICT);
+    }
+
+    @Override
+    public MemoryRegion allocate(long bytes, Set<Access> rights, Ordering ordering) {
         lifetime.ensureOpen();
         checkSize(bytes);
         Arena arena = device.host.openArena();
         try {
-            return new CheckedRegion(this, allocateIn(arena, bytes), Access.setOf(rights), arena);
+            return new CheckedRegion(this, allocateIn(arena, bytes), Access.setOf(rights), ordering, arena);
         } catch (RuntimeException | Error e) {
             arena.close();
             throw e;
         }
     }
 
-    private static MemorySegment allocateIn(Arena arena, long bytes) {
+    private MemorySegment allocateIn(Arena arena, long bytes) {
         try {
-            return arena.allocate(bytes, PAGE_BYTES);
+            return arena.allocate(bytes, device.host.pageBytes());
         } catch (OutOfMemoryError e) {
             throw new VerbsException(
                     VerbsException.Reason.OUT_OF_RESOURCES, "cannot allocate " + bytes + " bytes of native memory", e);
@@ -64,8 +69,13 @@ final class CheckedDomain implements ProtectionDomain {
 
     @Override
     public MemoryRegion register(MemorySegment memory, Set<Access> rights) {
+        return register(memory, rights, Ordering.STRICT);
+    }
+
+    @Override
+    public MemoryRegion register(MemorySegment memory, Set<Access> rights, Ordering ordering) {
         checkSize(memory.byteSize());
-        return new CheckedRegion(this, memory, Access.setOf(rights), null);
+        return new CheckedRegion(this, memory, Access.setOf(rights), ordering, null);
     }
 
     private void checkSize(long bytes) {

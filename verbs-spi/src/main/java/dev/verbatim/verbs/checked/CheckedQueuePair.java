@@ -21,6 +21,8 @@ import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.QueuePairDriver;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
 
 /** A queue pair: its state machine here, and the rest handed to its posters and its set-up. */
 final class CheckedQueuePair implements QueuePair {
@@ -40,6 +42,7 @@ final class CheckedQueuePair implements QueuePair {
     final Guard guard;
     private final SendPoster sends;
     private final ReceivePoster receives;
+    private final Map<QueuePairAttribute, Transition> lastSetBy = new EnumMap<>(QueuePairAttribute.class);
     private int resets;
 
     CheckedQueuePair(CheckedDomain domain, QueuePairSpec spec) {
@@ -81,6 +84,24 @@ final class CheckedQueuePair implements QueuePair {
     @Override
     public QueuePairState state() {
         return guard.call(driver::state);
+    }
+
+    @Override
+    public Transition attributes() {
+        return guard.call(() -> {
+            Transition given = Transition.to(driver.state());
+            for (Map.Entry<QueuePairAttribute, Transition> set : lastSetBy.entrySet()) {
+                Transition step = set.getValue();
+                given = switch (set.getKey()) {
+                    case ACCESS -> given.access(step.access().orElseThrow());
+                    case PATH -> given.path(step.path().orElseThrow());
+                    case MTU -> given.mtu(step.mtu().orElseThrow());
+                    case NOTIFY_DRAINED -> given;
+                    default -> given.with(set.getKey(), step.get(set.getKey()).orElseThrow());
+                };
+            }
+            return driver.query(given);
+        });
     }
 
     @Override
@@ -155,11 +176,13 @@ final class CheckedQueuePair implements QueuePair {
         checkValues(transition);
         driver.modify(transition);
         sends.steppedTo(to);
+        transition.attributes().forEach(attribute -> lastSetBy.put(attribute, transition));
         if (!usesSharedQueue) {
             receives.refuse(to == QueuePairState.RESET ? IN_RESET : null);
         }
         if (to == QueuePairState.RESET) {
             resets++;
+            lastSetBy.clear();
             setup.renewPsn();
         }
         if (to == QueuePairState.RESET || (from == QueuePairState.SQE && to == QueuePairState.RTS)) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.Ordering;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.provider.RegionDriver;
@@ -28,7 +29,12 @@ final class CheckedRegion implements MemoryRegion {
     private final RemoteRegion remote;
     private final @Nullable Arena ownArena;
 
-    CheckedRegion(CheckedDomain domain, MemorySegment memory, Set<Access> rights, @Nullable Arena ownArena) {
+    CheckedRegion(
+            CheckedDomain domain,
+            MemorySegment memory,
+            Set<Access> rights,
+            Ordering ordering,
+            @Nullable Arena ownArena) {
         domain.device.host.yieldPoint();
         checkRegistrable(memory, rights);
         this.domain = domain;
@@ -38,7 +44,12 @@ final class CheckedRegion implements MemoryRegion {
         this.rights = rights;
         this.ownArena = ownArena;
         this.lifetime = new Lifetime("memory region of " + memory.byteSize() + " bytes");
-        this.driver = lifetime.create(() -> domain.driver.register(memory, rights), domain.lifetime);
+        this.driver = lifetime.create(
+                () -> switch (ordering) {
+                    case STRICT -> domain.driver.register(memory, rights);
+                    case RELAXED -> domain.driver.registerRelaxed(memory, rights);
+                },
+                domain.lifetime);
         this.address = driver.address();
         this.localKey = driver.localKey();
         this.remote = new RemoteRegion(address, memory.byteSize(), driver.remoteKey());

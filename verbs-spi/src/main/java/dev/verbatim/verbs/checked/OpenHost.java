@@ -124,6 +124,11 @@ final class OpenHost implements Host, Inspector.Source {
     }
 
     @Override
+    public int pageBytes() {
+        return driver.pageBytes();
+    }
+
+    @Override
     public long nanoTime() {
         return runtime.nanoTime();
     }

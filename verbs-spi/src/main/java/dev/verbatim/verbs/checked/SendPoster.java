@@ -26,6 +26,8 @@ final class SendPoster {
 
     // Checked here because devices differ: some refuse an early post but run it later, others do not check at all.
     private QueuePairState lastStep = QueuePairState.RESET;
+    private boolean reachedRts;
+    private boolean tookEarlyPost;
 
     SendPoster(
             CheckedDomain domain,
@@ -47,6 +49,17 @@ final class SendPoster {
     /** Called under the guard. */
     void steppedTo(QueuePairState state) {
         lastStep = state;
+        reachedRts = state == QueuePairState.RTS || (reachedRts && state != QueuePairState.RESET);
+    }
+
+    /** ConnectX says that the queue is full where it means this, and a program would wait for room for ever. */
+    private boolean explained(boolean posted) {
+        if (!posted && !reachedRts && !tookEarlyPost) {
+            throw new IllegalStateException(
+                    "this device takes no sends on a queue pair that failed before it reached RTS");
+        }
+        tookEarlyPost |= !reachedRts;
+        return posted;
     }
 
     private void enter() {
@@ -64,7 +77,7 @@ final class SendPoster {
         enter();
         try {
             if (given instanceof CheckedRegion region && isPlain(Opcode.SEND, region, offset, length, flags)) {
-                return driver.postPlain(Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0);
+                return explained(driver.postPlain(Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0));
             }
             single.begin(Opcode.SEND, id);
             return post(given, offset, length, flags);
@@ -89,7 +102,8 @@ final class SendPoster {
                     && isPlain(opcode, region, offset, length, flags)
                     && fits(remoteOffset, length, remote.length())) {
                 long address = remote.address() + remoteOffset;
-                return driver.postPlain(opcode, id, flags, region.driver, offset, (int) length, address, remote.key());
+                return explained(driver.postPlain(
+                        opcode, id, flags, region.driver, offset, (int) length, address, remote.key()));
             }
             single.begin(opcode, id).target(remote, remoteOffset);
             return post(given, offset, length, flags);
@@ -127,7 +141,7 @@ final class SendPoster {
         boolean posted = false;
         try {
             posted = driver.postSends(singleRequest, 0, 1) == 1;
-            return posted;
+            return explained(posted);
         } finally {
             single.release(posted);
         }
@@ -159,6 +173,9 @@ final class SendPoster {
                 drafts.get(held).hold();
             }
             posted = held == 0 ? 0 : driver.postSends(drafts.requests, drafts.first(), held);
+            if (held > 0) {
+                explained(posted > 0);
+            }
             return posted;
         } finally {
             for (int i = 0; i < held; i++) {

@@ -21,6 +21,16 @@ public interface DeviceDriver extends EventSource {
     /** Creates a completion queue, which sends its events to the channel if there is one. */
     CompletionQueueDriver createCompletionQueue(int depth, @Nullable ChannelDriver channel);
 
+    /** Does the same on a given vector, which is below {@link #completionVectors()}. */
+    default CompletionQueueDriver createCompletionQueue(int depth, @Nullable ChannelDriver channel, int vector) {
+        return createCompletionQueue(depth, channel);
+    }
+
+    /** Returns the number of completion vectors, at least 1. */
+    default int completionVectors() {
+        return 1;
+    }
+
     /** Takes and acknowledges the next event, or returns null. Events that have no {@code AsyncEvent.Kind} are skipped. */
     @Nullable
     DeviceEvent pollEvent();

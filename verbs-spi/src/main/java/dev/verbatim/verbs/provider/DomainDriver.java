@@ -18,6 +18,11 @@ public interface DomainDriver extends Driver {
      */
     RegionDriver register(MemorySegment memory, Set<Access> rights);
 
+    /** Registers as {@link #register} does, with {@link Ordering#RELAXED} if the device has it. */
+    default RegionDriver registerRelaxed(MemorySegment memory, Set<Access> rights) {
+        return register(memory, rights);
+    }
+
     /** Creates a queue pair that signals only the requests that ask for it. */
     QueuePairDriver createQueuePair(
             Transport transport,

@@ -14,6 +14,11 @@ public interface HostDriver extends Driver {
     /** Returns its clock and threads; a provider for real devices returns a {@link JdkRuntime}. */
     HostRuntime runtime();
 
+    /** Returns the size of its pages. */
+    default int pageBytes() {
+        return 4096;
+    }
+
     /** Lists the devices. With none, it throws {@code NOT_FOUND} and says how to get one. */
     List<String> deviceNames();
 

@@ -17,6 +17,11 @@ public interface QueuePairDriver extends ReceiveQueueDriver {
     /** Queries the state. */
     QueuePairState state();
 
+    /** Returns the state and the attributes that have been set, as the device has them; by default, as they were given. */
+    default Transition query(Transition given) {
+        return given;
+    }
+
     /** Takes a step that is legal, and has all the attributes required and no surplus one. */
     void modify(Transition transition);
 
