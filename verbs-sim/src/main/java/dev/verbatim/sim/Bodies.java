@@ -105,6 +105,7 @@ final class Bodies {
         if (daemonsOnly && scheduler.timeline.now() == 0 && scheduler.runners.anyCanRun()) {
             referee.warn("there were only daemons, so they were stopped at once; start what has to finish with spawn");
         }
+        referee.cluster.landWrites();
         beforeStopping.run();
         stop(scheduler.runners::interruptAll, () -> referee.hasFailed() || scheduler.hasIgnoredInterrupt());
         referee.judgeLocks();
@@ -114,6 +115,7 @@ final class Bodies {
                     + scheduler.runners.describeWaits());
         }
         stop(scheduler.runners::killAll, () -> false);
+        referee.cluster.landWrites();
         referee.throwIfFailed();
         referee.warnOfUntaken();
     }

@@ -64,7 +64,7 @@ public final class Fuzzer {
         this.experiment = requireNonNull(experiment, "experiment");
     }
 
-    /** Creates a fuzzer with {@link Faults#hostile()} and all built-in profiles. Its tokens carry the label. */
+    /** Creates a fuzzer with {@link Faults#hostile()} and the {@linkplain DeviceProfile#builtIn() built-in} profiles. Its tokens carry the label. */
     public static Fuzzer of(String label, Experiment experiment) {
         return new Fuzzer(label, experiment);
     }
@@ -106,7 +106,7 @@ public final class Fuzzer {
     }
 
     /**
-     * Sets the built-in profiles that the seeds take in turn. For one of your own, pass it to {@code addHost}.
+     * Sets the profiles that the seeds take in turn, by name or {@linkplain DeviceProfile#group group}. For one of your own, pass it to {@code addHost}.
      *
      * @throws IllegalArgumentException if there is none, or one is unknown
      */
@@ -115,7 +115,8 @@ public final class Fuzzer {
             throw new IllegalArgumentException("name at least one profile");
         }
         return with(copy -> copy.profiles = Arrays.stream(names)
-                .map(name -> DeviceProfile.named(name).name())
+                .flatMap(name -> DeviceProfile.group(name).stream())
+                .map(DeviceProfile::name)
                 .toList());
     }
 

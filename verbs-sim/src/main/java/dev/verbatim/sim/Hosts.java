@@ -8,7 +8,6 @@ import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.machine.Cluster;
 import dev.verbatim.sim.machine.Machine;
-import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.HostOptions;
 import dev.verbatim.verbs.Task;
@@ -44,10 +43,9 @@ final class Hosts {
         this.bodies = bodies;
     }
 
-    Host add(String name, DeviceProfile profile, int devices) {
-        Machine machine = cluster.add(name, profile, devices);
+    Host add(Machine machine) {
         sites.put(machine.node, new Site(machine.open(HostOptions.defaults())));
-        return get(name);
+        return get(machine.node.name);
     }
 
     Host get(String name) {

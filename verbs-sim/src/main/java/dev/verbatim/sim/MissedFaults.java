@@ -50,9 +50,11 @@ final class MissedFaults {
                     DEVICE_ERROR,
                     ONE_WAY_PARTITION,
                     REPEATED_PARTITION,
+                    ADDRESS_CHANGE,
                     LATE_DMA -> "no packet crossed the fabric";
             case LATE_COMPLETION -> "no request completed";
-            case TORN_PLACEMENT -> "no WRITE of more than 8 bytes reached a device that places data in order";
+            case TORN_PLACEMENT, LATE_VISIBILITY, TORN_READ, SPLIT_ATOMIC ->
+                "no WRITE, READ or atomic came of the kind that it needs";
             case THREAD_PAUSE, HOST_PAUSE -> "no thread posted, polled or took a lock";
             case HOST_CRASH, REPEATED_CRASH -> "no packet reached a host that runs only daemons";
             case SETUP_FAILURE -> "nothing was opened on a simulated host";

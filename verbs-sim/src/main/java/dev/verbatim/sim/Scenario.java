@@ -41,7 +41,7 @@ public final class Scenario {
         return schedule.seed();
     }
 
-    /** Returns the name of its {@linkplain DeviceProfile#builtIn() built-in} device profile. */
+    /** Returns the name of its {@linkplain DeviceProfile#named device profile}. */
     public String profileName() {
         return profile;
     }

@@ -135,7 +135,13 @@ public final class Simulation implements AutoCloseable {
      */
     public Host addHost(String name, DeviceProfile profile, int devices) {
         ensureOpen();
-        return hosts.add(name, profile, devices);
+        return hosts.add(cluster.add(name, profile, devices));
+    }
+
+    /** Adds a host whose devices differ, as the other forms do. The first profile sets its pin limit and page size. */
+    public Host addHost(String name, List<DeviceProfile> devices) {
+        ensureOpen();
+        return hosts.add(cluster.add(name, List.copyOf(devices)));
     }
 
     /** Returns the host of that name. */
@@ -283,6 +289,14 @@ public final class Simulation implements AutoCloseable {
         fault(hostName, port + (active ? " comes up" : " goes down"))
                 .hca(port.device())
                 .setPortActive(Math.max(port.port(), 1), active);
+    }
+
+    /**
+     * Gives a RoCE port other IP addresses in other slots of its GID table, with the event {@code GID_CHANGE}, or an InfiniBand
+     * port another LID, with {@code LID_CHANGE}. Paths to and from the old ones lead nowhere. The host's name follows.
+     */
+    public void changeAddresses(String hostName, DevicePort port) {
+        fault(hostName, port + " gets other addresses").hca(port.device()).changeAddresses(Math.max(port.port(), 1));
     }
 
     /** Moves a queue pair to ERR, with the event {@code QP_FATAL}. */

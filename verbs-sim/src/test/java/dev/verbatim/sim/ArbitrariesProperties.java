@@ -28,6 +28,7 @@ class ArbitrariesProperties {
             a.memory.copyFrom(MemorySegment.ofArray(message));
             a.qp.postWrite(1, a.region, 0, message.length, b.region.remote(), 0, SIGNALED);
             a.awaitSuccess();
+            sim.run();
             assertThat(b.memory.mismatch(a.memory)).isEqualTo(-1);
         }
     }

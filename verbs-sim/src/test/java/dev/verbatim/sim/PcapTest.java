@@ -121,7 +121,7 @@ class PcapTest {
                     .forEach((opcode, hex) -> assertThat(first.get(opcode).afterBaseHeader())
                             .as("opcode %d", opcode)
                             .isEqualTo(hex));
-            assertThat(first.get(101).afterBaseHeader()).startsWith("0badcafe00000008" + "11223344");
+            assertThat(first.get(101).afterBaseHeader()).matches("0badcafe00(?!000000)\\p{XDigit}{6}11223344.*");
             assertThat(first.get(23).afterBaseHeader()).hasSize(2 * (4 + 64));
             assertThat(first.get(5).hex(43, 46)).as("pad count and partition").isEqualTo("30ffff");
             assertThat(first.get(5).hex(50, 51))

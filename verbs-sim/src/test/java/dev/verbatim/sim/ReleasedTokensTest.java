@@ -31,12 +31,17 @@ class ReleasedTokensTest {
 
     @Test
     void oneGivesItsLabelSeedProfileAndFaults() throws IOException {
-        Fuzzer fuzzer = Fuzzer.of("EchoTest.survivesLoss", _ -> {});
+        Fault[] newer = {Fault.LATE_VISIBILITY, Fault.TORN_READ, Fault.SPLIT_ATOMIC};
+        Fuzzer fuzzer = Fuzzer.of("EchoTest.survivesLoss", _ -> {})
+                .faults(Faults.hostile().without(newer));
 
         assertThat(open("seed")).isEqualTo(fuzzer.profiles("roce-gid-gaps").scenario(42));
         assertThat(open("scripted"))
                 .isEqualTo(fuzzer.profiles("out-of-order")
-                        .faults(Faults.destructive().and(Fault.SETUP_FAILURE, 3).and(Fault.PACKET_LOSS, 1L << 40))
+                        .faults(Faults.destructive()
+                                .without(newer)
+                                .and(Fault.SETUP_FAILURE, 3)
+                                .and(Fault.PACKET_LOSS, 1L << 40))
                         .scenario(-7));
     }
 

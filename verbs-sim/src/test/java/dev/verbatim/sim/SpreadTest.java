@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
 import java.util.Set;
@@ -24,7 +25,7 @@ class SpreadTest {
     private static final int TRIPS = 2000;
     private static final int TENTHS = 10;
 
-    /** Writes to a daemon's host again and again, whatever comes of it, and notes the tenths in which a fault struck. */
+    /** Reaches a daemon's host again and again, whatever comes of it, and notes the tenths in which a fault struck. */
     private static void trips(Simulation sim, Set<Integer> tenths) {
         sim.spawnDaemon("server", host -> host.sleep(Duration.ofDays(1)));
         sim.addHost("client");
@@ -37,7 +38,12 @@ class SpreadTest {
                     ends[1] = new End(sim.host("server"));
                     ends[0].connectTo(ends[1]);
                 }
-                ends[0].qp.postWrite(trip, ends[0].region, 0, 64, ends[1].region.remote(), 0, SIGNALED);
+                RemoteRegion remote = ends[1].region.remote();
+                switch (trip % 4) {
+                    case 0 -> ends[0].qp.postRead(trip, ends[0].region, 0, 128, remote, 0, SIGNALED);
+                    case 1 -> ends[0].qp.postFetchAdd(trip, ends[0].region, 0, remote, 0, 1, SIGNALED);
+                    default -> ends[0].qp.postWrite(trip, ends[0].region, 0, 64, remote, 0, SIGNALED);
+                }
                 var _ = ends[0].awaitOutcome();
             } catch (VerbsException _) {
                 trip += 99 - trip % 100;

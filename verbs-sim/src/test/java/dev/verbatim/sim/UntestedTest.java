@@ -87,7 +87,7 @@ class UntestedTest {
     @Test
     void aRunThatRepeatsAndMeetsAllItsFaultsSaysNothing() {
         assertThat(fuzzer(sim -> write(sim, 50))
-                        .faults(Faults.hostile().without(Fault.TORN_PLACEMENT))
+                        .faults(Faults.hostile().without(Fault.TORN_PLACEMENT, Fault.TORN_READ, Fault.SPLIT_ATOMIC))
                         .search(1, 30))
                 .isEmpty();
 
@@ -103,7 +103,7 @@ class UntestedTest {
 
         assertThat(warnings).containsExactly("""
                 test passed 30 seeds, but:
-                  TORN_PLACEMENT never struck: no WRITE of more than 8 bytes reached a device that places data in order
+                  TORN_PLACEMENT, TORN_READ, SPLIT_ATOMIC never struck: no WRITE, READ or atomic came of the kind that it needs
                   HOST_CRASH never struck: no packet reached a host that runs only daemons""");
     }
 

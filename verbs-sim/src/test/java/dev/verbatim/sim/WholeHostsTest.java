@@ -188,9 +188,10 @@ class WholeHostsTest {
 
     @Test
     void theMixesHaveNoneOfTheFaultsThatAreAskedForByName() {
-        assertThat(Faults.hostile().random()).isEqualTo(EnumSet.range(Fault.PACKET_LOSS, Fault.THREAD_PAUSE));
+        assertThat(Faults.hostile().random()).hasSize(11).allMatch(Fault::isSurvivable);
         assertThat(Faults.destructive().random())
-                .hasSize(14)
+                .hasSize(17)
+                .doesNotContain(Fault.ADDRESS_CHANGE)
                 .doesNotContainAnyElementsOf(EnumSet.range(Fault.HOST_PAUSE, Fault.REPEATED_CRASH));
     }
 

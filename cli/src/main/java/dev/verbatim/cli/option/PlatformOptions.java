@@ -107,7 +107,7 @@ public final class PlatformOptions {
     static final class ProfileNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return DeviceProfile.builtIn().stream().map(DeviceProfile::name).iterator();
+            return DeviceProfile.all().stream().map(DeviceProfile::name).iterator();
         }
     }
 }

@@ -56,7 +56,8 @@ public final class ConnectionManager {
                     "no RDMA device has the address " + address.getHostAddress()
                             + "; listen on the wildcard or on one of "
                             + ports.stream()
-                                    .map(port -> port.address.getHostAddress())
+                                    .flatMap(port -> port.ipAddresses().stream())
+                                    .map(InetAddress::getHostAddress)
                                     .toList());
         }
         int port = wanted.getPort() == 0 ? freePort() : wanted.getPort();
@@ -70,9 +71,15 @@ public final class ConnectionManager {
         host.ledger().setUp("a connection");
         SimConnection connection = new SimConnection(this);
         Port there = fabric.portAt(remote.getAddress());
-        Optional<Port> here = there == null || dead ? Optional.empty() : startingPort(source, there);
+        Optional<Port> here =
+                there == null || dead ? Optional.empty() : startingPort(source, there, remote.getAddress());
         if (there != null && here.isPresent()) {
-            connection.routed(here.get(), there, remote.getPort(), trafficClass);
+            connection.routed(
+                    here.get(),
+                    source != null ? source : addressFacing(here.get(), there, remote.getAddress()),
+                    there,
+                    remote,
+                    trafficClass);
         } else {
             String hint = remote.getAddress().isLoopbackAddress() ? "; use an address from PortInfo.addresses()" : "";
             connection.unreachable(
@@ -81,17 +88,31 @@ public final class ConnectionManager {
         return connection;
     }
 
-    private Optional<Port> startingPort(@Nullable InetAddress source, Port there) {
-        Stream<Port> candidates = source != null
-                ? ownPortAt(source).stream()
-                : Stream.concat(ownPortAt(there.address).stream(), ports.stream());
+    private Optional<Port> startingPort(@Nullable InetAddress source, Port there, InetAddress remote) {
+        int subnet = there.ipAddresses().indexOf(remote);
+        Stream<Port> candidates =
+                source != null ? ownPortAt(source).stream() : Stream.concat(ownPortAt(remote).stream(), ports.stream());
         return candidates
-                .filter(port -> port.isActive() && port.linkLayer == there.linkLayer)
+                .filter(port -> port.isActive()
+                        && port.linkLayer == there.linkLayer
+                        && !port.ipAddresses().isEmpty())
+                .filter(port -> port.isRoutedTo(there)
+                        || (source == null
+                                ? subnet < port.ipAddresses().size()
+                                : subnet == port.ipAddresses().indexOf(source)))
                 .findFirst();
     }
 
+    /** Chooses as a routing table would: the address in the peer's subnet, or else the first. */
+    private static InetAddress addressFacing(Port here, Port there, InetAddress remote) {
+        int subnet = there.ipAddresses().indexOf(remote);
+        return here.ipAddresses().get(subnet < here.ipAddresses().size() ? subnet : 0);
+    }
+
     private Optional<Port> ownPortAt(InetAddress address) {
-        return ports.stream().filter(port -> port.address.equals(address)).findFirst();
+        return ports.stream()
+                .filter(port -> port.ipAddresses().contains(address))
+                .findFirst();
     }
 
     Optional<SimListener> listenerFor(InetAddress address, int port) {

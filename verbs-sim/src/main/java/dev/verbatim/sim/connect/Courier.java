@@ -51,6 +51,7 @@ final class Courier extends Event {
         } else if (here.reaches(there)) {
             retries = 0;
             scheduler.digest.add(scheduler.timeline.now() ^ ((long) there.id << 48));
+            there.interrupt();
             deliveries.remove().run();
             scheduleNext();
         } else if (retries++ < RETRIES) {

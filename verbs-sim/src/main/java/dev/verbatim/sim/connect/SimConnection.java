@@ -10,7 +10,9 @@ import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.ConnectionRejectedException;
 import dev.verbatim.verbs.Gid;
 import dev.verbatim.verbs.GidSelector;
+import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.PathSettings;
+import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairState;
@@ -19,6 +21,7 @@ import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ConnectionEvent;
 import dev.verbatim.verbs.provider.ConnectionOffer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -47,6 +50,8 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     private Stage stage = Stage.UNANNOUNCED;
     private @Nullable Courier courier;
     private @Nullable SimConnection peer;
+    private InetAddress local = InetAddress.getLoopbackAddress();
+    private InetAddress remote = InetAddress.getLoopbackAddress();
     private int servicePort;
     private int trafficClass;
     private int queuePairNumber;
@@ -60,13 +65,15 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         this.entry = manager.host.ledger().openWithoutFail("connection");
     }
 
-    void routed(Port here, Port there, int port, int pathClass) {
-        open(here, there, pathClass);
-        servicePort = port;
+    void routed(Port here, InetAddress from, Port there, InetSocketAddress to, int pathClass) {
+        open(here, from, there, to.getAddress(), pathClass);
+        servicePort = to.getPort();
         events.offer(new ConnectionEvent.Routed(here.name));
     }
 
-    private void open(Port here, Port there, int pathClass) {
+    private void open(Port here, InetAddress from, Port there, InetAddress to, int pathClass) {
+        local = from;
+        remote = to;
         trafficClass = pathClass;
         courier = new Courier(scheduler, here, there, () -> unreachable(there + " does not answer"));
     }
@@ -120,10 +127,20 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
             Port here = courier().here;
             Port there = courier().there;
             SimConnection other = requireNonNull(peer);
-            Gid gid = GidSelector.automatic().select(there.info()).gid();
-            QueuePairAddress address = new QueuePairAddress(there.linkLayer, there.lid(), gid, 0, 0, there.mtu, 0);
-            PathSettings path =
-                    PathSettings.defaults().trafficClass(trafficClass).hopLimit(HOP_LIMIT);
+            if (!here.ipAddresses().contains(local)) {
+                throw new VerbsException(
+                        VerbsException.Reason.UNREACHABLE,
+                        here + " no longer has the address " + local.getHostAddress());
+            }
+            boolean roce = here.linkLayer == LinkLayer.ETHERNET;
+            PortInfo far = there.info();
+            Gid gid = roce ? Gid.of(remote) : far.gids().getFirst().gid();
+            QueuePairAddress address =
+                    new QueuePairAddress(there.linkLayer, there.lid(), gid, 0, 0, there.mtu, 0, far.needsGlobalRoute());
+            PathSettings path = PathSettings.defaults()
+                    .gid(roce ? GidSelector.inSubnet(local, Integer.SIZE) : GidSelector.automatic())
+                    .trafficClass(trafficClass)
+                    .hopLimit(HOP_LIMIT);
             return Transition.to(target)
                     .path(AddressVector.between(here.info(), address, path))
                     .mtu(here.mtu.min(there.mtu))
@@ -139,7 +156,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
             if (stage == Stage.UNANNOUNCED) {
                 stage = Stage.HANDSHAKING;
                 queuePairNumber = offer.queuePairNumber();
-                InetSocketAddress from = new InetSocketAddress(courier().here.address, manager.freePort());
+                InetSocketAddress from = new InetSocketAddress(local, manager.freePort());
                 courier().send("request", () -> deliverRequest(from, offer));
             }
         });
@@ -147,18 +164,22 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
 
     private void deliverRequest(InetSocketAddress from, ConnectionOffer offer) {
         Port there = courier().there;
-        ConnectionManager remote = manager.managers.apply(there.node);
-        String target = there.address.getHostAddress() + ":" + servicePort;
-        Optional<SimListener> listener = remote.listenerFor(there.address, servicePort);
+        ConnectionManager far = manager.managers.apply(there.node);
+        String target = remote.getHostAddress() + ":" + servicePort;
+        if (!there.ipAddresses().contains(remote)) {
+            unreachable("no port has the address " + remote.getHostAddress() + " any more");
+            return;
+        }
+        Optional<SimListener> listener = far.listenerFor(remote, servicePort);
         if (listener.isEmpty()) {
             rejected("nothing listens at " + target, NO_DATA);
             return;
         }
-        SimConnection passive = new SimConnection(remote);
+        SimConnection passive = new SimConnection(far);
         peer = passive;
         passive.peer = this;
         passive.stage = Stage.HANDSHAKING;
-        passive.open(there, courier().here, trafficClass);
+        passive.open(there, remote, courier().here, local, trafficClass);
         passive.events.offer(new ConnectionEvent.Requested(
                 there.name, from, offer.readsInitiated(), offer.readsServed(), offer.privateData()));
         if (!listener.get().offer(passive)) {
@@ -187,7 +208,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     public void reject(byte[] privateData) {
         scheduler.run(() -> {
             if (stage == Stage.HANDSHAKING) {
-                String who = courier().here.address.getHostAddress();
+                String who = local.getHostAddress();
                 tellPeer(
                         "rejection",
                         other -> other.rejected("the peer at " + who + " refused the connection", privateData));

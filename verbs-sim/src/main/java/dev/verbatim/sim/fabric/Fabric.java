@@ -6,12 +6,11 @@ import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Gid;
+import dev.verbatim.verbs.GidEntry;
 import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.provider.QueuePairDriver;
 import java.net.InetAddress;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -19,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One switch between all ports. Its figures give events a plausible order; they are not a model of any hardware. */
 public final class Fabric {
-    private static final int MAX_PORTS = 0xBFFF;
+    // Shares no factor with the number of LIDs, so stepping by it visits each once.
+    private static final int LID_STRIDE = 7919;
     private static final long LATENCY_NANOS = 700;
     private static final int LATENCY_SPREAD_NANOS = 256;
     private static final int HEADER_BYTES = 64;
@@ -33,26 +33,51 @@ public final class Fabric {
 
     private final Scheduler scheduler;
     private final double lossProbability;
-    private final List<Port> ports = new ArrayList<>();
+    private final int firstLid;
+    private final Map<Integer, Port> portsByLid = new HashMap<>();
     private final Map<Gid, Port> portsByGid = new HashMap<>();
     private final Map<InetAddress, Port> portsByAddress = new HashMap<>();
     private final PacketPool packets = new PacketPool(this);
+    private int serial;
     private BiConsumer<Packet, Port> saboteur = (_, _) -> {};
 
     public Fabric(Scheduler scheduler, double lossProbability) {
         this.scheduler = scheduler;
         this.lossProbability = lossProbability;
+        this.firstLid = scheduler.random.nextInt(Addresses.MAX_SERIAL);
     }
 
     public Port attach(Node node, DevicePort name, DeviceProfile profile) {
-        if (ports.size() == MAX_PORTS) {
-            throw new IllegalStateException("a simulation has at most " + MAX_PORTS + " ports, one for each LID");
-        }
-        Port port = new Port(node, name, ports.size() + 1, profile);
-        ports.add(port);
-        port.gids.forEach(entry -> portsByGid.put(entry.gid(), port));
-        portsByAddress.put(port.address, port);
+        int lid = nextLid();
+        Port port = new Port(node, name, serial, lid, profile);
+        file(port, port);
         return port;
+    }
+
+    /** Gives a port another LID or other IP addresses. Paths to and from the old ones lead nowhere. */
+    public void readdress(Port port) {
+        int lid = nextLid();
+        file(port, null);
+        port.moved = !port.moved;
+        port.addresses = Addresses.of(port, serial, lid, port.moved);
+        file(port, port);
+    }
+
+    private int nextLid() {
+        if (serial == Addresses.MAX_SERIAL) {
+            throw new IllegalStateException(
+                    "a simulation has at most " + serial + " ports and changes of address, one for each LID");
+        }
+        return 1 + (firstLid + ++serial * LID_STRIDE) % Addresses.MAX_SERIAL;
+    }
+
+    private void file(Port named, @Nullable Port port) {
+        portsByLid.compute(named.lid(), (_, _) -> port);
+        named.addresses.gids().stream()
+                .filter(entry -> entry.type() == GidEntry.Type.INFINIBAND
+                        || !entry.interfaceName().isEmpty())
+                .forEach(entry -> portsByGid.compute(entry.gid(), (_, _) -> port));
+        named.ipAddresses().forEach(address -> portsByAddress.compute(address, (_, _) -> port));
     }
 
     /** Adds what gets the chance to break things just before each packet arrives, while faults are armed. */
@@ -92,6 +117,7 @@ public final class Fabric {
         long now = scheduler.timeline.now();
         source.busyUntilNanos = Math.max(now, source.busyUntilNanos) + sendingNanos(packet.payloadBytes);
         packet.route = route;
+        packet.sentNanos = now;
         if (!source.active
                 || (lossProbability > 0 && scheduler.random.nextDouble() < lossProbability)
                 || strike(Fault.PACKET_LOSS, packet, sender) > 0) {
@@ -132,8 +158,9 @@ public final class Fabric {
     }
 
     private @Nullable Port destinationOf(Route route) {
-        if (route.destination == null) {
-            route.destination = find(route);
+        if (route.resolvedAt != serial) {
+            route.resolvedAt = serial;
+            route.resolve(find(route));
         }
         return route.destination;
     }
@@ -144,8 +171,7 @@ public final class Fabric {
         if (route.source.linkLayer == LinkLayer.ETHERNET) {
             return byGid;
         }
-        int lid = route.path.lid();
-        Port byLid = lid >= 1 && lid <= ports.size() ? ports.get(lid - 1) : null;
+        Port byLid = route.path.lid() == 0 ? null : portsByLid.get(route.path.lid());
         return global == null || Objects.equals(byGid, byLid) ? byLid : null;
     }
 
@@ -154,6 +180,7 @@ public final class Fabric {
         Port destination = destinationOf(route);
         if (destination != null && scheduler.faults.isArmed()) {
             saboteur.accept(packet, destination);
+            destination = destinationOf(route);
         }
         if (destination != null
                 && destination.terminal != null

@@ -8,6 +8,7 @@ import java.util.Set;
 /** A machine as the network sees it. */
 public final class Node {
     public final String name;
+    final int number;
 
     // The hosts that its packets do not reach: by the program's wish, and during so many faults.
     private final Set<Node> cutOffFrom = new HashSet<>();
@@ -16,7 +17,8 @@ public final class Node {
     private boolean powered = true;
     private int powerCuts;
 
-    public Node(String name) {
+    public Node(String name, int number) {
+        this.number = number;
         this.name = name;
     }
 

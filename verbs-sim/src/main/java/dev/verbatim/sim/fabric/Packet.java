@@ -62,6 +62,8 @@ public final class Packet extends Event {
     public int senderMtuBytes;
     public int payloadBytes;
 
+    public long sentNanos;
+
     /** Why a NAK was sent. No real packet says, but a simulation's reports can. */
     public @Nullable String explanation;
 
@@ -123,6 +125,7 @@ public final class Packet extends Event {
         copy.payloadBytes = payloadBytes;
         copy.explanation = explanation;
         copy.route = route;
+        copy.sentNanos = sentNanos;
         return copy;
     }
 

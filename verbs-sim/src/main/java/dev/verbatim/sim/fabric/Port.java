@@ -1,9 +1,10 @@
 package dev.verbatim.sim.fabric;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.DevicePort;
-import dev.verbatim.verbs.Gid;
-import dev.verbatim.verbs.GidEntry;
 import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.Mtu;
 import dev.verbatim.verbs.PortInfo;
@@ -13,24 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of a link. */
 public final class Port {
-    /** The longest request, as on common HCAs. */
-    public static final long MAX_MESSAGE_BYTES = 1L << 30;
-
-    private static final long LINK_LOCAL_PREFIX = 0xFE80L << 48;
     private static final long FIRST_GUID = 0x0200_0000_0000_0000L;
-
-    // 198.18.0.0/15 is set aside for test networks.
-    private static final int FIRST_IPV4 = 198 << 24 | 18 << 16;
 
     public final Node node;
     public final DevicePort name;
+    public final DeviceProfile profile;
     public final LinkLayer linkLayer;
     public final Mtu mtu;
-    public final InetAddress address;
     public final long guid;
-    public final List<GidEntry> gids;
 
-    /** The port's place among all of the fabric, from 1; on InfiniBand, its LID. */
+    /** The port's place among all of the fabric, from 1. */
     public final int id;
 
     @Nullable
@@ -38,34 +31,18 @@ public final class Port {
 
     boolean active = true;
     long busyUntilNanos;
+    Addresses addresses;
+    boolean moved;
 
-    Port(Node node, DevicePort name, int id, DeviceProfile profile) {
-        Gid ipv4 = new Gid(0, 0xFFFFL << 32 | Integer.toUnsignedLong(FIRST_IPV4 + id));
+    Port(Node node, DevicePort name, int id, int lid, DeviceProfile profile) {
         this.node = node;
         this.name = name;
         this.id = id;
+        this.profile = profile;
         this.linkLayer = profile.linkLayer();
         this.mtu = profile.mtu();
-
-        this.address = ipv4.toInetAddress();
         this.guid = FIRST_GUID + id;
-        this.gids = gidTable(profile, new Gid(LINK_LOCAL_PREFIX, guid), ipv4, name.device() + "p" + name.port());
-    }
-
-    private static List<GidEntry> gidTable(DeviceProfile profile, Gid linkLocal, Gid ipv4, String link) {
-        if (profile.linkLayer() == LinkLayer.INFINIBAND) {
-            return List.of(new GidEntry(0, linkLocal, GidEntry.Type.INFINIBAND, ""));
-        }
-        if (profile.gidGaps()) {
-            return List.of(
-                    new GidEntry(0, linkLocal, GidEntry.Type.ROCE_V1, link),
-                    new GidEntry(1, linkLocal, GidEntry.Type.ROCE_V2, link),
-                    new GidEntry(4, ipv4, GidEntry.Type.ROCE_V1, link),
-                    new GidEntry(7, ipv4, GidEntry.Type.ROCE_V2, link));
-        }
-        return List.of(
-                new GidEntry(0, linkLocal, GidEntry.Type.ROCE_V2, link),
-                new GidEntry(1, ipv4, GidEntry.Type.ROCE_V2, link));
+        this.addresses = Addresses.of(this, id, lid, false);
     }
 
     /** Plugs a device in. A port outlives a restart of its host, and keeps its addresses. */
@@ -73,8 +50,23 @@ public final class Port {
         terminal = device;
     }
 
+    /** Does what the arrival of a management message does: like any completion, it follows the device's earlier writes. */
+    public void interrupt() {
+        requireNonNull(terminal).landWrites();
+    }
+
     public int lid() {
-        return linkLayer == LinkLayer.INFINIBAND ? id : 0;
+        return addresses.lid();
+    }
+
+    /** Returns what the host's name stands for, and captures show. Without {@link #ipAddresses()} it leads nowhere. */
+    public InetAddress firstAddress() {
+        return addresses.own().getFirst();
+    }
+
+    /** Returns the addresses at which the connection manager reaches it, by subnet. */
+    public List<InetAddress> ipAddresses() {
+        return profile.has(Quirk.NO_IP_ADDRESS) ? List.of() : addresses.own();
     }
 
     public boolean isActive() {
@@ -94,18 +86,24 @@ public final class Port {
         return active && other.active && linkLayer == other.linkLayer && node.reaches(other.node);
     }
 
+    /** Returns whether packets to the other port pass a router. */
+    public boolean isRoutedTo(Port other) {
+        return linkLayer == LinkLayer.ETHERNET
+                && !node.equals(other.node)
+                && (profile.has(Quirk.ROUTED) || other.profile.has(Quirk.ROUTED));
+    }
+
     public PortInfo info() {
-        PortInfo.State state = active ? PortInfo.State.ACTIVE : PortInfo.State.DOWN;
         return new PortInfo(
                 name.port(),
-                state,
+                active ? PortInfo.State.ACTIVE : PortInfo.State.DOWN,
                 linkLayer,
                 mtu,
                 lid(),
-                linkLayer == LinkLayer.ETHERNET,
-                MAX_MESSAGE_BYTES,
-                gids,
-                List.of(address));
+                linkLayer == LinkLayer.ETHERNET || profile.has(Quirk.NEEDS_GLOBAL_ROUTE),
+                profile.maxMessageBytes(),
+                addresses.gids(),
+                ipAddresses());
     }
 
     @Override

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public interface Terminal {
     void receive(Packet packet, int port);
 
+    /** Brings all that it has received into memory. */
+    void landWrites();
+
     /** Lets hazard checks and faults look at the far end of a connection, which no real device could. */
     @Nullable
     QueuePairDriver queuePair(int queuePairNumber);

@@ -6,7 +6,7 @@ package dev.verbatim.sim.fault;
  *
  * <p>Correct code rides out the {@linkplain #isSurvivable() survivable} ones, which never use up an RC queue pair's
  * retries. The others can break a connection, and correct code reports that, within a deadline and without leaking.
- * Those from {@link #HOST_PAUSE} on are in no {@link FaultMix}: ask for them with {@link Faults#with}.
+ * Of those, the ones from {@link #HOST_PAUSE} on are in no {@link FaultMix}: ask for them with {@link Faults#with}.
  */
 public enum Fault {
     // Replay tokens hold the ordinals, so new constants go at the end.
@@ -23,7 +23,7 @@ public enum Fault {
     LATE_DMA(true),
     /** A completion, and all behind it in its queue, becomes visible late. */
     LATE_COMPLETION(true),
-    /** The last packet of a WRITE lands in two parts, in ascending order and cut between 8-byte words. */
+    /** The last packet of a WRITE lands in two parts, in ascending order, cut at a cache line or between aligned words. */
     TORN_PLACEMENT(true),
     /** A thread stands still before a verbs call, at a lock or at a {@code yieldPoint()}, while all else goes on. */
     THREAD_PAUSE(true),
@@ -48,7 +48,15 @@ public enum Fault {
     /** As {@link #PARTITION}, up to five times in a run. */
     REPEATED_PARTITION(false),
     /** As {@link #HOST_CRASH}, up to five times in a run. */
-    REPEATED_CRASH(false);
+    REPEATED_CRASH(false),
+    /** A device acknowledges a WRITE, and holds it and all later ones back from memory until a READ or a completion needs them. */
+    LATE_VISIBILITY(true),
+    /** A READ fetches some cache lines later than others, in either order. */
+    TORN_READ(true),
+    /** An atomic stores its result a while after it has read, unless the device has {@code GLOBAL_ATOMICS}. */
+    SPLIT_ATOMIC(true),
+    /** As a packet arrives, its port gets other addresses, with their event. */
+    ADDRESS_CHANGE(false);
 
     private final boolean survivable;
 

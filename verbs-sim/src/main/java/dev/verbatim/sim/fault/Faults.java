@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  *
  * <p>The seed picks which of the random kinds occur at all, how often, and whether early or all through the run. Each kind
  * stops after a few strikes; together the survivable ones hold a run up by less than three virtual seconds with the
- * default path settings.
+ * default path settings, those of channels too.
  *
  * {@snippet :
  * Faults thirdSetUpFails = Faults.none().and(Fault.SETUP_FAILURE, 3);
@@ -44,7 +44,8 @@ public record Faults(Set<Fault> random, List<Injection> scripted) {
 
     /** Returns the survivable kinds and those from {@link Fault#PARTITION} to {@link Fault#SETUP_FAILURE}, at random. */
     public static Faults destructive() {
-        return new Faults(EnumSet.range(Fault.PACKET_LOSS, Fault.SETUP_FAILURE), List.of());
+        return hostile()
+                .with(EnumSet.range(Fault.PARTITION, Fault.SETUP_FAILURE).toArray(Fault[]::new));
     }
 
     /** Returns the given kinds, at random. */

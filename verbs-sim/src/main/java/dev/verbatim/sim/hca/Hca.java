@@ -6,22 +6,26 @@ import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fabric.Terminal;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.KeyTable;
-import dev.verbatim.sim.memory.NumberTable;
+import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.PostedWrites;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.transport.SimQueuePair;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.DeviceInfo;
+import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.DeviceDriver;
 import dev.verbatim.verbs.provider.DeviceEvent;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One device of a machine. Programs may open it several times, and then share its numbers and limits. */
 public final class Hca implements Terminal {
-    private static final int FIRST_QUEUE_PAIR = 2;
 
     public final String name;
     public final List<Port> ports;
@@ -30,19 +34,27 @@ public final class Hca implements Terminal {
     final Fabric fabric;
     final DeviceProfile profile;
     final KeyTable keys;
-    final NumberTable<SimQueuePair> queuePairs = new NumberTable<>(FIRST_QUEUE_PAIR);
+    final QueueSizes sizes;
+    final PostedWrites writes;
+    final QueuePairNumbers numbers;
+    final Set<SimQueuePair> queuePairs = new LinkedHashSet<>();
     final List<SimDevice> openers = new ArrayList<>();
 
     int completionQueues;
+    int queuePairsCreated;
+    int lastFreedNumber;
 
     private final int numaNode;
     private boolean dead;
 
-    public Hca(HostMemory host, Fabric fabric, List<Port> ports, int numaNode, DeviceProfile profile) {
+    public Hca(HostMemory host, Fabric fabric, QueuePairNumbers numbers, List<Port> ports, int numaNode) {
         this.name = ports.getFirst().name.device();
         this.host = host;
         this.fabric = fabric;
-        this.profile = profile;
+        this.profile = ports.getFirst().profile;
+        this.sizes = new QueueSizes(name, profile);
+        this.numbers = numbers;
+        this.writes = new PostedWrites(host.scheduler().timeline);
         this.numaNode = numaNode;
         this.keys = new KeyTable(host, profile.limits().regions());
         this.ports = ports;
@@ -51,12 +63,12 @@ public final class Hca implements Terminal {
 
     @Override
     public @Nullable SimQueuePair queuePair(int number) {
-        return queuePairs.get(number);
+        return numbers.find(this, number);
     }
 
     /** Returns false if there is no such queue pair. */
     public boolean breakQueuePair(int number) {
-        SimQueuePair queuePair = queuePairs.get(number);
+        SimQueuePair queuePair = numbers.find(this, number);
         if (queuePair != null) {
             queuePair.breakDown("an injected fault broke it");
         }
@@ -70,6 +82,12 @@ public final class Hca implements Terminal {
         }
     }
 
+    void ensureAnswers() {
+        if (isMute()) {
+            ensureAlive();
+        }
+    }
+
     void ensureAlive() {
         if (dead) {
             throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, name + " has failed; close all that uses it");
@@ -78,10 +96,25 @@ public final class Hca implements Terminal {
 
     @Override
     public void receive(Packet packet, int port) {
-        SimQueuePair queuePair = queuePairs.get(packet.destinationNumber);
+        SimQueuePair queuePair = numbers.find(this, packet.destinationNumber);
         if (queuePair != null && !dead) {
             queuePair.onPacket(packet, port);
         }
+    }
+
+    @Override
+    public void landWrites() {
+        writes.land();
+    }
+
+    /** Returns whether the device has failed in the way that leaves it unable to answer anything. */
+    boolean isMute() {
+        return dead && profile.has(Quirk.DIES_WITHOUT_FLUSHING);
+    }
+
+    /** Opens a queue's entry, which holds its memory against the pin limit if the device pins that. */
+    Ledger.Entry openQueue(String what, long bytes) {
+        return host.ledger().open(what, profile.has(Quirk.PINS_QUEUES) ? bytes : 0);
     }
 
     public DeviceDriver open() {
@@ -99,18 +132,28 @@ public final class Hca implements Terminal {
         }
     }
 
+    public void changeAddresses(int number) {
+        info().port(number);
+        Port port = ports.get(number - 1);
+        fabric.readdress(port);
+        AsyncEvent.Kind kind =
+                port.linkLayer == LinkLayer.ETHERNET ? AsyncEvent.Kind.GID_CHANGE : AsyncEvent.Kind.LID_CHANGE;
+        openers.forEach(opener -> opener.events.offer(new DeviceEvent(kind, null, number, "")));
+    }
+
     /** Stops all queue pairs for good. */
     public void stop(String why) {
         dead = true;
-        queuePairs.values().forEach(queuePair -> queuePair.fail(why));
+        writes.land();
+        queuePairs.forEach(queuePair -> queuePair.failWithDevice(why));
     }
 
     DeviceInfo info() {
         return new DeviceInfo(
                 name,
                 ports.getFirst().guid,
-                0,
-                0,
+                profile.vendorId(),
+                profile.vendorPartId(),
                 "simulated, profile " + profile.name(),
                 OptionalInt.of(numaNode),
                 profile.capabilities(),

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** One opening of a device, with its own queue of asynchronous events. */
 final class SimDevice implements DeviceDriver, Mailbox.Owner {
     private static final int MAX_EVENTS = 1 << 16;
+    private static final int COMPLETION_VECTORS = 4;
 
     final Hca hca;
     final Mailbox<DeviceEvent> events;
@@ -39,12 +40,18 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
 
     @Override
     public DeviceInfo query() {
-        return scheduler.call(hca::info);
+        return scheduler.call(() -> {
+            hca.ensureAnswers();
+            return hca.info();
+        });
     }
 
     @Override
     public PortInfo queryPort(int number) {
-        return scheduler.call(hca.ports.get(number - 1)::info);
+        return scheduler.call(() -> {
+            hca.ensureAnswers();
+            return hca.ports.get(number - 1).info();
+        });
     }
 
     @Override
@@ -64,11 +71,25 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
                     "completion queues",
                     hca.completionQueues,
                     hca.profile.limits().completionQueues());
-            CompletionQueueDriver queue =
-                    new SimCompletionQueue(hca.host, depth, (SimChannel) channel, events, () -> hca.completionQueues--);
+            int granted = hca.sizes.ringDepth(depth);
+            Ledger.Entry opened = hca.openQueue("completion queue", hca.sizes.completionQueueBytes(granted));
+            CompletionQueueDriver queue = new SimCompletionQueue(
+                    hca.host,
+                    hca.profile,
+                    hca.writes,
+                    granted,
+                    (SimChannel) channel,
+                    events,
+                    opened,
+                    () -> hca.completionQueues--);
             hca.completionQueues++;
             return queue;
         });
+    }
+
+    @Override
+    public int completionVectors() {
+        return COMPLETION_VECTORS;
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.verbatim.sim.hca;
 import dev.verbatim.sim.fabric.Route;
 import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.queue.ReceivePool;
 import dev.verbatim.sim.queue.Receiver;
 import dev.verbatim.sim.queue.SendQueue;
@@ -13,6 +14,7 @@ import dev.verbatim.sim.transport.SimQueuePair;
 import dev.verbatim.sim.transport.Surroundings;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.AddressVector;
+import dev.verbatim.verbs.Ordering;
 import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.Transport;
 import dev.verbatim.verbs.VerbsException;
@@ -40,51 +42,73 @@ final class SimDomain implements DomainDriver {
         this.hca = device.hca;
         this.scheduler = hca.host.scheduler();
         this.ledger = hca.host.ledger();
-        this.protection = new Protection(hca.keys);
+        this.protection = new Protection(hca.keys, hca.profile, hca.writes);
         this.surroundings = new Surroundings(
-                scheduler, hca.fabric, hca.ports, hca.profile.placement(), protection, device.events, hca::ensureAlive);
+                scheduler,
+                hca.fabric,
+                hca.ports,
+                hca.profile,
+                protection,
+                device.events,
+                hca::ensureAlive,
+                hca::ensureAnswers);
         this.entry = ledger.open("protection domain");
     }
 
     @Override
     public RegionDriver register(MemorySegment memory, Set<Access> rights) {
+        return register(memory, rights, Ordering.STRICT);
+    }
+
+    @Override
+    public RegionDriver registerRelaxed(MemorySegment memory, Set<Access> rights) {
+        return register(memory, rights, Ordering.RELAXED);
+    }
+
+    private RegionDriver register(MemorySegment memory, Set<Access> rights, Ordering ordering) {
+        if (hca.profile.has(Quirk.REFUSES_FILE_MAPPINGS)) {
+            FileMappings.check(memory, rights);
+        }
         return scheduler.call(() -> {
             hca.ensureAlive();
-            return protection.register(memory, rights);
+            return protection.register(memory, rights, ordering);
         });
     }
 
     @Override
     public QueuePairDriver createQueuePair(
             Transport transport,
-            QueuePairCapacity capacity,
+            QueuePairCapacity asked,
             CompletionQueueDriver sendCompletions,
             CompletionQueueDriver receiveCompletions,
             @Nullable SharedQueueDriver sharedQueue) {
-        if (capacity.inlineBytes() > hca.profile.maxInlineBytes()) {
-            throw new VerbsException(
-                    VerbsException.Reason.INVALID,
-                    hca.name + " takes at most " + hca.profile.maxInlineBytes() + " inline bytes, not "
-                            + capacity.inlineBytes() + "; lower QueuePairSpec.inlineBytes");
+        if (transport == Transport.UC && hca.profile.has(Quirk.NO_UNRELIABLE_CONNECTIONS)) {
+            throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, hca.name + " has no UC; use RC or UD");
         }
+        QueueSizes.Granted granted = hca.sizes.queuePair(transport, asked);
+        QueuePairCapacity capacity = granted.capacity();
         ReceivePool pool = sharedQueue instanceof SimSharedQueue shared
                 ? shared.pool
                 : new ReceivePool(protection, capacity.receiveDepth(), () -> {});
         return scheduler.call(() -> {
             hca.ensureRoom(
                     "queue pairs", hca.queuePairs.size(), hca.profile.limits().queuePairs());
-            Ledger.Entry opened = ledger.open("queue pair");
-            SimQueuePair queuePair = hca.queuePairs.add(number -> new SimQueuePair(
-                    surroundings,
-                    transport,
-                    number,
-                    capacity,
-                    new SendQueue((SimCompletionQueue) sendCompletions, number, capacity),
-                    new Receiver(pool, sharedQueue == null, (SimCompletionQueue) receiveCompletions, number),
-                    () -> {
-                        hca.queuePairs.remove(number);
-                        opened.close();
-                    }));
+            Ledger.Entry opened = hca.openQueue("queue pair", granted.bytes());
+            SimQueuePair queuePair = hca.numbers.add(
+                    hca,
+                    number -> new SimQueuePair(
+                            surroundings,
+                            transport,
+                            number,
+                            capacity,
+                            new SendQueue((SimCompletionQueue) sendCompletions, number, capacity),
+                            new Receiver(pool, sharedQueue == null, (SimCompletionQueue) receiveCompletions, number),
+                            () -> {
+                                hca.queuePairs.remove(hca.queuePair(number));
+                                hca.numbers.remove(hca, number);
+                                opened.close();
+                            }));
+            hca.queuePairs.add(queuePair);
             queuePair.describeIn(opened);
             return queuePair;
         });
@@ -92,12 +116,22 @@ final class SimDomain implements DomainDriver {
 
     @Override
     public SharedQueueDriver createSharedQueue(int depth, int scatterEntries) {
-        return scheduler.call(() -> new SimSharedQueue(surroundings, depth));
+        int granted = hca.sizes.ringDepth(depth);
+        return scheduler.call(() -> {
+            hca.ensureAnswers();
+            return new SimSharedQueue(
+                    surroundings,
+                    granted,
+                    hca.openQueue("shared receive queue", hca.sizes.sharedQueueBytes(granted, scatterEntries)));
+        });
     }
 
     @Override
     public WindowDriver createWindow() {
-        return scheduler.call(protection::createWindow);
+        return scheduler.call(() -> {
+            hca.ensureAnswers();
+            return protection.createWindow();
+        });
     }
 
     @Override

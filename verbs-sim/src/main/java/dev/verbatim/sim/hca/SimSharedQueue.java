@@ -14,13 +14,15 @@ import dev.verbatim.verbs.provider.WorkRequest;
 final class SimSharedQueue implements SharedQueueDriver {
     final ReceivePool pool;
 
+    private final Surroundings device;
     private final Scheduler scheduler;
     private final Ledger.Entry entry;
     private final int depth;
 
-    SimSharedQueue(Surroundings device, int depth) {
+    SimSharedQueue(Surroundings device, int depth, Ledger.Entry entry) {
+        this.device = device;
         this.scheduler = device.scheduler();
-        this.entry = device.host().ledger().open("shared receive queue");
+        this.entry = entry;
         this.depth = depth;
         this.pool = new ReceivePool(
                 device.protection(),
@@ -45,7 +47,10 @@ final class SimSharedQueue implements SharedQueueDriver {
 
     @Override
     public void armLimit(int limit) {
-        scheduler.run(() -> pool.armLimit(limit));
+        scheduler.run(() -> {
+            device.ensureAnswers().run();
+            pool.armLimit(limit);
+        });
     }
 
     @Override

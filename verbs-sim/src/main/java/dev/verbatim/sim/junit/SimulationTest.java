@@ -72,7 +72,7 @@ public @interface SimulationTest {
     /** Whether to fail, rather than warn, if a seed that passed takes another course when run again. */
     boolean requireDeterminism() default false;
 
-    /** The built-in device profiles that the seeds take in turn; all by default. */
+    /** The device profiles that the seeds take in turn, by name or as {@code adapters} or {@code all}; by default the built-in four. */
     String[] profiles() default {};
 
     /** The hazards that the test commits on purpose. */

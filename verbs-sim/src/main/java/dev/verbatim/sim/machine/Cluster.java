@@ -4,11 +4,14 @@ import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Node;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.sim.hca.Hca;
+import dev.verbatim.sim.hca.QueuePairNumbers;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.DevicePort;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +33,7 @@ public final class Cluster {
     final Scheduler scheduler;
     public final Fabric fabric;
     public final Saboteur saboteur;
+    final QueuePairNumbers queuePairNumbers;
 
     private final Map<String, Machine> machines = new LinkedHashMap<>();
     private final List<Machine> everBooted = new ArrayList<>();
@@ -37,11 +41,23 @@ public final class Cluster {
     public Cluster(Scheduler scheduler, double packetLoss) {
         this.scheduler = scheduler;
         this.fabric = new Fabric(scheduler, packetLoss);
+        this.queuePairNumbers = new QueuePairNumbers(scheduler.random.split(), machines::size);
         this.saboteur = new Saboteur(scheduler, this);
         fabric.sabotageWith(saboteur::beforeArrival);
     }
 
     public Machine add(String name, DeviceProfile profile, int devices) {
+        checkDevices(devices);
+        return add(name, Collections.nCopies(devices, profile));
+    }
+
+    private static void checkDevices(int devices) {
+        if (devices < 1 || devices > MAX_DEVICES) {
+            throw new IllegalArgumentException("a host has from 1 to " + MAX_DEVICES + " devices, not " + devices);
+        }
+    }
+
+    public Machine add(String name, List<DeviceProfile> devices) {
         if (!HOST_NAME.matcher(name).matches()) {
             throw new IllegalArgumentException(
                     "'" + name + "' cannot name a host: it is blank, has a colon or a bracket,"
@@ -50,14 +66,12 @@ public final class Cluster {
         if (find(name).isPresent()) {
             throw new IllegalArgumentException("there is a host named '" + name + "' already");
         }
-        if (devices < 1 || devices > MAX_DEVICES) {
-            throw new IllegalArgumentException("a host has from 1 to " + MAX_DEVICES + " devices, not " + devices);
-        }
-        Node node = new Node(name);
-        List<List<Port>> ports = IntStream.range(0, devices)
-                .mapToObj(device -> attach(node, "sim" + device, profile))
+        checkDevices(devices.size());
+        Node node = new Node(name, machines.size());
+        List<List<Port>> ports = IntStream.range(0, devices.size())
+                .mapToObj(device -> attach(node, "sim" + device, devices.get(device)))
                 .toList();
-        return boot(new Machine(this, node, profile, ports));
+        return boot(new Machine(this, node, ports));
     }
 
     private List<Port> attach(Node node, String device, DeviceProfile profile) {
@@ -95,6 +109,11 @@ public final class Cluster {
 
     public Machine get(String name) {
         return find(name).orElseThrow(() -> new IllegalArgumentException("no host is named '" + name + "'"));
+    }
+
+    /** Brings into memory all that the devices have received. */
+    public void landWrites() {
+        machines.values().forEach(machine -> machine.hcas.forEach(Hca::landWrites));
     }
 
     public void freeMemory() {

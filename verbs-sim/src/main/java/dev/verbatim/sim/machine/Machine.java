@@ -5,7 +5,6 @@ import dev.verbatim.sim.fabric.Node;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.hca.Hca;
 import dev.verbatim.sim.memory.HostMemory;
-import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.HostOptions;
@@ -35,18 +34,18 @@ public final class Machine implements HostRuntime, Inspector.Source {
     final ConnectionManager connections;
 
     private final Cluster cluster;
-    private final DeviceProfile profile;
+
     private final RandomGenerator random;
 
-    Machine(Cluster cluster, Node node, DeviceProfile profile, List<List<Port>> portsByDevice) {
-        this.profile = profile;
+    Machine(Cluster cluster, Node node, List<List<Port>> portsByDevice) {
         this.cluster = cluster;
         this.scheduler = cluster.scheduler;
         this.node = node;
-        this.memory = HostMemory.create(node.name, scheduler, profile.pinLimitBytes());
+        this.memory =
+                HostMemory.create(node.name, scheduler, portsByDevice.getFirst().getFirst().profile);
         this.hcas = IntStream.range(0, portsByDevice.size())
-                .mapToObj(
-                        index -> new Hca(memory, cluster.fabric, portsByDevice.get(index), index % NUMA_NODES, profile))
+                .mapToObj(index -> new Hca(
+                        memory, cluster.fabric, cluster.queuePairNumbers, portsByDevice.get(index), index % NUMA_NODES))
                 .toList();
         List<Port> ports = hcas.stream().flatMap(hca -> hca.ports.stream()).toList();
         this.connections =
@@ -76,8 +75,7 @@ public final class Machine implements HostRuntime, Inspector.Source {
 
     /** Returns the same computer after a boot: the same ports, and nothing else. */
     Machine rebooted() {
-        return new Machine(
-                cluster, node, profile, hcas.stream().map(hca -> hca.ports).toList());
+        return new Machine(cluster, node, hcas.stream().map(hca -> hca.ports).toList());
     }
 
     @Override
@@ -134,9 +132,16 @@ public final class Machine implements HostRuntime, Inspector.Source {
             return InetAddress.ofLiteral("127.0.0.1");
         }
         return cluster.find(name)
-                .map(machine -> machine.hcas.getFirst().ports.getFirst().address)
+                .map(Machine::address)
                 .orElseThrow(() -> new VerbsException(
                         VerbsException.Reason.NOT_FOUND, "no simulated host is named '" + name + "'"));
+    }
+
+    private InetAddress address() {
+        return hcas.stream()
+                .flatMap(hca -> hca.ports.getFirst().ipAddresses().stream())
+                .findFirst()
+                .orElseGet(hcas.getFirst().ports.getFirst()::firstAddress);
     }
 
     @Override

@@ -36,6 +36,9 @@ public record Saboteur(Scheduler scheduler, Cluster cluster) {
                     () -> hca.setPortActive(number, false),
                     () -> cluster.get(host).hca(hca.name).setPortActive(number, true));
         }
+        if (scheduler.faults.strike(Fault.ADDRESS_CHANGE, host) > 0) {
+            hca.changeAddresses(number);
+        }
         if (scheduler.faults.strike(Fault.QUEUE_PAIR_ERROR, host) > 0) {
             hca.breakQueuePair(packet.destinationNumber);
         }

@@ -27,6 +27,11 @@ record SimHost(Machine machine) implements HostDriver {
     }
 
     @Override
+    public int pageBytes() {
+        return machine.memory.ledger().pageBytes;
+    }
+
+    @Override
     public List<String> deviceNames() {
         return machine.hcas.stream().map(hca -> hca.name).toList();
     }

@@ -79,7 +79,7 @@ public final class AddressSpace {
 
     private Span add(MemorySegment memory, long pageOffset) {
         Span span = new Span(memory, nextAddress + pageOffset);
-        nextAddress += Ledger.pagesBytes(pageOffset, memory.byteSize()) + Ledger.PAGE_BYTES;
+        nextAddress += ledger.pagesBytes(pageOffset, memory.byteSize()) + ledger.pageBytes;
         spansByRealAddress.put(memory.address(), span);
         return span;
     }
@@ -96,7 +96,7 @@ public final class AddressSpace {
             MemorySegment memory = real.allocate(byteSize, byteAlignment);
             if (byteSize > 0) {
                 // Aligned as much as was asked and no more, like malloc on a bad day.
-                long pageOffset = Math.max(byteAlignment, 2 * Long.BYTES) % Ledger.PAGE_BYTES;
+                long pageOffset = Math.max(byteAlignment, 2 * Long.BYTES) % ledger.pageBytes;
                 scheduler.run(() -> {
                     allocations.add(add(memory, pageOffset));
                     ledger.allocated(byteSize);

@@ -1,13 +1,14 @@
 package dev.verbatim.sim.memory;
 
+import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Activity;
 import dev.verbatim.sim.schedule.Scheduler;
 
 /** What the devices of one host share. */
 public record HostMemory(
         String name, Scheduler scheduler, Activity activity, Ledger ledger, AddressSpace addresses, Loans loans) {
-    public static HostMemory create(String name, Scheduler scheduler, long pinLimitBytes) {
-        Ledger ledger = new Ledger(scheduler, name, pinLimitBytes);
+    public static HostMemory create(String name, Scheduler scheduler, DeviceProfile profile) {
+        Ledger ledger = new Ledger(scheduler, name, profile.pinLimitBytes(), profile.pageBytes());
         return new HostMemory(
                 name,
                 scheduler,

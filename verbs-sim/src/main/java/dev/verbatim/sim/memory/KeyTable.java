@@ -12,7 +12,7 @@ public final class KeyTable {
     public KeyTable(HostMemory host, int capacity) {
         this.host = host;
         this.capacity = capacity;
-        this.grants = new NumberTable<>(host.scheduler().random.nextInt(1 << 8, 1 << 23));
+        this.grants = new NumberTable<>(host.scheduler().random.nextInt(1 << 8, 1 << 24));
     }
 
     void ensureRoom() {

@@ -15,7 +15,6 @@ import java.util.stream.Stream;
 
 /** Counts what a host holds: pinned pages against its limit, allocated bytes, and open objects. */
 public final class Ledger {
-    public static final int PAGE_BYTES = 4096;
 
     private static final int PAST_ITEMS_KEPT = 4;
 
@@ -25,6 +24,7 @@ public final class Ledger {
         private final CallSite site = scheduler.journal.callSite();
         private Supplier<String> remark = () -> "";
         private Supplier<String> aside = () -> "";
+        private long queueBytes;
         private boolean mayLeak;
 
         private Entry(String what) {
@@ -58,7 +58,11 @@ public final class Ledger {
         }
 
         public void close() {
-            scheduler.run(() -> closedSinceMark |= open.remove(this));
+            scheduler.run(() -> {
+                closedSinceMark |= open.remove(this);
+                unpin(queueBytes);
+                queueBytes = 0;
+            });
         }
 
         @Override
@@ -70,6 +74,7 @@ public final class Ledger {
     /** An exception that may have cut some cleaning up short. */
     public record Suspect(String thrower, Throwable thrown) {}
 
+    public final int pageBytes;
     private final Scheduler scheduler;
     private final String host;
     private final long pinLimitBytes;
@@ -84,28 +89,34 @@ public final class Ledger {
     private boolean failedProcess;
     private boolean closedSinceMark;
 
-    Ledger(Scheduler scheduler, String host, long pinLimitBytes) {
+    Ledger(Scheduler scheduler, String host, long pinLimitBytes, int pageBytes) {
+        this.pageBytes = pageBytes;
         this.scheduler = scheduler;
         this.host = host;
         this.pinLimitBytes = pinLimitBytes;
     }
 
     /** Returns the size of the whole pages that a range touches. */
-    static long pagesBytes(long address, long length) {
-        return Math.ceilDiv((address & (PAGE_BYTES - 1)) + length, PAGE_BYTES) * PAGE_BYTES;
+    long pagesBytes(long address, long length) {
+        return Math.ceilDiv((address & (pageBytes - 1)) + length, pageBytes) * pageBytes;
     }
 
-    void pin(long bytes) {
+    void pinRegion(long bytes) {
+        pin(bytes, VerbsException.Reason.PIN_LIMIT, "");
+        registrations++;
+    }
+
+    private void pin(long bytes, VerbsException.Reason refusal, String purpose) {
         if (bytes > pinLimitBytes - pinnedBytes) {
             throw new VerbsException(
-                    VerbsException.Reason.PIN_LIMIT,
-                    "cannot pin " + bytes / 1024 + " KiB beside the " + pinnedBytes / 1024 + " KiB pinned already: the"
+                    refusal,
+                    "cannot pin " + bytes / 1024 + " KiB" + purpose + " beside the " + pinnedBytes / 1024
+                            + " KiB pinned already: the"
                             + " simulated RLIMIT_MEMLOCK is " + pinLimitBytes / 1024 + " KiB; raise it with"
                             + " DeviceProfile.pinLimitBytes, and on a real host with ulimit -l");
         }
         pinnedBytes += bytes;
         peakPinnedBytes = Math.max(peakPinnedBytes, pinnedBytes);
-        registrations++;
     }
 
     void unpin(long bytes) {
@@ -150,6 +161,16 @@ public final class Ledger {
     public Entry open(String what) {
         setUp("the " + what);
         return openWithoutFail(what);
+    }
+
+    /** Opens a queue whose memory is pinned. As on Linux, a refusal does not look like one of a region. */
+    public Entry open(String what, long queueBytes) {
+        setUp("the " + what);
+        long bytes = pagesBytes(0, queueBytes);
+        pin(bytes, VerbsException.Reason.OUT_OF_RESOURCES, " for a " + what);
+        Entry entry = openWithoutFail(what);
+        entry.queueBytes = bytes;
+        return entry;
     }
 
     public Entry openWithoutFail(String what) {

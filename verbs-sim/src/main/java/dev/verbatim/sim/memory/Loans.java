@@ -26,7 +26,7 @@ public final class Loans {
     /** Memory that the program has given back to a library, or else only the regions that were registered with it. */
     public record Release(MemorySegment memory, boolean regionsOnly, Supplier<String> name, Object history) {}
 
-    final byte[] scratch = new byte[Ledger.PAGE_BYTES];
+    final byte[] scratch = new byte[4096];
     final CRC32C sum = new CRC32C();
     final String host;
 

@@ -2,8 +2,11 @@ package dev.verbatim.sim.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.Ordering;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.RegionDriver;
 import dev.verbatim.verbs.provider.SendRequest;
@@ -23,27 +26,31 @@ public final class Protection {
     static final int TAG_BITS = 8;
 
     public final HostMemory host;
+    public final DeviceProfile profile;
+    public final PostedWrites writes;
 
     private final KeyTable keys;
     private final Set<SimWindow> windows = new LinkedHashSet<>();
     private String refusal = "";
 
-    public Protection(KeyTable keys) {
+    public Protection(KeyTable keys, DeviceProfile profile, PostedWrites writes) {
+        this.profile = profile;
+        this.writes = writes;
         this.keys = keys;
         this.host = keys.host;
     }
 
-    public RegionDriver register(MemorySegment memory, Set<Access> rights) {
+    public RegionDriver register(MemorySegment memory, Set<Access> rights, Ordering ordering) {
         host.ledger().setUp("a memory region");
         keys.ensureRoom();
         AddressSpace.Span span = host.addresses().acquire(memory);
         try {
-            host.ledger().pin(Ledger.pagesBytes(span.addressOf(memory), memory.byteSize()));
+            host.ledger().pinRegion(host.ledger().pagesBytes(span.addressOf(memory), memory.byteSize()));
         } catch (VerbsException e) {
             host.addresses().release(span);
             throw e;
         }
-        return keys.grants.add(index -> new SimRegion(this, index, newTag(), memory, span, rights));
+        return keys.grants.add(index -> new SimRegion(this, index, newTag(), memory, span, rights, ordering));
     }
 
     public WindowDriver createWindow() {
@@ -94,6 +101,12 @@ public final class Protection {
         SimRegion region = window.region;
         if (region == null || window.queuePairNumber != queuePairNumber) {
             return refuse("rkey", key, "names a window that is invalidated, or bound to another queue pair");
+        }
+        if (region.closed) {
+            return refuse("rkey", key, "names a window whose region has been closed");
+        }
+        if (right == Access.REMOTE_ATOMIC && profile.has(Quirk.NO_ATOMICS_THROUGH_WINDOWS)) {
+            return refuse("rkey", key, "names a window, through which this device runs no atomics");
         }
         return check("rkey", key, window, region, address, length, right);
     }

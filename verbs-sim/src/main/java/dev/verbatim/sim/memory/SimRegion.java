@@ -1,7 +1,9 @@
 package dev.verbatim.sim.memory;
 
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Hazard;
+import dev.verbatim.verbs.Ordering;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.RegionDriver;
 import java.lang.foreign.MemorySegment;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A registered range. */
 public final class SimRegion extends Grant implements RegionDriver {
+    public final boolean relaxed;
     final int localKey;
     final MemorySegment memory;
 
@@ -28,10 +31,18 @@ public final class SimRegion extends Grant implements RegionDriver {
     private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
     private RangeIndex.@Nullable Range<SimRegion> waiver;
 
-    SimRegion(Protection domain, int index, int tag, MemorySegment memory, AddressSpace.Span span, Set<Access> rights) {
+    SimRegion(
+            Protection domain,
+            int index,
+            int tag,
+            MemorySegment memory,
+            AddressSpace.Span span,
+            Set<Access> rights,
+            Ordering ordering) {
         super(domain, index, tag, "memory region of " + memory.byteSize() + " bytes");
         this.host = domain.host;
         this.span = span;
+        this.relaxed = ordering == Ordering.RELAXED;
         this.memory = memory;
         this.dma = new Dma(host.scheduler(), memory);
         this.address = span.addressOf(memory);
@@ -54,7 +65,18 @@ public final class SimRegion extends Grant implements RegionDriver {
         MemorySegment.copy(memory, ValueLayout.JAVA_BYTE, offset, bytes, 0, count);
     }
 
+    /** Writes behind all that the device has yet to bring into memory. */
     public void write(long to, byte[] bytes, int position, int count) {
+        domain.writes.land();
+        store(to, bytes, position, count);
+    }
+
+    /** Writes as the polling thread does, and so with no regard to the device. */
+    public void writeAsProgram(long to, byte[] bytes, int count) {
+        dma.copy(true, to - address, bytes, 0, count);
+    }
+
+    void store(long to, byte[] bytes, int position, int count) {
         host.loans().beforeDeviceWrite(memory.address() + to - address, count);
         dma.copy(true, to - address, bytes, position, count);
         host.activity().arrived();
@@ -83,7 +105,7 @@ public final class SimRegion extends Grant implements RegionDriver {
         return host.scheduler().alarm.checks(hazard) && !waived.contains(hazard);
     }
 
-    void raise(Hazard hazard, String description) {
+    public void raise(Hazard hazard, String description) {
         if (checks(hazard)) {
             host.ledger().raise(hazard, description);
         }
@@ -120,10 +142,11 @@ public final class SimRegion extends Grant implements RegionDriver {
     @Override
     public void close() {
         host.scheduler().run(() -> {
-            if (boundWindows > 0) {
+            if (boundWindows > 0 && !domain.profile.has(Quirk.UNCHECKED_BINDS)) {
                 throw new VerbsException(
                         VerbsException.Reason.BUSY, "a window is bound to the region; invalidate or close it first");
             }
+            domain.writes.land();
             for (Loan loan : List.copyOf(loans)) {
                 raise(
                         Hazard.MEMORY_RELEASED,
@@ -136,7 +159,7 @@ public final class SimRegion extends Grant implements RegionDriver {
                 host.loans().waivers.remove(waiver);
             }
             domain.revoke(this);
-            host.ledger().unpin(Ledger.pagesBytes(address, length));
+            host.ledger().unpin(host.ledger().pagesBytes(address, length));
             host.addresses().release(span);
         });
     }

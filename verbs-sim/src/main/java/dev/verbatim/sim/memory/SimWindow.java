@@ -2,6 +2,7 @@ package dev.verbatim.sim.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WindowDriver;
@@ -34,10 +35,12 @@ final class SimWindow extends Grant implements WindowDriver {
         if (region != null) {
             return "the window is still bound; invalidate its key first";
         }
-        if (!target.allows(Access.BIND_WINDOW)) {
+        boolean checked = !domain.profile.has(Quirk.UNCHECKED_BINDS);
+        if (checked && !target.allows(Access.BIND_WINDOW)) {
             return "the region was not registered with BIND_WINDOW";
         }
-        if ((wanted.contains(Access.REMOTE_WRITE) || wanted.contains(Access.REMOTE_ATOMIC))
+        if (checked
+                && (wanted.contains(Access.REMOTE_WRITE) || wanted.contains(Access.REMOTE_ATOMIC))
                 && !target.allows(Access.LOCAL_WRITE)) {
             return "a writable window needs a region with LOCAL_WRITE";
         }
@@ -53,6 +56,7 @@ final class SimWindow extends Grant implements WindowDriver {
 
     void unbind() {
         if (region != null) {
+            domain.writes.land();
             region.boundWindows--;
             region = null;
         }

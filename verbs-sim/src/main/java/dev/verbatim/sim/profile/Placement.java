@@ -6,6 +6,6 @@ public enum Placement {
     IN_ORDER,
     /** Ascending, but the device does not say so, like most real ones. */
     UNDECLARED,
-    /** Some bytes land after later ones, though always before the request completes. */
+    /** Some bytes land after later ones, of the same WRITE or of later WRITEs to other addresses. */
     OUT_OF_ORDER
 }

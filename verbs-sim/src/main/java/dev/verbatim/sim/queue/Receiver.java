@@ -1,5 +1,7 @@
 package dev.verbatim.sim.queue;
 
+import dev.verbatim.sim.memory.SimRegion;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.provider.CompletionEntry;
@@ -13,6 +15,7 @@ public final class Receiver {
     private final SimCompletionQueue completions;
     private final int queuePairNumber;
     private final PostedReceive claimed = new PostedReceive();
+    private final SmallMessage small = new SmallMessage();
     private boolean hasClaim;
 
     public Receiver(ReceivePool pool, boolean ownsPool, SimCompletionQueue completions, int queuePairNumber) {
@@ -56,18 +59,37 @@ public final class Receiver {
         return pool.protection.transfer(claimed, offset, bytes, count, true);
     }
 
+    /** Fills the receive with a whole SEND of RC or UC, as {@link #fill} does. */
+    public boolean fillWhole(byte[] bytes, int count) {
+        boolean atPoll = pool.protection.profile.has(Quirk.FILLS_SMALL_RECEIVES_AT_POLL);
+        boolean fits = count > 0 && count <= SmallMessage.MAX_BYTES && claimed.length(0) >= count;
+        SimRegion region =
+                fits && (atPoll || pool.protection.host.scheduler().alarm.isOn())
+                        ? pool.protection.checkBuffer(claimed, 0, true)
+                        : null;
+        if (region != null) {
+            small.set(region, claimed.address(0), bytes, atPoll ? count : 0);
+        }
+        return fill(0, bytes, region != null && atPoll ? 0 : count);
+    }
+
     public String refusal() {
         return "receive " + claimed.id + ": " + pool.protection.refusal();
     }
 
     public CompletionEntry complete(Opcode opcode, long byteCount, boolean solicited) {
         CompletionEntry entry = report(CompletionStatus.SUCCESS, solicited);
+        if (small.isSet()) {
+            completions.attach(small);
+        }
+        small.forget();
         entry.opcode = opcode;
         entry.byteCount = byteCount;
         return entry;
     }
 
     public void fail(CompletionStatus status, String explanation) {
+        small.forget();
         report(status, false).detail = explanation;
     }
 

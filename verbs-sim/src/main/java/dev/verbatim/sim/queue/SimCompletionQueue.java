@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.PostedWrites;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.sim.time.Event;
@@ -19,7 +22,7 @@ import dev.verbatim.verbs.provider.DeviceEvent;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** A completion queue of exactly the depth asked for, which dies of one completion too many. */
+/** A completion queue that dies of one completion too many. */
 public final class SimCompletionQueue implements CompletionQueueDriver {
     private enum Arming {
         NONE,
@@ -35,12 +38,17 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
 
         long index;
 
+        @Nullable
+        SmallMessage small;
+
         void freeSlots() {
             requireNonNull(slots).polled(index);
         }
     }
 
     private final HostMemory host;
+    private final DeviceProfile profile;
+    private final PostedWrites writes;
     private final Scheduler scheduler;
     private final int depth;
     private final @Nullable SimChannel channel;
@@ -58,17 +66,22 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
 
     public SimCompletionQueue(
             HostMemory host,
+            DeviceProfile profile,
+            PostedWrites writes,
             int depth,
             @Nullable SimChannel channel,
             Mailbox<DeviceEvent> deviceEvents,
+            Ledger.Entry ledgerEntry,
             Runnable onClose) {
+        this.profile = profile;
+        this.writes = writes;
         this.host = host;
         this.scheduler = host.scheduler();
         this.depth = depth;
         this.channel = channel;
         this.deviceEvents = deviceEvents;
         this.onClose = onClose;
-        this.ledgerEntry = host.ledger().open("completion queue");
+        this.ledgerEntry = ledgerEntry;
         ledgerEntry.remarkWith(this::describeUnpolled);
     }
 
@@ -76,6 +89,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     @SuppressWarnings("ReferenceEquality") // Queues have identity.
     CompletionEntry add(
             Slots slots, long index, int queuePairNumber, long id, CompletionStatus status, boolean solicited) {
+        writes.land();
         scheduler.digest.add(scheduler.timeline.now() ^ ((long) queuePairNumber << 40));
         if (overrun || pending.size() == depth) {
             die(queuePairNumber, id);
@@ -89,6 +103,9 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             added.entry.detail = null;
         }
         added.index = index;
+        if (added.small != null) {
+            added.small.forget();
+        }
         CompletionEntry entry = added.entry;
         entry.id = id;
         entry.queuePairNumber = queuePairNumber;
@@ -111,6 +128,15 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             }
         }
         return entry;
+    }
+
+    /** Has the completion just added carry its message. */
+    void attach(SmallMessage message) {
+        if (!overrun) {
+            Pending last = pending.get(pending.tail() - 1);
+            last.small = last.small == null ? new SmallMessage() : last.small;
+            last.small.takeOver(message);
+        }
     }
 
     private void reveal() {
@@ -181,6 +207,9 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     public int poll(CompletionEntry[] entries, int limit) {
         scheduler.enter();
         try {
+            if (overrun && profile.has(Quirk.REPORTS_OVERRUN_BY_EVENT_ONLY)) {
+                return 0;
+            }
             if (overrun) {
                 throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, overrunMessage());
             }
@@ -188,6 +217,9 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             for (int i = 0; i < count; i++) {
                 Pending oldest = pending.remove();
                 entries[i].copyFrom(oldest.entry);
+                if (oldest.small != null) {
+                    oldest.small.deliver(oldest.entry);
+                }
                 oldest.freeSlots();
             }
             return count;
@@ -200,6 +232,13 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     public void arm(boolean solicitedOnly) {
         scheduler.enter();
         arming = solicitedOnly && arming != Arming.ANY ? Arming.SOLICITED : Arming.ANY;
+        if (arming == Arming.ANY
+                && channel != null
+                && visibleEnd > pending.head()
+                && profile.has(Quirk.NOTIFIES_OF_WAITING_COMPLETIONS)) {
+            arming = Arming.NONE;
+            channel.events.offer(this);
+        }
         scheduler.exit();
     }
 

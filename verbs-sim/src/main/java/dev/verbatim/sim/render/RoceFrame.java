@@ -65,8 +65,9 @@ final class RoceFrame {
     /** Leaves the lengths and checksums at zero. */
     private static void putNetworkHeaders(ByteBuffer frame, Transmission sent) {
         Port destination = sent.destination();
-        byte[] to = destination == null ? new byte[4] : destination.address.getAddress();
-        byte[] from = sent.source().address.getAddress();
+        byte[] to =
+                destination == null ? new byte[4] : destination.firstAddress().getAddress();
+        byte[] from = sent.source().firstAddress().getAddress();
         AddressVector.GlobalRoute route = sent.packet().route().path.route();
         frame.putShort(LOCAL_MAC_PREFIX)
                 .put(to)

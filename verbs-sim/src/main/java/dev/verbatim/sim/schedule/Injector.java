@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * number, and draws on no shared generator, so a run that scripts the faults of a random one takes the same course.
  */
 public final class Injector {
+
     private static final class Dice {
         final long salt;
         final Set<Long> scripted = new HashSet<>();
@@ -45,6 +46,7 @@ public final class Injector {
     private final Journal journal;
     private final Faults faults;
     private final boolean armed;
+    private boolean hadFullTimeout;
 
     Injector(Conditions conditions, Journal journal) {
         this.journal = journal;
@@ -57,6 +59,7 @@ public final class Injector {
     void arm(long seed, @Nullable Map<Fault, Long> census) {
         dice.clear();
         struck.clear();
+        hadFullTimeout = false;
         for (Fault fault : faults.random()) {
             diceOf(seed, fault).odds = new Odds(seed, fault, faults.random().size() == 1, census);
         }
@@ -73,8 +76,16 @@ public final class Injector {
     public static int budget(Fault fault) {
         return switch (fault) {
             case PACKET_LOSS, DUPLICATION, REORDERING -> 10;
-            case DELAY, LATE_DMA, LATE_COMPLETION, TORN_PLACEMENT, THREAD_PAUSE, CLOCK_SKEW -> 100;
-            case PARTITION, PORT_FLAP, QUEUE_PAIR_ERROR, DEVICE_ERROR, HOST_CRASH, SETUP_FAILURE -> 1;
+            case DELAY,
+                    LATE_DMA,
+                    LATE_COMPLETION,
+                    TORN_PLACEMENT,
+                    THREAD_PAUSE,
+                    CLOCK_SKEW,
+                    LATE_VISIBILITY,
+                    TORN_READ,
+                    SPLIT_ATOMIC -> 100;
+            case PARTITION, PORT_FLAP, QUEUE_PAIR_ERROR, DEVICE_ERROR, HOST_CRASH, SETUP_FAILURE, ADDRESS_CHANGE -> 1;
             case HOST_PAUSE -> 3;
             case ONE_WAY_PARTITION, REPEATED_PARTITION, REPEATED_CRASH -> 5;
         };
@@ -144,9 +155,17 @@ public final class Injector {
         requireNonNull(dice.get(fault)).withheld++;
     }
 
+    /** Returns whether a fault may still cost a queue pair the whole of a long timeout, as one in each run may. */
+    public boolean allowsFullTimeout() {
+        boolean first = !hadFullTimeout;
+        hadFullTimeout = true;
+        return first;
+    }
+
     private static boolean lasts(Fault fault) {
         return switch (fault) {
-            case PACKET_LOSS, DUPLICATION, QUEUE_PAIR_ERROR, DEVICE_ERROR, SETUP_FAILURE, CLOCK_SKEW -> false;
+            case PACKET_LOSS, DUPLICATION, QUEUE_PAIR_ERROR, DEVICE_ERROR, SETUP_FAILURE, CLOCK_SKEW, ADDRESS_CHANGE ->
+                false;
             default -> true;
         };
     }

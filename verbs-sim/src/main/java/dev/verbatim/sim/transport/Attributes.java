@@ -1,6 +1,8 @@
 package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.memory.Rights;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Mtu;
 import dev.verbatim.verbs.QueuePairAttribute;
@@ -8,6 +10,9 @@ import dev.verbatim.verbs.Transition;
 
 /** What the transitions of a queue pair have set. */
 public final class Attributes {
+    private static final int FIXED_ACK_TIMEOUT_CODE = 17;
+    private static final int FIXED_RNR_DELAY_CODE = 12;
+
     int portNumber = 1;
     int queueKey;
     int mtuBytes = Mtu.BYTES_256.bytes();
@@ -18,7 +23,13 @@ public final class Attributes {
     int ackTimeoutCode;
     int retryCount;
     int rnrRetryCount;
+    private final DeviceProfile profile;
+
     private int rightBits;
+
+    Attributes(DeviceProfile profile) {
+        this.profile = profile;
+    }
 
     void apply(Transition step) {
         portNumber = step.get(QueuePairAttribute.PORT).orElse(portNumber);
@@ -32,10 +43,14 @@ public final class Attributes {
         ackTimeoutCode = step.get(QueuePairAttribute.ACK_TIMEOUT_CODE).orElse(ackTimeoutCode);
         retryCount = step.get(QueuePairAttribute.RETRY_COUNT).orElse(retryCount);
         rnrRetryCount = step.get(QueuePairAttribute.RNR_RETRY_COUNT).orElse(rnrRetryCount);
+        if (profile.has(Quirk.FIXED_TIMERS)) {
+            ackTimeoutCode = FIXED_ACK_TIMEOUT_CODE;
+            rnrDelayCode = FIXED_RNR_DELAY_CODE;
+        }
     }
 
     boolean allows(Access right) {
-        return Rights.include(rightBits, right);
+        return Rights.include(rightBits, right) || profile.has(Quirk.IGNORES_QUEUE_PAIR_RIGHTS);
     }
 
     /** Returns how many packets a message takes; even an empty one takes one. */

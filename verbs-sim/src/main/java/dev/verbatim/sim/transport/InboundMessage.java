@@ -1,38 +1,23 @@
 package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
-import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
-import dev.verbatim.sim.profile.Placement;
 import dev.verbatim.sim.queue.Receiver;
-import dev.verbatim.sim.time.Event;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.provider.CompletionEntry;
-import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the packets of one SEND or WRITE after another into memory, for RC and UC alike. */
 final class InboundMessage {
-    private static final long LATE_NANOS = 300;
-    private static final int LATE_SPREAD_NANOS = 2048;
-
-    /** Learns how a message ended, which for late bytes is after its last packet was taken. */
-    interface Listener {
-        void onMessageEnd(@Nullable Refusal refusal);
-    }
-
     private final SimQueuePair owner;
     private final Receiver receiver;
     private final Protection protection;
-    private final Listener listener;
-    private final LateBytes lateBytes = new LateBytes();
-    private final Event lateEnd = Event.of(this::end);
-
+    private final Placer placer;
     private Packet.@Nullable Kind kind;
-    private long lateNanos;
+    private long placedAtNanos;
     private long offset;
     private long address;
     private long messageBytes;
@@ -42,29 +27,24 @@ final class InboundMessage {
     private boolean invalidates;
     private int extra;
 
-    InboundMessage(SimQueuePair owner, Listener listener) {
+    InboundMessage(SimQueuePair owner) {
         this.owner = owner;
         this.receiver = owner.receiver;
         this.protection = owner.device.protection();
-        this.listener = listener;
+        this.placer = new Placer(owner, protection.writes);
     }
 
     boolean isInProgress() {
         return kind != null;
     }
 
-    /** Ends a message that waits only for its late bytes, since nothing may overtake it. */
-    void settle() {
-        if (lateEnd.isScheduled()) {
-            owner.scheduler.timeline.cancel(lateEnd);
-            end();
-        }
+    /** Returns the time before which what it has taken must not be acknowledged. */
+    long placedAtNanos() {
+        return placedAtNanos;
     }
 
     void abandon() {
         kind = null;
-        owner.scheduler.timeline.cancel(lateEnd);
-        lateBytes.drop();
     }
 
     /** Places a packet. After a last packet that is not refused, the caller calls {@link #finish()}. */
@@ -102,7 +82,10 @@ final class InboundMessage {
         if (offset + packet.payloadBytes > receiver.capacityBytes()) {
             return Refusal.tooShort(messageBytes, receiver);
         }
-        if (!receiver.fill(offset, packet.payload(), packet.payloadBytes)) {
+        boolean whole = packet.first && packet.last;
+        if (!(whole
+                ? receiver.fillWhole(packet.payload(), packet.payloadBytes)
+                : receiver.fill(offset, packet.payload(), packet.payloadBytes))) {
             return Refusal.badBuffer(receiver);
         }
         if (packet.invalidates && !protection.invalidate(packet.extra, owner.number)) {
@@ -120,54 +103,23 @@ final class InboundMessage {
         }
         SimRegion region = protection.checkRemote(remoteKey, address, messageBytes, Access.REMOTE_WRITE, owner.number);
         if (region == null) {
-            return refuseWrite(packet.hasImmediate);
+            return new Refusal(
+                    Packet.Kind.NAK_ACCESS,
+                    packet.hasImmediate ? CompletionStatus.LOC_ACCESS_ERR : null,
+                    protection.refusal());
         }
-        if (lateBytes.isHolding() || packet.payloadBytes <= Long.BYTES || !placeInParts(packet, region)) {
-            packet.writePayload(region, address + offset);
-        }
+        placedAtNanos = Math.max(placedAtNanos, placer.place(packet, region, address + offset));
         return null;
     }
 
-    private boolean placeInParts(Packet packet, SimRegion region) {
-        RandomGenerator random = owner.scheduler.random;
-        if (owner.device.placement() == Placement.OUT_OF_ORDER && (packet.last || random.nextBoolean())) {
-            lateNanos = LATE_NANOS;
-            lateBytes.placeWithGap(packet, region, address + offset, random);
-        } else if (packet.last) {
-            lateNanos = owner.packetFaults.strikeResponder(Fault.TORN_PLACEMENT);
-            if (lateNanos > 0) {
-                lateBytes.placeTorn(packet, region, address + offset, lateNanos);
-            }
-        }
-        return lateBytes.isHolding();
-    }
-
-    private Refusal refuseWrite(boolean usesReceive) {
-        return new Refusal(
-                Packet.Kind.NAK_ACCESS, usesReceive ? CompletionStatus.LOC_ACCESS_ERR : null, protection.refusal());
-    }
-
     void finish() {
-        if (lateBytes.isHolding()) {
-            owner.scheduler.timeline.schedule(lateEnd, owner.scheduler.soon(lateNanos, LATE_SPREAD_NANOS));
-        } else {
-            end();
-        }
-    }
-
-    private void end() {
         boolean send = kind == Packet.Kind.SEND;
         kind = null;
-        if (!lateBytes.place(protection, remoteKey, owner.number)) {
-            listener.onMessageEnd(refuseWrite(hasImmediate));
-            return;
-        }
         if (send || hasImmediate) {
             CompletionEntry entry = receiver.complete(send ? Opcode.RECEIVE : Opcode.RECEIVE_WRITE, offset, solicited);
             entry.hasImmediate = hasImmediate;
             entry.hasInvalidatedKey = invalidates;
             entry.immediateOrKey = extra;
         }
-        listener.onMessageEnd(null);
     }
 }

@@ -19,6 +19,8 @@ final class ReliableRequester extends Requester {
     // Keeps the retry timer fed during a long message.
     private static final int PACKETS_PER_ACK = 32;
 
+    private static final long STALL_NANOS = 5_000_000;
+
     private final RetryTimer timer;
     private long cursor;
     private long started;
@@ -77,6 +79,7 @@ final class ReliableRequester extends Requester {
     void stop() {
         super.stop();
         timer.stop();
+        owner.retryBudget.stop();
         stopped = true;
     }
 
@@ -277,8 +280,19 @@ final class ReliableRequester extends Requester {
             owner.failOldestRequest(
                     CompletionStatus.RETRY_EXC_ERR,
                     "no answer came from queue pair " + attributes.peerNumber + " at " + owner.route()
-                            + "; check that it is alive, is in RTR or RTS, and was given this one's address");
+                            + owner.whyUnanswered());
         }
+    }
+
+    /** Sends again ahead of the timeout, as adaptive retransmission does. That costs no retry. */
+    void resendEarly() {
+        goBack();
+        continueWhenLinkIsFree();
+    }
+
+    /** Returns whether the timeout has been running for longer than any answer takes. */
+    boolean isWaitingForAnswer() {
+        return !timer.isInRnrDelay() && timer.patienceUsedNanos(0) > STALL_NANOS;
     }
 
     private void goBack() {

@@ -2,10 +2,12 @@ package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Psn;
+import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.trace.RarePath;
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Capability;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -36,14 +38,14 @@ final class ReliableResponder implements Responder {
         this.owner = owner;
         this.attributes = owner.attributes;
         this.protection = owner.device.protection();
-        this.message = new InboundMessage(owner, this::onMessageEnd);
+        this.message = new InboundMessage(owner);
         this.responses = new ResponseQueue(owner);
         this.expectedPsn = firstPsn;
     }
 
     @Override
     public void onRequest(Packet packet) {
-        message.settle();
+
         if (refusing) {
             return;
         }
@@ -69,21 +71,15 @@ final class ReliableResponder implements Responder {
         Refusal refusal = message.place(packet);
         if (refusal == null) {
             expectedPsn++;
+            responses.holdUntil(message.placedAtNanos());
             if (packet.last) {
                 message.finish();
-            } else if (packet.wantsAck) {
+            }
+            if (packet.wantsAck) {
                 responses.acknowledge(Packet.Kind.ACK, expectedPsn - 1);
             }
         }
         return refusal;
-    }
-
-    private void onMessageEnd(@Nullable Refusal refusal) {
-        if (refusal == null) {
-            responses.acknowledge(Packet.Kind.ACK, expectedPsn - 1);
-        } else {
-            refuse(refusal, expectedPsn - 1);
-        }
     }
 
     private @Nullable Refusal fetch(Packet packet) {
@@ -108,6 +104,10 @@ final class ReliableResponder implements Responder {
         if (packet.messageBytes > 0 && check(packet, Access.REMOTE_READ) == null) {
             return Refusal.access(protection.refusal());
         }
+        // A READ of no bytes never reaches memory, and so pushes nothing ahead of it.
+        if (packet.messageBytes > 0) {
+            protection.writes.land();
+        }
         responses.read(expectedPsn, packet, false);
         expectedPsn += attributes.packetsFor(packet.messageBytes);
         return null;
@@ -121,15 +121,27 @@ final class ReliableResponder implements Responder {
         if (region == null) {
             return Refusal.access(protection.refusal());
         }
+        protection.writes.land();
         region.read(packet.address, word, 0, Long.BYTES);
         long old = (long) WORD.get(word, 0);
         if (packet.kind == Packet.Kind.FETCH_ADD || old == packet.operand) {
             WORD.set(word, 0, packet.kind == Packet.Kind.FETCH_ADD ? old + packet.operand : packet.swap);
-            region.write(packet.address, word, 0, Long.BYTES);
+            store(region, packet.address);
         }
         remember(old);
         responses.atomic(expectedPsn++, old, false);
         return null;
+    }
+
+    private void store(SimRegion region, long address) {
+        boolean global = protection.profile.capabilities().contains(Capability.GLOBAL_ATOMICS);
+        long lateNanos = global ? 0 : owner.packetFaults.strikeResponder(Fault.SPLIT_ATOMIC);
+        if (lateNanos == 0) {
+            region.write(address, word, 0, Long.BYTES);
+        } else {
+            protection.writes.postResult(region, address, word, lateNanos);
+            responses.holdUntil(owner.scheduler.timeline.after(lateNanos));
+        }
     }
 
     private @Nullable SimRegion check(Packet packet, Access right) {

@@ -1,15 +1,16 @@
 package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
-import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SendWork;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.sim.time.Event;
 import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.Mtu;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transport;
@@ -76,7 +77,11 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
             }
             return;
         }
-        long mostBytes = owner.transport == Transport.UD ? owner.port().mtu.bytes() : Port.MAX_MESSAGE_BYTES;
+        long mostBytes = owner.transport != Transport.UD
+                ? protection.profile.maxMessageBytes()
+                : protection.profile.has(Quirk.SENDS_DATAGRAMS_ABOVE_MTU)
+                        ? Mtu.BYTES_4096.bytes()
+                        : owner.port().mtu.bytes();
         if (request.totalBytes() > mostBytes) {
             work.fail(
                     CompletionStatus.LOC_LEN_ERR,

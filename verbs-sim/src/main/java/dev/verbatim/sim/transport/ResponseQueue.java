@@ -29,6 +29,12 @@ final class ResponseQueue extends Event {
         long remainingBytes;
         int remoteKey;
         long result;
+        long notBeforeNanos;
+
+        /** The part of its next packet that a READ has fetched early, into {@link #early}. */
+        int earlyStart;
+
+        int earlyEnd;
         boolean begun;
         boolean repeated;
 
@@ -44,7 +50,9 @@ final class ResponseQueue extends Event {
     private final Scheduler scheduler;
     private final ArrayDeque<Response> waiting = new ArrayDeque<>(0);
     private final ArrayDeque<Response> spare = new ArrayDeque<>(0);
+    private byte[] early = {};
     private int fetchesPending;
+    private long heldUntilNanos;
 
     ResponseQueue(SimQueuePair owner) {
         this.owner = owner;
@@ -55,11 +63,23 @@ final class ResponseQueue extends Event {
         return fetchesPending;
     }
 
+    /** Keeps the answers that are added from now on until just after a time, at which their bytes land. */
+    void holdUntil(long nanos) {
+        heldUntilNanos = nanos == 0 ? heldUntilNanos : Math.max(heldUntilNanos, nanos + 1);
+    }
+
+    private boolean mayAnswerAtOnce() {
+        return waiting.isEmpty() && heldUntilNanos <= scheduler.timeline.now();
+    }
+
     void acknowledge(Packet.Kind kind, long psn) {
         Response last = waiting.peekLast();
-        if (last == null) {
+        if (mayAnswerAtOnce()) {
             sendAcknowledgement(kind, psn);
-        } else if (last.kind == Packet.Kind.ACK && kind == Packet.Kind.ACK) {
+        } else if (last != null
+                && last.kind == Packet.Kind.ACK
+                && kind == Packet.Kind.ACK
+                && heldUntilNanos <= Math.max(last.notBeforeNanos, scheduler.timeline.now())) {
             last.psn = Math.max(last.psn, psn);
         } else {
             add(kind, psn, false);
@@ -67,7 +87,7 @@ final class ResponseQueue extends Event {
     }
 
     void refuse(Refusal refusal, long psn) {
-        if (waiting.isEmpty()) {
+        if (mayAnswerAtOnce()) {
             sendRefusal(refusal, psn);
         } else {
             add(refusal.nak(), psn, false).refusal = refusal;
@@ -94,15 +114,21 @@ final class ResponseQueue extends Event {
         response.kind = kind;
         response.psn = psn;
         response.begun = false;
+        response.notBeforeNanos = heldUntilNanos;
+        response.earlyEnd = 0;
         response.repeated = repeated;
         response.refusal = null;
         fetchesPending += response.holdsResource() ? 1 : 0;
         waiting.add(response);
         if (!isScheduled()) {
+            boolean fetches = kind == Packet.Kind.READ_RESPONSE || kind == Packet.Kind.ATOMIC_RESPONSE;
             scheduler.timeline.schedule(
                     this,
-                    scheduler.soon(
-                            FETCH_NANOS + owner.packetFaults.strikeResponder(Fault.LATE_DMA), FETCH_SPREAD_NANOS));
+                    fetches
+                            ? scheduler.soon(
+                                    FETCH_NANOS + owner.packetFaults.strikeResponder(Fault.LATE_DMA),
+                                    FETCH_SPREAD_NANOS)
+                            : heldUntilNanos);
         }
         return response;
     }
@@ -115,12 +141,14 @@ final class ResponseQueue extends Event {
     @Override
     protected void fire() {
         Response response = waiting.getFirst();
-        if (response.kind != Packet.Kind.READ_RESPONSE || sendReadPacket(response)) {
+        if (response.notBeforeNanos <= scheduler.timeline.now()
+                && (response.kind != Packet.Kind.READ_RESPONSE || sendReadPacket(response))) {
             recycle(waiting.removeFirst());
             finish(response);
         }
         if (!waiting.isEmpty()) {
-            scheduler.timeline.schedule(this, owner.port().busyUntilNanos());
+            scheduler.timeline.schedule(
+                    this, Math.max(owner.port().busyUntilNanos(), waiting.getFirst().notBeforeNanos));
         }
     }
 
@@ -135,9 +163,16 @@ final class ResponseQueue extends Event {
             response.refusal = Refusal.access(protection.refusal());
             return true;
         }
+        if (region != null && response.earlyEnd == 0 && fetchesPartEarly(response, region, count)) {
+            return false;
+        }
         Packet packet = owner.newPacket(Packet.Kind.READ_RESPONSE, response.psn++);
         if (region != null) {
             region.read(response.address, packet.reserve(count), 0, count);
+        }
+        if (response.earlyEnd > 0) {
+            System.arraycopy(early, 0, packet.payload(), response.earlyStart, response.earlyEnd - response.earlyStart);
+            response.earlyEnd = 0;
         }
         response.address += count;
         response.remainingBytes -= count;
@@ -146,6 +181,22 @@ final class ResponseQueue extends Event {
         response.begun = true;
         owner.send(packet);
         return response.remainingBytes == 0;
+    }
+
+    /** Is the opportunity for the cache lines of a packet to be read at two times. */
+    private boolean fetchesPartEarly(Response response, SimRegion region, int count) {
+        long nanos =
+                Placer.crossesLine(response.address, count) ? owner.packetFaults.strikeResponder(Fault.TORN_READ) : 0;
+        if (nanos == 0) {
+            return false;
+        }
+        int cut = Placer.cutAt(Placer.CACHE_LINE_BYTES, response.address, count, nanos / 2);
+        response.earlyStart = nanos % 2 == 0 ? 0 : cut;
+        response.earlyEnd = nanos % 2 == 0 ? cut : count;
+        early = early.length < count ? new byte[count] : early;
+        region.read(response.address + response.earlyStart, early, 0, response.earlyEnd - response.earlyStart);
+        response.notBeforeNanos = scheduler.timeline.after(nanos);
+        return true;
     }
 
     private void finish(Response response) {

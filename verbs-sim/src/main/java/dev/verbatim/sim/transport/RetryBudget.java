@@ -1,6 +1,7 @@
 package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Fabric;
+import dev.verbatim.sim.time.Event;
 import dev.verbatim.verbs.TimerCodes;
 
 /**
@@ -15,7 +16,11 @@ final class RetryBudget {
     /** Stands for the timeout of a queue pair that has none, and leaves room to calculate. */
     private static final long LONGEST_TIMEOUT_NANOS = 1L << 50;
 
+    /** Faults cost no more of a long timeout than this, all but the first, so that together they stay within their bound. */
+    private static final long EARLY_RESEND_NANOS = 30_000_000;
+
     private final SimQueuePair owner;
+    private final Event earlyResend = Event.of(this::resendIfStalled);
     private long chargedNanos;
     private long landedNanos;
     private long lastPsnTouched = Long.MIN_VALUE;
@@ -56,6 +61,20 @@ final class RetryBudget {
         // Holds add up, and what was sent behind a held packet is late too.
         landedNanos = Math.max(landedNanos, owner.scheduler.timeline.now()) + landsNanos + answerNanos();
         lastPsnTouched = requester == null ? Long.MIN_VALUE : requester.lastStartedPsn();
+        if (retries && timeoutNanos() > 3 * EARLY_RESEND_NANOS) {
+            owner.scheduler.timeline.schedule(earlyResend, owner.scheduler.timeline.after(EARLY_RESEND_NANOS));
+        }
+    }
+
+    private void resendIfStalled() {
+        ReliableRequester requester = owner.reliableRequester();
+        if (requester != null && requester.isWaitingForAnswer() && !owner.scheduler.faults.allowsFullTimeout()) {
+            requester.resendEarly();
+        }
+    }
+
+    void stop() {
+        owner.scheduler.timeline.cancel(earlyResend);
     }
 
     private long spent(ReliableRequester requester) {

@@ -39,6 +39,10 @@ final class SendWatch {
                         "post " + request.opcode + " " + request.id + " on QP " + owner.number + ", "
                                 + request.totalBytes() + " bytes, " + request.flags);
             }
+            if (request.opcode == Opcode.WRITE) {
+                owner.lastWriteStart = request.remoteAddress;
+                owner.lastWriteEnd = request.remoteAddress + request.totalBytes();
+            }
             if (live && owner.scheduler.alarm.isOn() && !request.flags.has(SendFlags.INLINE)) {
                 work.loan = lend(
                         owner,
@@ -50,7 +54,7 @@ final class SendWatch {
 
     private static @Nullable Loan lend(SimQueuePair owner, SendRequest request, Borrower.Request borrower) {
         Loan loan = Loans.ofBuffers(owner.device.protection(), request, borrower);
-        if (request.opcode == Opcode.READ) {
+        if (request.opcode == Opcode.READ && !isFlush(owner, request)) {
             int peerNumber = owner.attributes.peerNumber;
             SimQueuePair peer = owner.reliablePeer();
             loan = peer == null ? loan : Loans.withReadTarget(loan, peer.protection(), peerNumber, request, borrower);
@@ -59,6 +63,13 @@ final class SendWatch {
             loan.watchSources();
         }
         return loan;
+    }
+
+    /** A word read back from the last WRITE is fetched for the order that it gives, so the peer may change it meanwhile. */
+    private static boolean isFlush(SimQueuePair owner, SendRequest read) {
+        return read.totalBytes() <= Long.BYTES
+                && read.remoteAddress >= owner.lastWriteStart
+                && read.remoteAddress + read.totalBytes() <= owner.lastWriteEnd;
     }
 
     static void refused(SimQueuePair owner, Opcode opcode, long id) {

@@ -10,6 +10,7 @@ import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.profile.Placement;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.queue.Receiver;
 import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SendWork;
@@ -38,6 +39,9 @@ public final class SimQueuePair implements QueuePairDriver {
     private static final long FLUSH_NANOS = 100;
     private static final int FLUSH_SPREAD_NANOS = 512;
 
+    /** Creating takes no time here. On a device it takes long enough for packets to an earlier holder of the number to pass. */
+    private static final long CREATION_NANOS = 50_000;
+
     final Surroundings device;
     final Scheduler scheduler;
     final Fabric fabric;
@@ -45,11 +49,14 @@ public final class SimQueuePair implements QueuePairDriver {
     final int number;
     final SendQueue sendQueue;
     final Receiver receiver;
-    final Attributes attributes = new Attributes();
+    final Attributes attributes;
     final RetryBudget retryBudget = new RetryBudget(this);
     final PacketFaults packetFaults = new PacketFaults(this);
 
+    long lastWriteStart;
+    long lastWriteEnd;
     private final QueuePairCapacity capacity;
+    private final long createdNanos;
     private final Runnable onClose;
     private final Event sendFlush = Event.of(this::flushSends);
     private final Event receiveFlush = Event.of(this::flushReceives);
@@ -59,6 +66,9 @@ public final class SimQueuePair implements QueuePairDriver {
     private @Nullable Requester requester;
     private @Nullable Responder responder;
     private String cause = "";
+    private String stranger = "";
+    private boolean reachedRts;
+    private boolean mute;
     private boolean heardFromPeer;
 
     private boolean owesDrainedEvent;
@@ -73,6 +83,7 @@ public final class SimQueuePair implements QueuePairDriver {
             Receiver receiver,
             Runnable onClose) {
         this.device = device;
+        this.attributes = new Attributes(device.profile());
         this.scheduler = device.scheduler();
         this.fabric = device.fabric();
         this.transport = transport;
@@ -81,6 +92,7 @@ public final class SimQueuePair implements QueuePairDriver {
         this.sendQueue = sendQueue;
         this.receiver = receiver;
         this.onClose = onClose;
+        this.createdNanos = scheduler.timeline.now();
     }
 
     @Override
@@ -95,12 +107,24 @@ public final class SimQueuePair implements QueuePairDriver {
 
     @Override
     public QueuePairState state() {
-        return scheduler.call(() -> state);
+        return scheduler.call(() -> {
+            device.ensureAnswers().run();
+            return state;
+        });
+    }
+
+    /** Returns whether it has been given a peer, so that no new queue pair can be meant for it. */
+    public boolean hasPeer() {
+        return transport != Transport.UD && responder != null;
+    }
+
+    private boolean has(Quirk quirk) {
+        return device.profile().has(quirk);
     }
 
     @Override
     public boolean placesDataInOrder() {
-        return device.placement() == Placement.IN_ORDER;
+        return device.profile().placement() == Placement.IN_ORDER;
     }
 
     @Override
@@ -110,8 +134,14 @@ public final class SimQueuePair implements QueuePairDriver {
             attributes.apply(step);
             step.path().ifPresent(path -> route = new Route(device.ports().get(path.port() - 1), path));
             switch (step.target()) {
-                case RESET -> reset(false);
-                case ERR -> fail("the program moved it to ERR");
+                case RESET -> {
+                    if (has(Quirk.NO_REUSE_AFTER_RESET)) {
+                        fail("the program reset it, after which this device cannot use it again; create another");
+                    } else {
+                        reset(false);
+                    }
+                }
+                case ERR -> fail("the program moved it to ERR", !has(Quirk.NO_LAST_RECEIVE_EVENT));
                 case RTR ->
                     startReceiving(step.get(QueuePairAttribute.RECEIVE_PSN).orElse(0));
                 case RTS -> startSending(step.get(QueuePairAttribute.SEND_PSN).orElse(0));
@@ -127,6 +157,10 @@ public final class SimQueuePair implements QueuePairDriver {
 
     private void checkPossible(Transition step) {
         QueuePairState target = step.target();
+        device.ensureAnswers().run();
+        if (target == QueuePairState.SQD && has(Quirk.NO_DRAINING)) {
+            throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, "the device has no step to SQD");
+        }
         if (target != QueuePairState.ERR && target != QueuePairState.RESET) {
             device.ensureAlive().run();
             device.host().ledger().setUp("the step to " + target);
@@ -160,6 +194,7 @@ public final class SimQueuePair implements QueuePairDriver {
             scheduler.timeline.cancel(sendFlush);
         }
         state = QueuePairState.RTS;
+        reachedRts = true;
         owesDrainedEvent = false;
         if (requester == null) {
             retryBudget.restart();
@@ -192,6 +227,8 @@ public final class SimQueuePair implements QueuePairDriver {
     private void reset(boolean closing) {
         SendWatch.discarding(this, closing);
         state = QueuePairState.RESET;
+        reachedRts = false;
+        stranger = "";
         stopEngines();
         scheduler.timeline.cancel(sendFlush);
         scheduler.timeline.cancel(receiveFlush);
@@ -202,6 +239,7 @@ public final class SimQueuePair implements QueuePairDriver {
     }
 
     private void stopEngines() {
+        protection().writes.land();
         if (requester != null) {
             requester.stop();
             requester = null;
@@ -214,12 +252,21 @@ public final class SimQueuePair implements QueuePairDriver {
 
     /** Goes to ERR. The flushes come a little later, and in no order between the two queues. */
     public void fail(String why) {
+        fail(why, true);
+    }
+
+    public void failWithDevice(String why) {
+        mute = has(Quirk.DIES_WITHOUT_FLUSHING);
+        fail(why);
+    }
+
+    private void fail(String why, boolean announced) {
         if (state == QueuePairState.RESET || state == QueuePairState.ERR) {
             return;
         }
         state = QueuePairState.ERR;
         cause = why;
-        owesLastReceiveEvent = receiver.isShared();
+        owesLastReceiveEvent = announced && receiver.isShared();
         if (scheduler.journal.isOn()) {
             scheduler.journal.note(hostName(), Note.Kind.STATE, "QP " + number + " goes to ERR: " + why);
         }
@@ -254,7 +301,9 @@ public final class SimQueuePair implements QueuePairDriver {
     }
 
     private void flushSoon(Event flush) {
-        scheduler.timeline.scheduleBy(flush, scheduler.soon(FLUSH_NANOS, FLUSH_SPREAD_NANOS));
+        if (!mute) {
+            scheduler.timeline.scheduleBy(flush, scheduler.soon(FLUSH_NANOS, FLUSH_SPREAD_NANOS));
+        }
     }
 
     private void flushSends() {
@@ -278,10 +327,13 @@ public final class SimQueuePair implements QueuePairDriver {
         scheduler.enter();
         try {
             int taken = 0;
-            while (taken < count && sendQueue.offer(requests[first + taken])) {
+            while (taken < count
+                    && takesSends()
+                    && !isTooLongToBind(requests[first + taken], taken)
+                    && sendQueue.offer(requests[first + taken])) {
                 taken++;
             }
-            if (announce(taken) && taken < count) {
+            if (announce(taken) && taken < count && sendQueue.vacancy() == null) {
                 SendWatch.refused(this, requests[first + taken].opcode, requests[first + taken].id);
             }
             return taken;
@@ -302,7 +354,7 @@ public final class SimQueuePair implements QueuePairDriver {
             int remoteKey) {
         scheduler.enter();
         try {
-            SendWork work = sendQueue.vacancy();
+            SendWork work = takesSends() ? sendQueue.vacancy() : null;
             if (work != null) {
                 work.setPlain(opcode, id, flags, (SimRegion) region, offset, length, remoteAddress, remoteKey);
                 sendQueue.commit(flags);
@@ -314,6 +366,23 @@ public final class SimQueuePair implements QueuePairDriver {
         } finally {
             scheduler.exit();
         }
+    }
+
+    private boolean takesSends() {
+        return reachedRts || !has(Quirk.NO_SENDS_WITHOUT_RTS);
+    }
+
+    /** Throws if the request is the first of its post; otherwise the post ends before it. */
+    private boolean isTooLongToBind(SendRequest request, int taken) {
+        boolean tooLong = request.opcode == Opcode.BIND_WINDOW
+                && request.boundLength > device.profile().maxWindowBytes();
+        if (tooLong && taken == 0) {
+            throw new VerbsException(
+                    VerbsException.Reason.NOT_SUPPORTED,
+                    "the device binds a window to at most " + device.profile().maxWindowBytes()
+                            + " bytes; register the range instead");
+        }
+        return tooLong;
     }
 
     /** Tells the requester of the requests just taken. Returns false if it has failed, so that they are flushed. */
@@ -348,18 +417,41 @@ public final class SimQueuePair implements QueuePairDriver {
         if (packet.transport != transport || portNumber != attributes.portNumber) {
             return;
         }
+        boolean tooEarly = packet.sentNanos <= createdNanos && scheduler.timeline.now() < createdNanos + CREATION_NANOS;
+        if (tooEarly || (hasPeer() && !isFromPeer(packet.route()))) {
+            return;
+        }
         if (!packet.kind.isRequest()) {
             if (requester instanceof ReliableRequester reliable) {
                 reliable.onResponse(packet);
             }
         } else if (responder != null) {
-            if (state == QueuePairState.RTR && transport != Transport.UD && !heardFromPeer) {
+            if (state == QueuePairState.RTR
+                    && transport != Transport.UD
+                    && !heardFromPeer
+                    && !has(Quirk.NO_ESTABLISHED_EVENT)) {
                 heardFromPeer = true;
                 raise(AsyncEvent.Kind.COMM_EST, "");
             }
 
             responder.onRequest(packet);
         }
+    }
+
+    private boolean isFromPeer(Route way) {
+        if (route().isAnsweredBy(way)) {
+            return true;
+        }
+        stranger = "; it drops packets " + way.addresses() + ", as its own path leads " + route().addresses();
+        return false;
+    }
+
+    /** Says why the queue pair at the far end did not answer, as no real device could. */
+    String whyUnanswered() {
+        SimQueuePair peer = reliablePeer();
+        return peer == null || peer.stranger.isEmpty()
+                ? "; check that it is alive, is in RTR or RTS, and was given this one's address"
+                : peer.stranger;
     }
 
     /** Has reports say what it has yet to finish. */

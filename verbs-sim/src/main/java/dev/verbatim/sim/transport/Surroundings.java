@@ -4,7 +4,7 @@ import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.Protection;
-import dev.verbatim.sim.profile.Placement;
+import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.provider.DeviceEvent;
@@ -15,10 +15,11 @@ public record Surroundings(
         Scheduler scheduler,
         Fabric fabric,
         List<Port> ports,
-        Placement placement,
+        DeviceProfile profile,
         Protection protection,
         Mailbox<DeviceEvent> events,
-        Runnable ensureAlive) {
+        Runnable ensureAlive,
+        Runnable ensureAnswers) {
     public HostMemory host() {
         return protection.host;
     }

@@ -11,13 +11,13 @@ final class UnreliableResponder implements Responder {
 
     UnreliableResponder(SimQueuePair owner, int firstPsn) {
         this.owner = owner;
-        this.message = new InboundMessage(owner, _ -> {});
+        this.message = new InboundMessage(owner);
         this.expectedPsn = firstPsn;
     }
 
     @Override
     public void onRequest(Packet packet) {
-        message.settle();
+
         if (packet.first || packet.psn != expectedPsn) {
             message.abandon();
         }

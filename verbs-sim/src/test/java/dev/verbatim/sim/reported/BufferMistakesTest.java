@@ -48,10 +48,8 @@ class BufferMistakesTest {
             offered.close();
         }));
         assertThat(caught.summary())
-                .contains(
-                        "READ_TARGET_CHANGED",
-                        "program on client changed 64 bytes in flight",
-                        "READ 1 on queue pair 2 of server")
+                .contains("READ_TARGET_CHANGED", "program on client changed 64 bytes in flight")
+                .containsPattern("READ 1 on queue pair \\d+ of server")
                 .contains("BufferMistakesTest.java:");
     }
 
@@ -66,7 +64,8 @@ class BufferMistakesTest {
             }
         }));
         assertThat(caught.summary())
-                .contains("MEMORY_RELEASED on client", "a region was closed at", "WRITE 1 on queue pair 2");
+                .contains("MEMORY_RELEASED on client", "a region was closed at")
+                .containsPattern("WRITE 1 on queue pair \\d+ of client");
     }
 
     @Test
@@ -139,7 +138,9 @@ class BufferMistakesTest {
                 }
             }
         }));
-        assertThat(caught.summary()).contains("SOURCE_CHANGED on client", "SEND 3 on queue pair 2");
+        assertThat(caught.summary())
+                .contains("SOURCE_CHANGED on client")
+                .containsPattern("SEND 3 on queue pair \\d+ of client");
         assertThat(caught.injections()).hasSize(1);
     }
 

@@ -60,7 +60,9 @@ class QueueMistakesTest {
                 }
             }
         }));
-        assertThat(caught.summary()).contains("SEND_QUEUE_STUCK on client", "WRITE 9 on queue pair 2", "full for good");
+        assertThat(caught.summary())
+                .contains("SEND_QUEUE_STUCK on client", "full for good")
+                .containsPattern("WRITE 9 on queue pair \\d+ of client");
     }
 
     @Test
@@ -201,7 +203,9 @@ class QueueMistakesTest {
                 client.host.sleep(Peer.PATIENCE);
             }
         }));
-        assertThat(caught.summary()).contains("COMPLETION_OVERRUN on client", "request 2 on queue pair 3", "depth 1");
+        assertThat(caught.summary())
+                .contains("COMPLETION_OVERRUN on client", "depth 1")
+                .containsPattern("request 2 on queue pair \\d+ found");
     }
 
     @Test
