@@ -8,7 +8,8 @@ import java.time.Duration;
  * Reads, writes and atomics on memory that a {@link Channel}'s peer has exposed. The peer's code takes no part.
  *
  * <p>One channel's accesses take effect in the order of the calls. They are not ordered against messages: complete a
- * write before sending word of it. Local memory of any kind will do; what is small or cannot be registered is copied.
+ * write before sending word of it on the same channel. Until that word is delivered, the peer's processor may not see the data.
+ * Local memory of any kind will do; what is small or cannot be registered is copied.
  * A handle that was revoked, or is another peer's, fails the channel. Every method throws:
  *
  * <ul>

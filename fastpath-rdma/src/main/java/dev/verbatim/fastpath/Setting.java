@@ -90,11 +90,11 @@ public final class Setting<T> {
     /** The size of a buffer, a multiple of 8, of which a message loses 24 bytes; 12 KiB. The smaller end decides. */
     public static final Setting<Integer> BUFFER_BYTES = alignedSize("pool.buffer.size", 12 * KIB, 256, MIB);
 
-    /** Buffers that an endpoint's pool starts with; 512. */
-    public static final Setting<Integer> POOL_INITIAL = count("pool.initial", 512, 1, MIB);
+    /** Buffers that an endpoint's pool starts with; 320. */
+    public static final Setting<Integer> POOL_INITIAL = count("pool.initial", 320, 1, MIB);
 
-    /** Buffers that the pool grows by; 256. */
-    public static final Setting<Integer> POOL_GROWTH = count("pool.growth", 256, 1, MIB);
+    /** Buffers that the pool grows by; 64. */
+    public static final Setting<Integer> POOL_GROWTH = count("pool.growth", 64, 1, MIB);
 
     /** The most buffers in the pool; 0, the default, sets no cap. It also caps the initial number. */
     public static final Setting<Integer> POOL_MAX = count("pool.max", 0, 0, Integer.MAX_VALUE);

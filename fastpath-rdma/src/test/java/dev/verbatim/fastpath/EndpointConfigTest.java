@@ -63,7 +63,7 @@ class EndpointConfigTest {
             fastpath.ring.arrival   | sometime | [AUTO, FLAGS, IMMEDIATE]
             fastpath.message.max    | 1e99     | not a size
             fastpath.pool.max       | 2        | at least 3
-            fastpath.pin.limit      | 1 MiB    | first 6291456 bytes
+            fastpath.pin.limit      | 1 MiB    | first 3932160 bytes
             path.hop.limit          | 0        | hop limit
             fastpath.ring.slot      | 4        | did you mean verbatim.fastpath.ring.slots?
             """)

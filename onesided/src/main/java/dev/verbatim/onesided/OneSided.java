@@ -58,7 +58,7 @@ public final class OneSided implements AutoCloseable {
      *     the rank's own buffers. Nothing is left open.
      */
     public static OneSided open(Job job, OneSidedConfig config) {
-        return new OneSided(Rank.open(job, config.resolve()));
+        return new OneSided(Rank.open(job, config.resolveFor(job.host().pageBytes())));
     }
 
     /** Returns the host. */

@@ -147,6 +147,10 @@ public final class OneSidedConfig {
     }
 
     Settings resolve() {
+        return resolveFor(PinBudget.PAGE_BYTES);
+    }
+
+    Settings resolveFor(int pageBytes) {
         List<DevicePort> ports = fabric.get(Setting.DEVICES);
         int hcas = Math.max(1, ports.size());
         long part = pinLimitBytes / LOCAL_FRACTION;
@@ -163,7 +167,8 @@ public final class OneSidedConfig {
                 bounceBytes == DERIVED ? bounce : bounceBytes,
                 localPinBytes == DERIVED ? Math.min(part, USUAL_LOCAL_PIN_BYTES) : localPinBytes,
                 maxPending,
-                sharedDirectory);
+                sharedDirectory,
+                pageBytes);
     }
 
     private OneSidedConfig changed(Consumer<OneSidedConfig> change) {

@@ -9,14 +9,16 @@ import java.util.concurrent.atomic.AtomicLong;
  * RLIMIT_MEMLOCK}.
  */
 public final class PinBudget {
-    /** The page size by which memory is aligned and charged, whatever the kernel's is. */
+    /** The page size by which memory is aligned, and charged unless a budget is given the host's. */
     public static final int PAGE_BYTES = 4096;
 
     private final long limitBytes;
+    private final int pageBytes;
     private final AtomicLong reserved = new AtomicLong();
     private final AtomicLong peak = new AtomicLong();
 
-    private PinBudget(long limitBytes) {
+    private PinBudget(long limitBytes, int pageBytes) {
+        this.pageBytes = pageBytes;
         this.limitBytes = limitBytes;
     }
 
@@ -26,12 +28,25 @@ public final class PinBudget {
      * @throws IllegalArgumentException if the limit is negative
      */
     public static PinBudget of(long limitBytes) {
-        return new PinBudget(notNegative(limitBytes));
+        return of(limitBytes, PAGE_BYTES);
+    }
+
+    /**
+     * Creates a budget that counts in pages of {@code Host.pageBytes()}, which are larger on some Arm systems.
+     *
+     * @throws IllegalArgumentException if the limit is negative, or the size is no power of two from {@link #PAGE_BYTES} up
+     */
+    public static PinBudget of(long limitBytes, int pageBytes) {
+        if (pageBytes < PAGE_BYTES || Integer.bitCount(pageBytes) != 1) {
+            throw new IllegalArgumentException(
+                    "a page size is a power of two from " + PAGE_BYTES + " up, not " + pageBytes);
+        }
+        return new PinBudget(notNegative(limitBytes), pageBytes);
     }
 
     /** Creates a budget that only counts. */
     public static PinBudget unlimited() {
-        return new PinBudget(Long.MAX_VALUE);
+        return of(Long.MAX_VALUE);
     }
 
     /**
@@ -67,6 +82,21 @@ public final class PinBudget {
                 throw new IllegalStateException("cannot release " + bytes + " bytes: only " + before + " are reserved");
             }
         } while (!reserved.compareAndSet(before, before - bytes));
+    }
+
+    /** Returns what {@link PinnedMemory#allocate} takes from it: the most pages that such a block can touch, for each HCA. */
+    public long chargeToAllocate(long bytes, int hcas) {
+        return charge(bytes, pageBytes - PAGE_BYTES, hcas);
+    }
+
+    /** Returns what {@link PinnedMemory#register} takes from it: the same for a range at any address. */
+    public long chargeToRegister(long bytes, int hcas) {
+        return charge(bytes, pageBytes - 1, hcas);
+    }
+
+    private long charge(long bytes, int worstOffset, int hcas) {
+        return Math.multiplyExact(
+                Math.ceilDiv(PinnedMemory.checkSize(bytes) + worstOffset, pageBytes) * pageBytes, hcas);
     }
 
     /** Returns the limit. */

@@ -33,6 +33,8 @@ public final class PinnedMemory implements AutoCloseable {
     /** More than any machine has, and small enough for page arithmetic not to overflow. */
     static final long MAX_BYTES = 1L << 52;
 
+    private static final PinBudget SMALL_PAGES = PinBudget.unlimited();
+
     private final MemorySegment segment;
     private final @Nullable Arena arena;
     private final Set<Access> rights;
@@ -79,7 +81,7 @@ public final class PinnedMemory implements AutoCloseable {
             PinBudget budget) {
         return unlessShort(
                 budget,
-                chargeToAllocate(bytes, domains.size()),
+                budget.chargeToAllocate(bytes, domains.size()),
                 () -> allocate(host, domains, bytes, rights, allocator, budget));
     }
 
@@ -92,7 +94,7 @@ public final class PinnedMemory implements AutoCloseable {
     public static PinnedMemory register(
             List<ProtectionDomain> domains, MemorySegment memory, Set<Access> rights, PinBudget budget) {
         ProtectionDomain[] each = toArray(domains);
-        long charge = chargeToRegister(memory.byteSize(), each.length);
+        long charge = budget.chargeToRegister(memory.byteSize(), each.length);
         PinnedMemory pinned = new PinnedMemory(memory, null, Access.setOf(rights), each.length, budget, charge);
         reserve(budget, charge);
         return pinned.registerOrClose(each);
@@ -103,21 +105,21 @@ public final class PinnedMemory implements AutoCloseable {
             List<ProtectionDomain> domains, MemorySegment memory, Set<Access> rights, PinBudget budget) {
         return unlessShort(
                 budget,
-                chargeToRegister(memory.byteSize(), domains.size()),
+                budget.chargeToRegister(memory.byteSize(), domains.size()),
                 () -> register(domains, memory, rights, budget));
     }
 
-    /** Returns what {@link #allocate} charges: the size in whole pages, for each HCA. */
+    /** Returns what {@link #allocate} charges with pages of 4 KiB: the size in whole pages, for each HCA. */
     public static long chargeToAllocate(long bytes, int hcas) {
-        return Math.multiplyExact(wholePages(checkSize(bytes)), hcas);
+        return SMALL_PAGES.chargeToAllocate(bytes, hcas);
     }
 
     /**
-     * Returns what {@link #register} charges: the most pages that a range of this size can touch, for each HCA. The
+     * Returns what {@link #register} charges with pages of 4 KiB: the most pages that a range of this size can touch, for each HCA. The
      * address plays no part, so that a simulated run does not depend on where the JVM put the memory.
      */
     public static long chargeToRegister(long bytes, int hcas) {
-        return Math.multiplyExact(wholePages(checkSize(bytes) + PinBudget.PAGE_BYTES - 1), hcas);
+        return SMALL_PAGES.chargeToRegister(bytes, hcas);
     }
 
     /** Allocates as the public form does, skipping the HCAs whose domain is null. */
@@ -129,7 +131,7 @@ public final class PinnedMemory implements AutoCloseable {
             Allocator allocator,
             PinBudget budget) {
         Set<Access> ownRights = Access.setOf(rights);
-        long charge = chargeToAllocate(bytes, domains.length);
+        long charge = budget.chargeToAllocate(bytes, domains.length);
         reserve(budget, charge);
         Arena arena = null;
         PinnedMemory pinned;
@@ -316,7 +318,7 @@ public final class PinnedMemory implements AutoCloseable {
         return allocator instanceof StandardAllocator ? block : block.fill((byte) 0);
     }
 
-    private static long checkSize(long bytes) {
+    static long checkSize(long bytes) {
         if (bytes < 1 || bytes > MAX_BYTES) {
             throw new IllegalArgumentException("a block must have from 1 to " + MAX_BYTES + " bytes, not " + bytes);
         }

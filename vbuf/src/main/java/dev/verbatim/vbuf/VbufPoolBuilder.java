@@ -102,7 +102,7 @@ public final class VbufPoolBuilder {
         checkRange(
                 "the budget, to hold one vbuf,",
                 charged.limitBytes(),
-                PinnedMemory.chargeToAllocate(stride, domains.size()),
+                charged.chargeToAllocate(stride, domains.size()),
                 Long.MAX_VALUE);
 
         Regions regions = new Regions(host, domains, allocator, charged);

@@ -188,7 +188,9 @@ public final class AccessRequest extends Operation implements WorkListener {
 
         rail.post(request.buffer(region, offset, bytes));
         posted += bytes;
-        if (kind != AccessKind.WRITE) {
+        if (kind == AccessKind.WRITE) {
+            link.noteWrite();
+        } else {
             queue.fetchesInFlight++;
         }
     }

@@ -13,7 +13,6 @@ import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
-import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
@@ -41,7 +40,7 @@ public final class Devices {
         this.host = host;
         this.config = config;
         long limit = config.get(Setting.PIN_LIMIT);
-        budget = limit == 0 ? PinBudget.unlimited() : PinBudget.of(limit);
+        budget = PinBudget.of(limit == 0 ? Long.MAX_VALUE : limit, host.pageBytes());
         try {
             lock = host.newLock();
             List<DevicePort> named = config.get(Setting.DEVICES);
@@ -123,6 +122,9 @@ public final class Devices {
         return PinnedMemory.register(domains, memory, rights, budget);
     }
 
+    /** Stands for a device in {@link #watch}, for one of the endpoints that share it: its death, and that of any completion queue. */
+    public record WholeDevice(Device device, Object watcher) {}
+
     /** Routes an object's events. The watcher runs on the thread of whichever endpoint finds them. */
     public void watch(Object subject, Consumer<AsyncEvent> watcher) {
         locked(() -> watchers.put(subject, watcher));
@@ -139,8 +141,13 @@ public final class Devices {
                 Consumer<AsyncEvent> watcher = watchers.get(event.subject());
                 if (watcher != null) {
                     watcher.accept(event);
-                } else if (event.kind() == AsyncEvent.Kind.DEVICE_FATAL) {
-                    tellQueuePairs(device, event);
+                } else if (event.kind() == AsyncEvent.Kind.DEVICE_FATAL || event.kind() == AsyncEvent.Kind.CQ_ERR) {
+                    for (Map.Entry<Object, Consumer<AsyncEvent>> each : watchers.entrySet()) {
+                        if (each.getKey() instanceof WholeDevice whole
+                                && whole.device().equals(device)) {
+                            each.getValue().accept(event);
+                        }
+                    }
                 }
             }
         });
@@ -158,15 +165,5 @@ public final class Devices {
 
     public void close() {
         closer.close();
-    }
-
-    /** One that is idle on a shared receive queue has nothing to flush, so no completion would tell of its end. */
-    private void tellQueuePairs(Device device, AsyncEvent event) {
-        watchers.forEach((subject, watcher) -> {
-            if (subject instanceof QueuePair queuePair
-                    && queuePair.domain().device().equals(device)) {
-                watcher.accept(event);
-            }
-        });
     }
 }

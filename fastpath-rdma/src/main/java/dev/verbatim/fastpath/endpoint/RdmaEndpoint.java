@@ -92,6 +92,7 @@ public final class RdmaEndpoint implements Endpoint {
             long deadline = host.deadlineAfter(timeout);
             Channel channel = tryAccept();
             while (channel == null) {
+                engine.checkDevices();
                 boolean inTime = engine.step(deadline);
                 channel = roster.takeAccepted();
                 if (channel == null && !inTime) {

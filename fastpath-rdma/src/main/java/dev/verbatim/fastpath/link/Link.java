@@ -34,6 +34,7 @@ public final class Link {
     private final long maxMessageBytes;
     private final ControlQueue controls = new ControlQueue();
     private int lastRail;
+    private boolean behindWrite;
 
     public Link(Resources resources, List<Rail> rails, Hello peer, Tally tally, LinkOwner owner) {
         EndpointConfig config = resources.config();
@@ -90,11 +91,25 @@ public final class Link {
         return maxMessageBytes;
     }
 
+    /**
+     * Notes a remote write on the first rail. The next message is then sent there too, as only a completion on that device shows
+     * that the peer's memory has the data. Later messages are delivered after that one.
+     */
+    public void noteWrite() {
+        behindWrite = rails.size() > 1;
+    }
+
+    boolean isBehindWrite() {
+        return behindWrite;
+    }
+
     /** Returns the next rail in turn that has a credit and a free entry, if any has. */
     public @Nullable Rail railWithCredit() {
         for (int tried = 1; tried <= rails.size(); tried++) {
             int index = (lastRail + tried) % rails.size();
-            if (credits.account(index).available() > 0 && rails.get(index).hasRoom()) {
+            if ((index == 0 || !behindWrite)
+                    && credits.account(index).available() > 0
+                    && rails.get(index).hasRoom()) {
                 return rails.get(index);
             }
         }
@@ -118,6 +133,7 @@ public final class Link {
         if (type == PacketType.MESSAGES || type == PacketType.REQUEST) {
             credits.account(rail.index()).spend();
             lastRail = rail.index();
+            behindWrite &= lastRail != 0;
         }
         credits.stamp(packet, 0, type, sequence);
         resources.writer().post(rail, bytes);

@@ -71,9 +71,11 @@ public final class OutgoingRing implements WorkListener {
         return ring == null ? 0 : ring.sender().layout().slots();
     }
 
-    /** Returns whether there is a ring whose slots are large enough. */
+    /** Returns whether there is a ring whose slots are large enough, and the next message may take any rail. */
     public boolean fits(int packetBytes) {
-        return ring != null && packetBytes <= ring.sender().layout().maxPacketBytes();
+        return ring != null
+                && !link.isBehindWrite()
+                && packetBytes <= ring.sender().layout().maxPacketBytes();
     }
 
     /** Returns whether such a packet can be posted now. */

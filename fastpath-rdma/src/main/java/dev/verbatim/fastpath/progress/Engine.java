@@ -11,6 +11,7 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.CallGuard;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an endpoint's progress, and waits when there is none to make. It never runs a handler. */
@@ -101,6 +102,11 @@ public final class Engine {
     public void checkDevices() {
         if (deviceFailure != null) {
             throw new VerbsException(deviceFailure.reason(), deviceFailure.getMessage(), deviceFailure);
+        }
+        // Devices that were named are each given a rail. Others are alternatives.
+        if (!resources.config().get(Setting.DEVICES).isEmpty()
+                || Arrays.stream(adapters).allMatch(Adapter::hasFailed)) {
+            resources.adapters().forEach(Adapter::checkWorks);
         }
     }
 

@@ -22,6 +22,7 @@ import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.VerbsException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -33,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class Adapter {
     private static final int POLL_LIMIT = 64;
     private static final int MAX_IDLE_WINDOWS = 64;
+
+    /** What a link's flap or a change of route may take. */
+    private static final Duration OUTAGE = Duration.ofSeconds(3);
 
     /** Bounds what a device that never flushes can tie up. */
     private static final int MAX_LINGERING_RAILS = 64;
@@ -54,6 +58,10 @@ public final class Adapter {
     private int inlineBytes;
     private boolean inlineProven;
     private int lastSerial;
+    private @Nullable VerbsException failure;
+
+    /** Whether a rail has waited in vain for {@code QP_LAST_WQE_REACHED} since the last one came. */
+    boolean lacksLastReceiveEvent;
 
     /** Creates the queues. Events that another endpoint finds come back through {@code ownerThread}. */
     public Adapter(Devices devices, int hca, Buffers buffers, Tally tally, Executor ownerThread) {
@@ -76,14 +84,15 @@ public final class Adapter {
             if (shared != null) {
                 shared.start();
             }
-        } catch (Throwable failure) {
-            closer.closeAfter(failure);
-            throw failure;
+        } catch (Throwable thrown) {
+            closer.closeAfter(thrown);
+            throw thrown;
         }
     }
 
     /** Fills the shared queue. It comes after every adapter has its first receive, in case the pool runs out. */
     public void start() {
+        devices.watch(closer.add(new Devices.WholeDevice(device(), this), devices::unwatch), this::heed);
         SharedReceives receives = shared;
         if (receives != null) {
             devices.watch(closer.add(receives.queue(), devices::unwatch), event -> {
@@ -108,8 +117,19 @@ public final class Adapter {
         return completions.channel();
     }
 
+    public boolean hasFailed() {
+        return failure != null;
+    }
+
+    public void checkWorks() {
+        if (failure != null) {
+            throw new VerbsException(failure.reason(), failure.getMessage(), failure);
+        }
+    }
+
     /** Creates a rail in INIT, with its receives posted. A failure leaves nothing behind. */
     public Rail createRail(int index, RailOwner owner) {
+        checkWorks();
         EndpointConfig config = devices.config();
         int deviceDepth = device().limits().queueDepth();
         int sendDepth = Math.min(config.get(Setting.SEND_DEPTH), deviceDepth);
@@ -127,7 +147,7 @@ public final class Adapter {
             QueuePair queuePair = createQueuePair(QueuePairSpec.reliable(lease.queue)
                     .sendDepth(sendDepth)
                     .receiveDepth(receiveDepth)
-                    .path(config.path()));
+                    .path(config.path().outlasting(outage(config))));
             Receives own = shared != null
                     ? null
                     : undo.add(new Receives(queuePair, hca, lastSerial, buffers, tally), Receives::close);
@@ -141,14 +161,17 @@ public final class Adapter {
             devices.watch(undo.add(queuePair, devices::unwatch), event -> {
                 if (event.kind() == AsyncEvent.Kind.QP_LAST_WQE_REACHED) {
                     rail.lastReceiveReached = true;
-                    ownerThread.execute(owner::sendsRetired);
+                    ownerThread.execute(() -> {
+                        lacksLastReceiveEvent = false;
+                        owner.sendsRetired();
+                    });
                 }
                 reportFailure(owner, event);
             });
             return rail;
-        } catch (Throwable failure) {
-            undo.closeAfter(failure);
-            throw failure;
+        } catch (Throwable thrown) {
+            undo.closeAfter(thrown);
+            throw thrown;
         }
     }
 
@@ -202,6 +225,10 @@ public final class Adapter {
         return inlineBytes;
     }
 
+    long nanoTime() {
+        return devices.host().nanoTime();
+    }
+
     SendBatch batch() {
         return batch.clear();
     }
@@ -223,13 +250,19 @@ public final class Adapter {
         }
     }
 
+    /** Timeouts come in powers of two, so the retries end within the peer timeout if they outlast a third of it. */
+    private static Duration outage(EndpointConfig config) {
+        Duration third = config.get(Setting.PEER_TIMEOUT).dividedBy(3);
+        return third.isZero() || third.compareTo(OUTAGE) > 0 ? OUTAGE : third;
+    }
+
     /** Devices do not publish how much they take inline, so the first queue pair finds out. */
     private QueuePair createQueuePair(QueuePairSpec spec) {
         QueuePairSpec whole = shared == null ? spec : spec.sharedReceiveQueue(shared.queue());
         for (int asked = inlineBytes; ; asked = asked < 64 ? 0 : asked / 2) {
             try {
                 QueuePair queuePair = domain.createQueuePair(whole.inlineBytes(asked));
-                inlineBytes = asked;
+                inlineBytes = Math.min(asked, queuePair.capacity().inlineBytes());
                 inlineProven = true;
                 return queuePair;
             } catch (VerbsException | IllegalArgumentException refusal) {
@@ -245,15 +278,25 @@ public final class Adapter {
             case QP_ACCESS_ERR -> "the peer used a key that is revoked or does not allow the access";
             case QP_REQ_ERR -> "the peer made an invalid request";
             case QP_FATAL -> "the device failed the queue pair";
-            case DEVICE_FATAL -> device().devicePort() + " has failed";
             default -> null;
         };
         if (cause != null) {
-            VerbsException.Reason reason = event.kind() == AsyncEvent.Kind.DEVICE_FATAL
-                    ? VerbsException.Reason.DEVICE_FAILED
-                    : VerbsException.Reason.WORK_FAILED;
-            ownerThread.execute(() -> owner.failed(new VerbsException(reason, cause)));
+            ownerThread.execute(() -> owner.failed(new VerbsException(VerbsException.Reason.WORK_FAILED, cause)));
         }
+    }
+
+    /** Adapters flush nothing after these, and their polls report nothing, so only the event tells. */
+    private void heed(AsyncEvent event) {
+        ownerThread.execute(() -> {
+            boolean fatal = event.kind() == AsyncEvent.Kind.DEVICE_FATAL;
+            if (failure == null && (fatal || completions.includes(event.subject()))) {
+                VerbsException cause = new VerbsException(
+                        VerbsException.Reason.DEVICE_FAILED,
+                        (fatal ? "" : "a completion queue of ") + device().devicePort() + " has failed");
+                failure = cause;
+                rails.all().stream().filter(rail -> !rail.retired).forEach(rail -> rail.owner.failed(cause));
+            }
+        });
     }
 
     private void route(Completion completion) {
@@ -283,8 +326,8 @@ public final class Adapter {
                     rail.log.retireThrough(index, succeeded(rail, completion));
                     rail.owner.sendsRetired();
                 }
-            } catch (RuntimeException failure) {
-                rail.owner.failed(failure);
+            } catch (RuntimeException thrown) {
+                rail.owner.failed(thrown);
             } catch (Error fatal) {
                 rail.owner.failed(fatal);
                 throw fatal;
@@ -302,8 +345,8 @@ public final class Adapter {
             } else if (completion.byteCount() > 0) {
                 rail.owner.received(rail, receives, slot, (int) completion.byteCount());
             }
-        } catch (RuntimeException failure) {
-            rail.owner.failed(failure);
+        } catch (RuntimeException thrown) {
+            rail.owner.failed(thrown);
         } catch (Error fatal) {
             rail.owner.failed(fatal);
             throw fatal;

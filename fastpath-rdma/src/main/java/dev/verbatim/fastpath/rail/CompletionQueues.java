@@ -11,9 +11,12 @@ import dev.verbatim.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An HCA's completion queues. One serves hundreds of rails; another is added before it could overrun. */
+/** An HCA's completion queues. One serves many rails; another is added before it could overrun. */
 final class CompletionQueues {
-    private static final int DEPTH_FOR_RAILS = 16 << 10;
+    /** ConnectX rounds a depth up to a power of two less one, and pins 64 bytes for each entry. */
+    private static final int FIRST_DEPTH = (8 << 10) - 1;
+
+    private static final int LATER_DEPTH = (32 << 10) - 1;
 
     private final Device device;
     private final CompletionChannel channel;
@@ -49,7 +52,9 @@ final class CompletionQueues {
             }
         }
         int needed = sharedCompletions + completions;
-        int depth = Math.min(needed + DEPTH_FOR_RAILS, device.limits().completionDepth());
+        int depth = Math.min(
+                Math.max(queues.isEmpty() ? FIRST_DEPTH : LATER_DEPTH, needed + needed / 2),
+                device.limits().completionDepth());
         if (depth < needed) {
             throw new VerbsException(
                     VerbsException.Reason.OUT_OF_RESOURCES,
@@ -68,6 +73,10 @@ final class CompletionQueues {
             handled += queues.get(index).queue.poll(limit, handler);
         }
         return handled;
+    }
+
+    boolean includes(Object queue) {
+        return queues.stream().anyMatch(lease -> lease.queue.equals(queue));
     }
 
     void arm() {

@@ -4,11 +4,13 @@ import dev.verbatim.fastpath.device.Closer;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.QueuePair;
+import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
+import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Rail {
     /** In place of immediate data, for a plain write. */
     public static final int NO_IMMEDIATE = -1;
+
+    /** How long {@code QP_LAST_WQE_REACHED} may take. Broadcom may never raise it. */
+    private static final long LAST_RECEIVE_NANOS = 20_000_000;
 
     final int number;
     final int serial;
@@ -39,6 +44,8 @@ public final class Rail {
     private final Closer closer;
     private boolean stopped;
     private boolean flushRequested;
+    private boolean cannotFlush;
+    private long stoppedAtNanos;
     private @Nullable Runnable deferred;
 
     Rail(
@@ -178,23 +185,42 @@ public final class Rail {
     /** Moves the queue pair to ERR, after which it neither sends nor receives. */
     public void stop() {
         stopped = true;
-        queuePair.modify(Transition.to(QueuePairState.ERR));
+        stoppedAtNanos = adapter.nanoTime();
+        try {
+            // ConnectX takes no marker on a queue pair that never reached RTS.
+            cannotFlush =
+                    queuePair.attributes().get(QueuePairAttribute.SEND_PSN).isEmpty();
+            queuePair.modify(Transition.to(QueuePairState.ERR));
+        } catch (VerbsException refusal) {
+            if (refusal.reason() != VerbsException.Reason.DEVICE_FAILED) {
+                throw refusal;
+            }
+            cannotFlush = true;
+        }
     }
 
     /** Returns, once stopped, whether the device has flushed the send queue, and so reported what it received before. */
     public boolean isFlushed() {
+        if (cannotFlush) {
+            return true;
+        }
         // The two queues flush in no order, so the marker must follow the last receive taken from a shared queue.
-        if (!flushRequested && log.hasRoom() && (ownReceives != null || lastReceiveReached)) {
+        if (!flushRequested && log.hasRoom() && (ownReceives != null || lastReceiveReached || givesUpOnLastReceive())) {
             flushRequested = true;
             postMarker();
         }
         return flushRequested && log.isEmpty();
     }
 
+    private boolean givesUpOnLastReceive() {
+        adapter.lacksLastReceiveEvent |= adapter.nanoTime() - stoppedAtNanos > LAST_RECEIVE_NANOS;
+        return adapter.lacksLastReceiveEvent;
+    }
+
     /** Destroys the queue pair, and returns its buffers to the pool. */
     public void destroy() {
         stopped = true;
-        if (!flushRequested || !log.isEmpty()) {
+        if (!flushRequested || !log.isEmpty() || !lastReceiveReached) {
             adapter.suspectLostReceive();
         }
         closer.close();

@@ -1,5 +1,10 @@
 package dev.verbatim.fastpath.rail;
 
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a rail by its queue pair's number, without boxing it. */
@@ -21,6 +26,13 @@ final class RailTable {
             rail = rail.nextInTable;
         }
         return rail;
+    }
+
+    List<Rail> all() {
+        return Arrays.stream(buckets)
+                .flatMap(first -> Stream.iterate(first, Objects::nonNull, rail -> rail.nextInTable))
+                .sorted(Comparator.comparingInt(rail -> rail.serial))
+                .toList();
     }
 
     void remove(int number) {

@@ -32,6 +32,9 @@ final class Exposure implements WorkListener {
     private static final Set<Access> OWN_WRITE = Access.setOf(Access.LOCAL_WRITE, Access.REMOTE_WRITE);
     private static final Set<Access> UNDER_WINDOWS = Access.setOf(Access.LOCAL_WRITE, Access.BIND_WINDOW);
 
+    /** ConnectX binds no more, and no device says its limit. */
+    private static final long MAX_WINDOW_BYTES = 1L << 31;
+
     private final List<Rail> rails;
     private final Devices devices;
     private final long stripeBytes;
@@ -64,7 +67,9 @@ final class Exposure implements WorkListener {
         completions = 0;
         RegistrationCache cache = devices.cache();
         // A system pins pages for writing if windows may be bound to them, so read-only memory cannot have any.
-        registration = devices.usesWindows() ? cache.acquire(memory, offset, bytes, UNDER_WINDOWS) : null;
+        registration = devices.usesWindows() && bytes <= MAX_WINDOW_BYTES
+                ? cache.acquire(memory, offset, bytes, UNDER_WINDOWS)
+                : null;
         if (registration == null || !takeWindows()) {
             registration = cache.acquire(memory, offset, bytes, toWrite ? OWN_WRITE : READ);
         }

@@ -220,7 +220,7 @@ public final class ChannelChain implements AutoCloseable {
                         || (!user.model.fate.ending && isAtRest(user) && isAtRest(peer)),
                 () -> "all to be delivered" + describe(user));
         for (ChannelUser each : List.of(user, peer)) {
-            each.expectExposedContents();
+            each.expectExposedContents(a.endpoint.host());
             if (each.model.over) {
                 each.model.expectAssuranceKept(each.peer().model);
                 each.unexpose();

@@ -15,6 +15,7 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Expectations;
 import dev.verbatim.model.channel.ChannelAction.AccessKind;
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -316,7 +317,11 @@ final class ChannelUser {
     }
 
     /** Checks the exposed memory, when none of the peer's accesses is under way. */
-    void expectExposedContents() {
+    void expectExposedContents(Host host) {
+        if (exposedMemory.mismatch(MemorySegment.ofArray(model.exposed.array())) >= 0) {
+            // No word of the last write may have come, and until then the processor need not see it.
+            host.sleep(Duration.ofMillis(5));
+        }
         byte[] actual = exposedMemory.toArray(ValueLayout.JAVA_BYTE);
         if (contentsAtRevocation != null) {
             expectBytes("revoked memory", actual, contentsAtRevocation);

@@ -12,6 +12,8 @@ import dev.verbatim.model.episode.Episode;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
+import dev.verbatim.verbs.PathSettings;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.random.RandomGenerator;
@@ -59,11 +61,11 @@ final class ChannelSubject implements Subject<ChannelSubject.Settings> {
         switch (settings) {
             case Episodes(ChannelSetup setup, Mix<Episode.Topic> mix) -> {
                 Set<Episode.Topic> played = EnumSet.noneOf(Episode.Topic.class);
-                EndpointConfig near = setup.a().simulated();
-                EndpointConfig far = setup.b().simulated();
+                EndpointConfig near = brisk(setup.a().simulated());
+                EndpointConfig far = brisk(setup.b().simulated());
                 int number = 0;
                 for (Episode episode : sim.workload(EPISODES, random -> Episode.draw(random, mix))) {
-                    episode.play(sim, profile, near, far, Integer.toString(number++));
+                    episode.play(sim, profile.without(Quirk.FIXED_TIMERS), near, far, Integer.toString(number++));
                     played.add(episode.topic());
                 }
                 Subject.markAll(sim, "channel", Episode.Topic.values(), played);
@@ -83,5 +85,10 @@ final class ChannelSubject implements Subject<ChannelSubject.Settings> {
                 }
             }
         }
+    }
+
+    /** Episodes judge times closely, for which a loss must cost little. */
+    private static EndpointConfig brisk(EndpointConfig config) {
+        return config.path(config.path().ackTimeoutCode(PathSettings.defaults().ackTimeoutCode()));
     }
 }

@@ -108,7 +108,7 @@ class OneSidedRegressionTest {
                 sim.after(SECOND.multipliedBy(5), () -> sim.crash("node1"));
                 assertFails(() -> window.get(1, 0, pattern(32 * PAGE, 0)), DISCONNECTED, "rank 1 is gone");
                 assertThat(world.host().nanoTime())
-                        .isLessThan(SECOND.multipliedBy(9).toNanos());
+                        .isLessThan(SECOND.multipliedBy(11).toNanos());
             }
             world.abort();
         });

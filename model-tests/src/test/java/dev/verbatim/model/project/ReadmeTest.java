@@ -15,7 +15,8 @@ class ReadmeTest {
     private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
     @Test
-    void theProgramCompilesAndRunsOnTheSimulatorWithNoFlagAndNoWarning(@TempDir Path folder) throws Exception {
+    void theProgramCompilesAndRunsOnTheSimulatorWithNoFlagAndSaysOnlyWhereItRuns(@TempDir Path folder)
+            throws Exception {
         Matcher program = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL)
                 .matcher(Files.readString(ROOT.resolve("README.md")));
         assertThat(program.find()).isTrue();
@@ -23,6 +24,7 @@ class ReadmeTest {
         Path output = folder.resolve("output");
         Process jvm = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Djava.util.logging.SimpleFormatter.format=%4$s %5$s%n",
                         "-cp",
                         ROOT.resolve("verbs-spi/target/classes")
                                 + File.pathSeparator
@@ -33,7 +35,10 @@ class ReadmeTest {
                 .start();
         try {
             assertThat(jvm.waitFor(2, TimeUnit.MINUTES)).isTrue();
-            assertThat(Files.readAllLines(output)).containsExactly("hello from sim");
+            assertThat(Files.readAllLines(output))
+                    .satisfiesExactly(
+                            warning -> assertThat(warning).startsWith("WARNING Verbatim runs on a simulator"),
+                            line -> assertThat(line).isEqualTo("hello from sim"));
             assertThat(jvm.exitValue()).isZero();
         } finally {
             jvm.destroyForcibly();

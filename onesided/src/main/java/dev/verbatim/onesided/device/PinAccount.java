@@ -10,12 +10,14 @@ import java.util.List;
  * come and go, so each has a budget set aside, and neither can take what the other was promised.
  */
 public final class PinAccount {
+    private final int pageBytes;
     private final PinBudget total;
     private final List<PinBudget> setAside = new ArrayList<>();
     private long peakBytes;
 
-    public PinAccount(long limitBytes) {
-        total = PinBudget.of(limitBytes);
+    public PinAccount(long limitBytes, int pageBytes) {
+        this.pageBytes = pageBytes;
+        total = PinBudget.of(limitBytes, pageBytes);
     }
 
     /** Returns the budget for memory that stays pinned. */
@@ -41,7 +43,7 @@ public final class PinAccount {
 
     public PinBudget setAside(long bytes, String purpose) {
         charge(bytes, purpose);
-        setAside.add(PinBudget.of(bytes));
+        setAside.add(PinBudget.of(bytes, pageBytes));
         return setAside.getLast();
     }
 

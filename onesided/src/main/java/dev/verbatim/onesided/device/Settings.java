@@ -1,7 +1,7 @@
 package dev.verbatim.onesided.device;
 
 import dev.verbatim.vbuf.Allocator;
-import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.Rails;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.PathSettings;
@@ -28,7 +28,8 @@ public record Settings(
         long bounceBytes,
         long localPinBytes,
         int maxPending,
-        Path sharedDirectory) {
+        Path sharedDirectory,
+        int pageBytes) {
     public static final long UNLIMITED = Long.MAX_VALUE;
 
     public int hcas() {
@@ -37,6 +38,11 @@ public record Settings(
 
     /** Returns what the largest region of a firehose takes from a budget. */
     public long regionCharge() {
-        return PinnedMemory.chargeToRegister(regionBytes, hcas());
+        return charge(regionBytes);
+    }
+
+    /** Returns what a firehose of some size takes. */
+    public long charge(long bytes) {
+        return PinBudget.of(0, pageBytes).chargeToRegister(bytes, hcas());
     }
 }

@@ -3,7 +3,6 @@ package dev.verbatim.onesided.firehose;
 import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.onesided.control.Wire;
 import dev.verbatim.onesided.device.Settings;
-import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.VerbsException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -194,7 +193,7 @@ public final class FirehoseTable {
                 idle.makeOldest(merged);
             }
         }
-        remember(firehose, PinnedMemory.chargeToRegister(region.length(), settings.hcas()));
+        remember(firehose, settings.charge(region.length()));
     }
 
     private void remember(Firehose firehose, long charge) {

@@ -3,6 +3,7 @@ package dev.verbatim.onesided.firehose;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.onesided.control.Wire;
+import dev.verbatim.vbuf.PinnedMemory;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -33,13 +34,13 @@ final class Grants {
     /** Takes over a reference. */
     void add(long id, Region region) {
         byId.put(id, region);
-        chargedBytes += region.memory.chargedBytes();
+        chargedBytes += chargeOf(region);
     }
 
     void giveUp(long id) {
         Wire.require(has(id), "it gave up a firehose that it does not hold");
         Region region = requireNonNull(byId.remove(id));
-        chargedBytes -= region.memory.chargedBytes();
+        chargedBytes -= chargeOf(region);
         regions.release(region);
     }
 
@@ -49,5 +50,9 @@ final class Grants {
                 .map(Map.Entry::getKey)
                 .toList()
                 .forEach(this::giveUp);
+    }
+
+    private static long chargeOf(Region region) {
+        return PinnedMemory.chargeToRegister(region.memory.length(), region.memory.hcas());
     }
 }

@@ -8,6 +8,7 @@ import dev.verbatim.onesided.device.PinAccount;
 import dev.verbatim.onesided.device.Rights;
 import dev.verbatim.onesided.device.Settings;
 import dev.verbatim.vbuf.PinBudget;
+import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -164,8 +165,11 @@ public final class MoveServer {
                 move.payload().remaining() <= (memory.isReadOnly() ? 0 : move.length()),
                 "it sent bytes that it may not write");
         Wire.require(!grants[rank].has(move.id()), "it named two firehoses alike");
+        // The peer may count in smaller pages than this host has.
         Wire.require(
-                grants[rank].chargedBytes() + settings.regionCharge() <= quotaOf(rank), "it went beyond its quota");
+                grants[rank].chargedBytes() + PinnedMemory.chargeToRegister(settings.regionBytes(), settings.hcas())
+                        <= quotaOf(rank),
+                "it went beyond its quota");
     }
 
     /** Pinning comes first, as it proves that the pages are there to be written. */

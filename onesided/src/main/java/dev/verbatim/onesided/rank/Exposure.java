@@ -64,7 +64,8 @@ public final class Exposure {
     /** Contributes new memory, all of it pinned. */
     public void allocatePinned(long bytes, Allocator allocator) {
         if (checkSize(bytes) > 0) {
-            rank.account.require(PinnedMemory.chargeToAllocate(bytes, rank.domains.size()), "a wholly pinned window");
+            rank.account.require(
+                    rank.account.total().chargeToAllocate(bytes, rank.domains.size()), "a wholly pinned window");
             Set<Access> rights = Rights.forWritableWindow(rank.domains);
             keep(() -> PinnedMemory.allocate(rank.host, rank.domains, bytes, rights, allocator, rank.account.total()));
         }
@@ -100,7 +101,8 @@ public final class Exposure {
             holding.add(() -> rank.firehoses.close(id));
         } else if (given.byteSize() > 0) {
             rank.account.require(
-                    PinnedMemory.chargeToRegister(given.byteSize(), rank.domains.size()), "a wholly pinned window");
+                    rank.account.total().chargeToRegister(given.byteSize(), rank.domains.size()),
+                    "a wholly pinned window");
             Set<Access> rights = Rights.forWindow(given, rank.domains);
             keep(() -> PinnedMemory.register(rank.domains, given, rights, rank.account.total()));
         }

@@ -64,7 +64,7 @@ public final class Rank {
         this.teardown = teardown;
         guard = new CallGuard(Inspector.of(host), "the one-sided memory of rank " + job.rank());
         peers = new Peers(job.rank(), job.size());
-        account = new PinAccount(settings.pinLimitBytes());
+        account = new PinAccount(settings.pinLimitBytes(), settings.pageBytes());
         account.charge(Postbox.pinnedBytes(job.size()), "messages among " + job.size() + " ranks");
         Adapters adapters = new Adapters(host, settings, teardown);
         domains = adapters.domains();
@@ -127,7 +127,7 @@ public final class Rank {
     public Runnable pin(MemorySegment memory) {
         Set<Access> rights = memory.isReadOnly() ? Access.setOf() : Access.setOf(Access.LOCAL_WRITE);
         Teardown holding = new Teardown();
-        account.require(PinnedMemory.chargeToRegister(memory.byteSize(), domains.size()), "local memory");
+        account.require(account.total().chargeToRegister(memory.byteSize(), domains.size()), "local memory");
         keepPinned(() -> PinnedMemory.register(domains, memory, rights, account.total()), holding);
         hold(holding);
         return () -> {

@@ -1,5 +1,7 @@
 package dev.verbatim.onesided.transfer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.onesided.device.PinAccount;
 import dev.verbatim.onesided.device.Settings;
 import dev.verbatim.onesided.device.Teardown;
@@ -28,6 +30,9 @@ public final class LocalMemory {
     private static final Set<Access> TO_READ = Access.setOf();
     private static final Set<Access> TO_WRITE = Access.setOf(Access.LOCAL_WRITE);
 
+    /** Takes the bytes that flushes read, one for each rail. */
+    final Vbuf sink;
+
     private final PinAccount account;
     private final VbufPool bounce;
     private final RegistrationCache cache;
@@ -39,7 +44,7 @@ public final class LocalMemory {
         this.account = account;
         long bufferBytes = Math.min(MAX_BUFFER_BYTES, settings.bounceBytes() / MIN_BUFFERS);
         int buffers = (int) (settings.bounceBytes() / bufferBytes);
-        account.require(PinnedMemory.chargeToAllocate(buffers * bufferBytes, domains.size()), "bounce buffers");
+        account.require(account.total().chargeToAllocate(buffers * bufferBytes, domains.size()), "bounce buffers");
         bounce = teardown.add(
                 VbufPool.builder(host, domains)
                         .vbufBytes(bufferBytes)
@@ -49,6 +54,7 @@ public final class LocalMemory {
                         .budget(account.total())
                         .build(),
                 VbufPool::close);
+        sink = teardown.add(requireNonNull(bounce.acquire(Role.ONE_SIDED_GET)), Vbuf::release);
         registersOnTheFly = settings.localPinBytes() > 0;
         cache = teardown.add(
                 RegistrationCache.builder(host, domains)
@@ -78,7 +84,7 @@ public final class LocalMemory {
     }
 
     public int buffersInUse() {
-        return bounce.counters().inUse();
+        return bounce.counters().inUse() - 1;
     }
 
     int registrationsInUse() {

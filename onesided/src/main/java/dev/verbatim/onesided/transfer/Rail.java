@@ -10,6 +10,7 @@ import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.VerbsException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 
 /** One queue pair to a peer, and the pieces in flight on it. Every request is signalled, so they complete one by one. */
 final class Rail {
@@ -19,9 +20,17 @@ final class Rail {
     final int hca;
     final Deque<Piece> inFlight = new ArrayDeque<>(0);
 
+    /** Puts that the target's device has, and its memory perhaps not yet. The next read to complete shows that it has. */
+    final Deque<Piece> landing = new ArrayDeque<>(0);
+
+    /** Stands for a flush among the pieces in flight. */
+    final Piece flush = new Piece(new Operation());
+
     private final long id;
     private final int depth;
     private int fetchesInFlight;
+    private @Nullable Piece unflushed;
+    private boolean flushing;
 
     /** All its requests carry the id. */
     Rail(long id, int hca, QueuePair queuePair) {
@@ -36,7 +45,7 @@ final class Rail {
      * Soft-RoCE stalls for good if it retransmits a fenced request that has a read behind it.
      */
     boolean canTake(Kind kind) {
-        return inFlight.size() < depth && !(kind.stores() && fetchesInFlight > 0);
+        return hasRoom() && !(kind.stores() && fetchesInFlight > 0);
     }
 
     /** Posts the first bytes of a piece. */
@@ -64,14 +73,44 @@ final class Rail {
         requirePosted(queuePair.post(batch) == 1);
     }
 
+    /** Notes a piece that has been posted. */
+    void add(Piece piece) {
+        inFlight.add(piece);
+        if (piece.length > 0) {
+            unflushed = piece.operation.kind == Kind.PUT ? piece : null;
+        }
+    }
+
+    /** Returns whether a put has no read behind it. One flush at a time serves all that are ahead of it. */
+    boolean needsFlush() {
+        return unflushed != null && !flushing;
+    }
+
+    boolean hasRoom() {
+        return inFlight.size() < depth;
+    }
+
+    /** Reads back a byte of the last put, whose key holds until that put ends. Stores need not wait for this read. */
+    void postFlush(MemoryRegion sink, long offset) {
+        Piece put = requireNonNull(unflushed);
+        requirePosted(queuePair.postRead(id, sink, offset, 1, remoteOf(put), offsetIn(put), SendFlags.SIGNALED));
+        unflushed = null;
+        flushing = true;
+    }
+
     /** Posts a WRITE of no bytes, for which a device checks no key. */
     void postEmpty(SendBatch batch) {
         batch.write(id, NOWHERE, 0).flags(SendFlags.SIGNALED);
         requirePosted(queuePair.post(batch) == 1);
     }
 
+    void forgetPuts() {
+        unflushed = null;
+    }
+
     Piece takeCompleted() {
         Piece piece = inFlight.remove();
+        flushing &= !piece.equals(flush);
         fetchesInFlight -= piece.operation.kind.fetches() ? 1 : 0;
         return piece;
     }

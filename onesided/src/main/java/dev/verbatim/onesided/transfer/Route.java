@@ -54,6 +54,15 @@ final class Route {
         return !uncut.isEmpty() || !unposted.isEmpty();
     }
 
+    boolean needsFlush() {
+        for (Rail rail : rails) {
+            if (rail.needsFlush()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void add(Operation operation) {
         running++;
         uncut.add(operation);
@@ -61,11 +70,32 @@ final class Route {
 
     /** Cuts and posts all that it can, and returns how many steps that took. */
     int advance() {
-        int steps = 0;
+        int steps = flush();
         while (!shop.peers.isLost(rank) && (postNext() || cutNext())) {
             steps++;
         }
-        return steps;
+        return steps + flush();
+    }
+
+    /** A WRITE completes before the target's processor need see it, so a READ follows the last one on each rail. */
+    private int flush() {
+        int posted = 0;
+        for (int index = 0; index < rails.length && !shop.peers.isLost(rank); index++) {
+            Rail rail = rails[index];
+            if (rail.needsFlush() && rail.hasRoom() && shop.inFlight < shop.adapters.maxRequests()) {
+                Vbuf sink = shop.local.sink;
+                try {
+                    rail.postFlush(
+                            sink.region(rail.hca),
+                            sink.offset() + ((long) rank * rails.length + index) % sink.capacity());
+                    addInFlight(rail, rail.flush);
+                    posted++;
+                } catch (VerbsException failure) {
+                    loseToLocalFailure(failure);
+                }
+            }
+        }
+        return posted;
     }
 
     /** Writes no bytes, unless a request is in flight that tells as much. */
@@ -83,9 +113,20 @@ final class Route {
         }
     }
 
-    /** Ends the oldest piece on a rail, which has succeeded. */
-    void completed(int rail) {
-        Piece piece = takeInFlight(rails[rail]);
+    /** Takes the success of the oldest request on a rail. */
+    void completed(int index) {
+        Rail rail = rails[index];
+        Piece piece = takeInFlight(rail);
+        if (piece.operation.kind == Kind.PUT && piece.length > 0) {
+            rail.landing.add(piece);
+            return;
+        }
+        while ((piece.length > 0 || piece.equals(rail.flush)) && !rail.landing.isEmpty()) {
+            end(rail.landing.remove());
+        }
+        if (piece.equals(rail.flush)) {
+            return;
+        }
         if (piece.buffer != null && piece.operation.kind.fetches()) {
             piece.operation.beforeWrite(piece);
             try {
@@ -104,8 +145,14 @@ final class Route {
     void sever(RuntimeException cause) {
         for (Rail rail : rails) {
             rail.queuePair.close();
+            rail.forgetPuts();
+            unposted.addAll(rail.landing);
+            rail.landing.clear();
             while (!rail.inFlight.isEmpty()) {
-                unposted.add(takeInFlight(rail));
+                Piece piece = takeInFlight(rail);
+                if (!piece.equals(rail.flush)) {
+                    unposted.add(piece);
+                }
             }
         }
         while (!unposted.isEmpty()) {
@@ -122,6 +169,7 @@ final class Route {
     List<Piece> pieces() {
         List<Piece> pieces = new ArrayList<>(unposted);
         for (Rail rail : rails) {
+            pieces.addAll(rail.landing);
             pieces.addAll(rail.inFlight);
         }
         return pieces;
@@ -282,7 +330,7 @@ final class Route {
     }
 
     private void addInFlight(Rail rail, Piece piece) {
-        rail.inFlight.add(piece);
+        rail.add(piece);
         inFlight++;
         shop.inFlight++;
         shop.postedBytes += piece.length;

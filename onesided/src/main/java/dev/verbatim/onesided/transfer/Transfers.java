@@ -217,11 +217,15 @@ public final class Transfers {
 
     private int advance(Route route) {
         int steps = route.advance();
-        if (route.hasUnposted() && !route.listed) {
+        list(route);
+        return steps;
+    }
+
+    private void list(Route route) {
+        if (!route.listed && (route.hasUnposted() || route.needsFlush())) {
             route.listed = true;
             unposted.add(route);
         }
-        return steps;
     }
 
     private int pollCompletions() {
@@ -243,6 +247,7 @@ public final class Transfers {
         }
         if (completion.succeeded()) {
             routes[rank].completed((int) id);
+            list(routes[rank]);
         } else if (completion.status() == CompletionStatus.RETRY_EXC_ERR) {
             peers.lose(rank, VerbsException.Reason.DISCONNECTED, "is gone", completion.failure());
         } else {

@@ -45,7 +45,8 @@ class UntrustedPeerTest {
             PAGE,
             0,
             1,
-            Path.of(""));
+            Path.of(""),
+            PAGE);
 
     @AutoClose
     private final Simulation sim = Simulation.create(1);
@@ -56,7 +57,7 @@ class UntrustedPeerTest {
             SETTINGS,
             new Peers(0, 2),
             List.of(host.openDevice().createProtectionDomain()),
-            new PinAccount(Settings.UNLIMITED),
+            new PinAccount(Settings.UNLIMITED, PAGE),
             () -> {});
 
     private Moved serve(long id, long offset, int length, int payload, Long... givenUp) {

@@ -310,8 +310,7 @@ public final class RegistrationCache implements AutoCloseable {
     }
 
     private @Nullable PinnedMemory registerEvicting(MemorySegment range, Set<Access> rights) {
-        if (PinnedMemory.chargeToRegister(range.byteSize(), domains.size()) - entries.idleBytes()
-                > budget.availableBytes()) {
+        if (budget.chargeToRegister(range.byteSize(), domains.size()) - entries.idleBytes() > budget.availableBytes()) {
             // Evicting everything would not be enough.
             return null;
         }
