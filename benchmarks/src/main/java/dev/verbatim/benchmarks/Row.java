@@ -20,7 +20,8 @@ record Row(String key, String work, String baseline, double goal) {
             new Row("vbufCycle", "BufferCycle.vbuf", "BufferCycle.netty", 0.2),
             new Row("firehoseHit", "SmallPut.firehose", "SmallPut.pinned", 1.3),
             new Row("fuzzOverhead", "RoundTrip.fuzzed", "RoundTrip.ring", 5),
-            new Row("idleScale", "RoundTrip.crowded", "RoundTrip.ring", 1.5));
+            new Row("idleScale", "RoundTrip.crowded", "RoundTrip.ring", 1.5),
+            new Row("pinScale", "PinCycle.many", "PinCycle.few", 3));
 
     static Optional<Row> named(String key) {
         return ALL.stream().filter(row -> row.key.equalsIgnoreCase(key.strip())).findFirst();

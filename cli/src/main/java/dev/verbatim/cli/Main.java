@@ -9,9 +9,11 @@ import dev.verbatim.cli.command.PingPongCommand;
 import dev.verbatim.cli.command.ReplayCommand;
 import dev.verbatim.cli.command.StreamCommand;
 import dev.verbatim.cli.report.Failure;
+import dev.verbatim.cli.report.StandardOutput;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -45,14 +47,20 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        StandardOutput out = new StandardOutput();
         System.exit(run(
-                new PrintWriter(System.out, true, StandardCharsets.UTF_8),
+                new PrintWriter(out, true, StandardCharsets.UTF_8),
+                out::reason,
                 new PrintWriter(System.err, true, StandardCharsets.UTF_8),
                 arguments));
     }
 
     /** Runs a command, and returns its exit status. */
     static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        return run(out, () -> "", err, arguments);
+    }
+
+    private static int run(PrintWriter out, Supplier<String> whyUnwritten, PrintWriter err, String[] arguments) {
         CommandLine commands = new CommandLine(new Main())
                 .setOut(out)
                 .setErr(err)
@@ -65,7 +73,10 @@ public final class Main {
             return ExitCode.USAGE;
         }
         int status = commands.execute(arguments);
-        out.flush();
+        if (out.checkError()) {
+            err.println("verbatim: the report could not be written to standard output" + whyUnwritten.get());
+            status = Math.max(status, ExitCode.SOFTWARE);
+        }
         err.flush();
         return status;
     }

@@ -3,8 +3,12 @@ package dev.verbatim.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,5 +43,29 @@ class SeparateJvmTest {
     @Test
     void aSimulationUnderALauncherIsRefused() throws Exception {
         run("", Map.of("PMI_FD", "9"), "alltoall").failed(2, "--provider native");
+    }
+
+    @Test
+    void aFlagWinsOverTheEnvironmentsDevice() throws Exception {
+        Run run = run("", Map.of("VERBATIM_DEVICE", "sim0"), "pingpong --count 1 --set devices=sim1 --json");
+        assertThat(run.succeeded().json().get("devices")).hasToString("[\"sim1:1\"]");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aFullDiskIsNamed() throws Exception {
+        inShell("exec \"$@\" >/dev/full", "pingpong --count 3 --json").failed(1, "No space left");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aLimitOnDataRefusesARunThatExceedsIt() throws Exception {
+        inShell("ulimit -d 1000000; exec \"$@\"", "pingpong --size 1G").failed(2, "--size", "would fit");
+    }
+
+    private Run inShell(String script, String commandLine) throws Exception {
+        List<String> words = new ArrayList<>(List.of("sh", "-c", script, "sh"));
+        words.addAll(Child.command("-Xmx128m -XX:+UseSerialGC", commandLine));
+        return Child.start(folder, Map.of("LC_ALL", "C"), words).finish();
     }
 }

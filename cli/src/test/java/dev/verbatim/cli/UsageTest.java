@@ -2,6 +2,8 @@ package dev.verbatim.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,6 +22,14 @@ class UsageTest {
             pingpong --size 0.3                         | --size     | 0.3
             pingpong --size 99999999999999999999        | --size     | too large
             pingpong --size 2GiB                        | --size     | message.max
+            pingpong --size 1.1M                        | --size     | not a whole number of bytes
+            pingpong --size 1000T --set message.max=1e16 | --size    | would fit
+            stream --size 1000T --set message.max=1e16  | --size     | would fit
+            alltoall --size 1000T --set message.max=1e16 | --size    | would fit
+            onesided --window 1000T                     | --window   | would fit
+            stream --set MAX_CHANNELS=9                 | --set      | channels.max?
+            stream --set mtu=1k                         | --set      | path.mtu?
+            stream --set path.gid=192.0.2/24            | --set      | four parts
             pingpong --count 0                          | --count    | 1 or more
             pingpong --count 3000000000                 | --count    | 3000000000
             pingpong --seed abc                         | --seed     | abc
@@ -72,5 +82,23 @@ class UsageTest {
         assertThat(Run.of("--version").succeeded().out())
                 .startsWith("verbatim ")
                 .hasLineCount(1);
+    }
+
+    @Test
+    void flagsTakeTheSpellingsOfTheEnvironmentAndMayBeRepeated() {
+        assertThat(Run.json(
+                                "pingpong --count 1 --device sim0 --device sim1 --set PATH_MTU=1k --set fastpath.ring-slots=4")
+                        .get("devices"))
+                .hasToString("[\"sim0:1\",\"sim1:1\"]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--help", "devices", "pingpong --count 1 --json", "fuzz --target pool --seeds 1"})
+    void aReportThatCannotBeWrittenIsAFailure(String commandLine) {
+        PrintWriter closed = new PrintWriter(new StringWriter());
+        closed.close();
+        StringWriter err = new StringWriter();
+        int status = Main.run(closed, new PrintWriter(err), Run.words(commandLine));
+        new Run(status, "", err.toString()).failed(1, "could not be written");
     }
 }

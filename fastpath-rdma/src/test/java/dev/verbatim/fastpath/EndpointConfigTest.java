@@ -61,7 +61,7 @@ class EndpointConfigTest {
             fastpath.receive.window | 0        | from 1 to 4096
             fastpath.timeout        | 5        | not a time
             fastpath.ring.arrival   | sometime | [AUTO, FLAGS, IMMEDIATE]
-            fastpath.message.max    | 1e99     | not a size
+            fastpath.message.max    | 1e99     | too large
             fastpath.pool.max       | 2        | at least 3
             fastpath.pin.limit      | 1 MiB    | first 3932160 bytes
             path.hop.limit          | 0        | hop limit

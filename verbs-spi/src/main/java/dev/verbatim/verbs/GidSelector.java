@@ -71,11 +71,11 @@ public final class GidSelector {
             int slash = word.indexOf('/');
             if (slash >= 0) {
                 return inSubnet(
-                        InetAddress.ofLiteral(word.substring(0, slash).strip()),
+                        literal(word.substring(0, slash).strip()),
                         Integer.parseInt(word.substring(slash + 1).strip()));
             }
             if (word.matches("[\\d.]+|.*:.*:.*")) {
-                InetAddress address = InetAddress.ofLiteral(word);
+                InetAddress address = literal(word);
                 return inSubnet(address, address.getAddress().length * Byte.SIZE);
             }
             return onInterface(word);
@@ -109,6 +109,14 @@ public final class GidSelector {
                 && !entry.gid().isLinkLocal()
                 && entry.type() != GidEntry.Type.INFINIBAND
                 && !port.addresses().contains(entry.gid().toInetAddress());
+    }
+
+    /** The JDK would read 192.0.2 as 192.0.0.2. */
+    private static InetAddress literal(String text) {
+        if (text.matches("\\d+(\\.\\d+){0,2}")) {
+            throw new IllegalArgumentException("an IPv4 address has four parts, as in 192.0.2.0");
+        }
+        return InetAddress.ofLiteral(text);
     }
 
     private static int commonBits(Gid one, Gid other) {

@@ -1,6 +1,7 @@
 package dev.verbatim.cli.command;
 
 import dev.verbatim.cli.option.Values;
+import dev.verbatim.cli.platform.Memory;
 import dev.verbatim.cli.platform.Platform;
 import dev.verbatim.cli.platform.Ranks;
 import dev.verbatim.cli.report.Failure;
@@ -39,20 +40,25 @@ public final class AllToAllCommand extends TrafficCommand {
         if (count.isPresent() && (count.getAsInt() < 2 || count.getAsInt() > most)) {
             throw new Misuse("Invalid value for option '--ranks': " + wanted + " is not from 2 to " + most);
         }
+        boolean launched = isLaunched(ranks.platform());
+        int known = count.orElse(launched ? 2 : DEFAULT_RANKS);
+        Memory.available()
+                .require(
+                        (all, bytes) -> plan(all, bytes).memory(config, all, launched ? 1 : all),
+                        launched ? Memory.Flag.fixed(known) : new Memory.Flag("--ranks", known, 2),
+                        new Memory.Flag("--size", size, 0));
         Function<Job, Findings> rank = job -> {
-            Plan plan = plan(job, size);
+            Plan plan = plan(job.size(), size);
             return onMesh(job, config, (mesh, arena) -> new AllToAll(mesh, arena, plan).run());
         };
-        return isLaunched(ranks.platform())
-                ? ranks.runLaunched(count, rank)
-                : ranks.runAll(count.orElse(DEFAULT_RANKS), rank);
+        return launched ? ranks.runLaunched(count, rank) : ranks.runAll(known, rank);
     }
 
-    private Plan plan(Job job, long size) {
-        if (job.size() < 2) {
+    private Plan plan(int ranks, long size) {
+        if (ranks < 2) {
             throw new Failure("the launcher started one rank, which has nobody to send to; start it with -n 2 or more");
         }
-        long perRound = (long) job.size() * (job.size() - 1);
+        long perRound = (long) ranks * (ranks - 1);
         int usual = Math.clamp(DEFAULT_MESSAGES / perRound, 1, DEFAULT_ROUNDS);
         return new Plan(Plan.Kind.ALLTOALL, size, payload.count(usual, (double) perRound * size), where.seed());
     }

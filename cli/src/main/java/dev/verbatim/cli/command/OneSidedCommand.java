@@ -1,6 +1,7 @@
 package dev.verbatim.cli.command;
 
 import dev.verbatim.cli.option.Values;
+import dev.verbatim.cli.platform.Memory;
 import dev.verbatim.cli.platform.Platform;
 import dev.verbatim.cli.platform.Ranks;
 import dev.verbatim.cli.platform.RealPlatform;
@@ -121,6 +122,12 @@ public final class OneSidedCommand extends ReportingCommand {
         Ranks ranks = new Ranks(platform, START_UP);
         OptionalInt size = wanted == null ? OptionalInt.empty() : OptionalInt.of(wanted);
         boolean launched = TrafficCommand.isLaunched(platform);
+        int known = size.orElse(launched ? 1 : DEFAULT_RANKS);
+        Memory.available()
+                .require(
+                        (all, bytes) -> new AccessPlan(all, bytes, count, 0).memory(launched ? 1 : all),
+                        launched ? Memory.Flag.fixed(known) : new Memory.Flag("--ranks", known, 1),
+                        new Memory.Flag("--window", windowBytes, MIN_WINDOW_BYTES));
         Platform.Outcome<Totals> outcome = launched
                 ? ranks.runLaunched(size, job -> runRank(job, config))
                 : ranks.runAll(size.orElse(DEFAULT_RANKS), job -> runRank(job, config));

@@ -1,5 +1,6 @@
 package dev.verbatim.cli.command;
 
+import dev.verbatim.cli.platform.Memory;
 import dev.verbatim.cli.platform.Platform;
 import dev.verbatim.cli.platform.Ranks;
 import dev.verbatim.cli.report.Misuse;
@@ -40,6 +41,7 @@ abstract class PairCommand extends TrafficCommand {
         if (listen != null && connect != null) {
             throw new Misuse("--listen and --connect exclude each other; give one to each of two processes");
         }
+        requireMemory(config, plan.size(), listen == null && connect == null && !Job.isLaunched() ? 2 : 1);
         if (listen != null) {
             return alone(
                     ranks.platform(),
@@ -62,6 +64,14 @@ abstract class PairCommand extends TrafficCommand {
             return mesh.rank() == 0 ? pair.lead(plan) : pair.follow(_ -> plan);
         });
         return isLaunched(ranks.platform()) ? ranks.runLaunched(OptionalInt.of(2), rank) : ranks.runAll(2, rank);
+    }
+
+    private void requireMemory(EndpointConfig config, long size, int ranksHere) {
+        Memory.available()
+                .require(
+                        (ranks, bytes) -> plan(bytes).memory(config, ranks, ranksHere),
+                        Memory.Flag.fixed(2),
+                        new Memory.Flag("--size", size, 0));
     }
 
     private interface Side {
@@ -91,12 +101,15 @@ abstract class PairCommand extends TrafficCommand {
         tell("listening at " + text(endpoint.listen(address)));
         Channel channel = endpoint.accept(endpoints.patience());
         tell("serving " + text(channel.remoteAddress()));
-        return new Pair(channel, arena)
-                .follow(theirs -> new Plan(
-                        own.kind(),
-                        payload.hasSize() ? own.size() : theirs.size(),
-                        payload.hasCount() ? own.count() : theirs.count(),
-                        where.hasSeed() ? own.seed() : theirs.seed()));
+        return new Pair(channel, arena).follow(theirs -> {
+            long size = payload.hasSize() ? own.size() : theirs.size();
+            requireMemory(endpoint.config(), Math.min(size, channel.maxMessageBytes()), 1);
+            return new Plan(
+                    own.kind(),
+                    size,
+                    payload.hasCount() ? own.count() : theirs.count(),
+                    where.hasSeed() ? own.seed() : theirs.seed());
+        });
     }
 
     private static String text(InetSocketAddress address) {

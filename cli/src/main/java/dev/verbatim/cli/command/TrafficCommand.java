@@ -36,7 +36,7 @@ abstract class TrafficCommand extends ReportingCommand {
     @Override
     final void run(Report report) {
         Platform platform = platform();
-        EndpointConfig config = endpoints.config(where.devices());
+        EndpointConfig config = endpoints.config(where);
         report.key("provider", platform.isSimulated() ? SimulatedPlatform.NAME : RealPlatform.NAME);
         report.key("verified", false);
         Platform.Outcome<Findings> outcome = exchange(new Ranks(platform, endpoints.patience()), config);

@@ -39,9 +39,12 @@ public final class EndpointOptions {
     }
 
     /** Returns the environment's settings, changed by the flags. */
-    public EndpointConfig config(List<DevicePort> devices) {
+    public EndpointConfig config(PlatformOptions where) {
         EndpointConfig inherited = Misuse.inEnvironment(EndpointConfig::fromEnvironment);
-        EndpointConfig set = Misuse.blaming("--set", () -> inherited.with(fullNames()));
+        Map<String, String> named = fullNames();
+        EndpointConfig set = Misuse.blaming("--set", () -> inherited.with(named));
+        List<DevicePort> devices =
+                where.hasDevices() || !named.containsKey(Setting.DEVICES.name()) ? where.devices() : List.of();
         EndpointConfig placed =
                 devices.isEmpty() ? set : Misuse.blaming("--device", () -> set.with(Setting.DEVICES, devices));
         Integer wanted = rails;
@@ -51,9 +54,10 @@ public final class EndpointOptions {
     private Map<String, String> fullNames() {
         Map<String, String> named = new LinkedHashMap<>();
         settings.forEach((given, value) -> {
-            String name = given.strip().toLowerCase(Locale.ROOT);
-            String prefix =
-                    name.startsWith("verbatim") ? "" : name.startsWith("path.") ? "verbatim." : "verbatim.fastpath.";
+            String name = given.strip().toLowerCase(Locale.ROOT).replaceAll("[_-]", ".");
+            String prefix = name.startsWith("verbatim.")
+                    ? ""
+                    : name.matches("(fast)?path\\..*") ? "verbatim." : "verbatim.fastpath.";
             named.put(prefix + name, value);
         });
         return named;

@@ -7,6 +7,7 @@ import dev.verbatim.cli.report.Misuse;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.HostOptions;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -27,8 +28,8 @@ public final class PlatformOptions {
     @Option(
             names = "--device",
             paramLabel = "NAME[:PORT]",
-            description = "The device, or several with commas between. Default: the first active port.")
-    private @Nullable String deviceNames;
+            description = "The device, or several, repeated or with commas. Default: the first active port.")
+    private List<String> deviceNames = new ArrayList<>();
 
     @Option(
             names = "--profile",
@@ -52,14 +53,21 @@ public final class PlatformOptions {
 
     /** Returns the devices that the flag names, or else the one that the environment names, or none. */
     public List<DevicePort> devices() {
-        String names = deviceNames;
-        if (names == null) {
+        if (!hasDevices()) {
             return Misuse.inEnvironment(
                     () -> HostOptions.fromEnvironment().device().stream().toList());
         }
         return Misuse.blaming(
                 "--device",
-                () -> Arrays.stream(names.split(",", -1)).map(DevicePort::parse).toList());
+                () -> deviceNames.stream()
+                        .distinct()
+                        .flatMap(names -> Arrays.stream(names.split(",", -1)))
+                        .map(DevicePort::parse)
+                        .toList());
+    }
+
+    public boolean hasDevices() {
+        return !deviceNames.isEmpty();
     }
 
     /** Returns the device of a command that uses just one. */

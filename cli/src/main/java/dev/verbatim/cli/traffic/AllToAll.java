@@ -16,7 +16,7 @@ import java.util.Optional;
  * before it, a batch at a time, which bounds the memory that waits to be checked.
  */
 public final class AllToAll {
-    private static final long BATCH_BYTES = 16 << 20;
+    static final long BATCH_BYTES = 16 << 20;
     private static final int BATCH_MESSAGES = 32;
 
     private final Mesh mesh;

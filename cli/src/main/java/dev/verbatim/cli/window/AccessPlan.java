@@ -1,5 +1,6 @@
 package dev.verbatim.cli.window;
 
+import dev.verbatim.cli.platform.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -19,6 +20,10 @@ public record AccessPlan(int ranks, long windowBytes, int count, long seed) {
 
     private static final int ACCESSES_PER_INCREMENT = 10;
     private static final int PLACES_REMEMBERED = 8;
+    private static final double BYTES_PER_RANK = 3 << 20;
+    private static final double BYTES_PER_PEER = 64 << 10;
+    private static final double HEAP_BYTES_PER_PEER = 20 << 10;
+    private static final double HEAP_BYTES_PER_ACCESS = 12 << 10;
 
     /** A put of the bytes that follow from the salt, or a get. */
     record Transfer(boolean isPut, int target, long offset, int length, long salt) {
@@ -27,6 +32,13 @@ public record AccessPlan(int ranks, long windowBytes, int count, long seed) {
             new SplittableRandom(salt).nextBytes(bytes);
             return bytes;
         }
+    }
+
+    /** Estimates what some of the ranks take, from measurements. The plain arrays fill as the puts go. */
+    public Memory memory(int ranksHere) {
+        double heap = ranks * HEAP_BYTES_PER_PEER + Math.min(2.0 * windowBytes, count * HEAP_BYTES_PER_ACCESS);
+        double bytes = windowBytes + BYTES_PER_RANK + ranks * BYTES_PER_PEER;
+        return new Memory(ranksHere * (bytes + heap), ranksHere * heap);
     }
 
     /** Returns how often each rank increments the counter. */

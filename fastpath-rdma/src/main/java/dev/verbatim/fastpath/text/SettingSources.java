@@ -9,6 +9,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -57,7 +58,10 @@ public final class SettingSources {
     }
 
     private String unknown(String name) {
-        String nearest = Collections.min(all, Comparator.comparingInt(known -> distance(dotted(name), known)));
+        String nearest = Collections.min(
+                all,
+                Comparator.<String>comparingLong(known -> wordsMissing(dotted(name), known))
+                        .thenComparingInt(known -> distance(dotted(name), known)));
         boolean variable = name.startsWith("VERBATIM_");
         return "unknown setting " + name + "; did you mean "
                 + (variable ? nearest.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_") : nearest) + "?";
@@ -69,6 +73,15 @@ public final class SettingSources {
 
     private static String dotted(String name) {
         return name.strip().toLowerCase(Locale.ROOT).replaceAll("[_-]", ".");
+    }
+
+    /** Counts the words after a name's family that another lacks. It may have them in another order or family. */
+    private static long wordsMissing(String name, String known) {
+        return Pattern.compile("\\.")
+                .splitAsStream(name)
+                .skip(2)
+                .filter(word -> !known.contains("." + word))
+                .count();
     }
 
     /** Counts the insertions, deletions and replacements between two names. */

@@ -1,55 +1,61 @@
 package dev.verbatim.fastpath.text;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.text.Normalizer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Parses values as people write them. Each method throws {@code IllegalArgumentException} with an example. */
 public final class Spellings {
-    private static final Pattern SIZE = Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?");
-    private static final Pattern TIME = Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(ns|us|µs|ms|s|sec|m|min|h)");
+    private static final String NUMBER = "\\+?((?:\\d+(?:\\.\\d+)?|\\.\\d+)(?:e\\+?\\d{1,2})?)";
+    private static final Pattern WHOLE = Pattern.compile("[-+]?(\\d+|\\d(\\.\\d+)?e\\+?\\d{1,2})");
+    private static final Pattern SIZE = Pattern.compile(NUMBER + " *(?:([kmgt])i?)?(?:b|bytes?)?");
+    private static final Pattern TIME = Pattern.compile(NUMBER + " *(\\p{L}+) *");
 
     private Spellings() {}
 
     public static int count(String text) {
-        try {
-            return Integer.parseInt(plain(text));
-        } catch (NumberFormatException e) {
-            throw new IllegalArgumentException("'" + text + "' is not a whole number of 32 bits", e);
+        String number = decimal(text);
+        if (!WHOLE.matcher(number).matches()) {
+            throw new IllegalArgumentException("'" + text + "' is not a whole number such as 1000, 1e6 or 0x68");
         }
+        return (int) whole(text, new BigDecimal(number), "", Integer.MAX_VALUE);
     }
 
     /** Reads a size, whose units are all powers of 1024. */
     public static long bytes(String text) {
-        Matcher size = SIZE.matcher(plain(text));
-        if (!size.matches()) {
+        String number = decimal(text);
+        Matcher size = SIZE.matcher(number);
+        // In much of the world 4.000 is four thousand.
+        if (!size.matches() || number.matches("\\d{1,3}\\.000")) {
             throw new IllegalArgumentException("'" + text + "' is not a size such as 4096, 4k or 4 KiB");
         }
         int power = size.group(2) == null ? 0 : "kmgt".indexOf(size.group(2)) + 1;
-        return scaled(text, size.group(1), 1L << (10 * power));
+        return whole(text, times(size.group(1), 1L << (10 * power)), " of bytes", Long.MAX_VALUE);
     }
 
+    /** Reads a time of one or more parts, as in {@code 1m30s}, or as a {@code Duration} prints itself. */
     public static Duration duration(String text) {
-        if (plain(text).equals("0")) {
+        String parts = plain(text).replaceFirst("^pt", "");
+        if (parts.equals("0")) {
             return Duration.ZERO;
         }
-        Matcher time = TIME.matcher(plain(text));
-        if (!time.matches()) {
-            throw new IllegalArgumentException("'" + text + "' is not a time such as 200us, 50 ms or 30s");
-        }
-        TimeUnit unit = switch (time.group(2)) {
-            case "ns" -> TimeUnit.NANOSECONDS;
-            case "us", "µs" -> TimeUnit.MICROSECONDS;
-            case "ms" -> TimeUnit.MILLISECONDS;
-            case "s", "sec" -> TimeUnit.SECONDS;
-            case "m", "min" -> TimeUnit.MINUTES;
-            default -> TimeUnit.HOURS;
-        };
-        return Duration.ofNanos(scaled(text, time.group(1), unit.toNanos(1)));
+        Matcher part = TIME.matcher(parts);
+        BigDecimal nanos = BigDecimal.ZERO;
+        do {
+            TimeUnit unit = part.lookingAt() ? unit(part.group(2)) : null;
+            if (unit == null) {
+                throw new IllegalArgumentException("'" + text + "' is not a time such as 200us, 50 ms or 30s");
+            }
+            nanos = nanos.add(times(part.group(1), unit.toNanos(1)));
+        } while (part.region(part.end(), parts.length()).regionStart() < parts.length());
+        return Duration.ofNanos(whole(text, nanos, " of nanoseconds", Long.MAX_VALUE));
     }
 
     public static boolean toggle(String text) {
@@ -63,21 +69,56 @@ public final class Spellings {
 
     public static <E extends Enum<E>> E choice(Class<E> type, String text) {
         return Arrays.stream(type.getEnumConstants())
-                .filter(constant -> constant.name().equalsIgnoreCase(text.strip()))
+                .filter(constant -> plain(constant.name()).equals(plain(text).replace("-", "")))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(
                         "'" + text + "' is not one of " + Arrays.toString(type.getEnumConstants())));
     }
 
-    private static long scaled(String text, String number, long unit) {
-        try {
-            return new BigDecimal(number).multiply(BigDecimal.valueOf(unit)).longValueExact();
-        } catch (ArithmeticException e) {
-            throw new IllegalArgumentException("'" + text + "' is too large, or too fine a fraction", e);
-        }
+    private static @Nullable TimeUnit unit(String word) {
+        return switch (word.length() > 3 ? word.replaceFirst("s$", "") : word) {
+            case "ns", "nsec", "nanosecond" -> TimeUnit.NANOSECONDS;
+            case "us", "μs", "usec", "microsecond" -> TimeUnit.MICROSECONDS;
+            case "ms", "msec", "millisecond" -> TimeUnit.MILLISECONDS;
+            case "s", "sec", "second" -> TimeUnit.SECONDS;
+            case "m", "min", "minute" -> TimeUnit.MINUTES;
+            case "h", "hr", "hrs", "hour" -> TimeUnit.HOURS;
+            case "d", "day" -> TimeUnit.DAYS;
+            default -> null;
+        };
     }
 
+    private static BigDecimal times(String number, long unit) {
+        return new BigDecimal(number).multiply(BigDecimal.valueOf(unit));
+    }
+
+    private static long whole(String text, BigDecimal value, String ofWhat, long most) {
+        if (value.abs().compareTo(BigDecimal.valueOf(most)) > 0) {
+            throw new IllegalArgumentException("'" + text + "' is too large");
+        }
+        if (value.stripTrailingZeros().scale() > 0) {
+            throw new IllegalArgumentException("'" + text + "' is not a whole number" + ofWhat + ", but "
+                    + value.stripTrailingZeros().toPlainString());
+        }
+        return value.longValueExact();
+    }
+
+    /** Rewrites a bare number that is in hexadecimal or has its thousands set apart. */
+    private static String decimal(String text) {
+        String plain = plain(text);
+        if (plain.matches("0x\\p{XDigit}+")) {
+            return new BigInteger(plain.substring(2), 16).toString();
+        }
+        return plain.matches("[1-9]\\d{0,2}([, ']\\d{3})+") ? plain.replaceAll("\\D", "") : plain;
+    }
+
+    /** Undoes what pasting adds: quotes that no shell took off, and the spaces and signs of typesetting. */
     private static String plain(String text) {
-        return text.strip().replace("_", "").toLowerCase(Locale.ROOT);
+        return Normalizer.normalize(text, Normalizer.Form.NFKC)
+                .strip()
+                .replaceFirst("^([\"'])(.*)\\1$", "$2")
+                .replace("_", "")
+                .replaceAll("\\s", " ")
+                .toLowerCase(Locale.ROOT);
     }
 }

@@ -5,11 +5,14 @@ import dev.verbatim.sim.fault.FaultMix;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.HostOptions;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The settings of a free-running machine. */
@@ -39,7 +42,7 @@ record FreeSettings(long seed, String profile, Hazards hazards, Faults faults, C
 
     static FreeSettings of(HostOptions options) {
         return new FreeSettings(
-                options.parsedSetting(SEED, Long::decode).orElse(0L),
+                options.parsedSetting(SEED, FreeSettings::parseSeed).orElse(0L),
                 options.parsedSetting(PROFILE, DeviceProfile::named)
                         .orElseGet(DeviceProfile::strict)
                         .name(),
@@ -60,6 +63,22 @@ record FreeSettings(long seed, String profile, Hazards hazards, Faults faults, C
                             && !dotted.equals("verbatim.sim.priority");
                 })
                 .sorted();
+    }
+
+    /** Reads any 64 bits, in decimal or after {@code 0x} or {@code #}. A leading zero does not make them octal. */
+    private static long parseSeed(String text) {
+        Matcher number = Pattern.compile("([-+]?)(?:(?:0x|#)(\\p{XDigit}+)|(\\d+))")
+                .matcher(text.toLowerCase(Locale.ROOT).replaceAll("[_'\"]", ""));
+        if (!number.matches()) {
+            throw new IllegalArgumentException("'" + text + "' is not a whole number such as 42 or 0x2a");
+        }
+        BigInteger seed = number.group(2) != null
+                ? new BigInteger(number.group(1) + number.group(2), 16)
+                : new BigInteger(number.group());
+        if (seed.bitLength() > (seed.signum() < 0 ? 63 : 64)) {
+            throw new IllegalArgumentException("'" + text + "' is not within 64 bits");
+        }
+        return seed.longValue();
     }
 
     /** Reads a list of mixes and kinds. */

@@ -29,6 +29,10 @@ final class SocketAddresses {
         if (name.isEmpty() || name.equals("*")) {
             return InetAddress.ofLiteral("0.0.0.0");
         }
+        // The JDK would read 192.0.2 as 192.0.0.2.
+        if (name.matches("\\d+(\\.\\d+){0,2}") && !name.equals("0")) {
+            throw new IllegalArgumentException("'" + name + "' is not an IPv4 address, which has four parts");
+        }
         return name.matches("[\\d.]+|.*:.*") ? InetAddress.ofLiteral(name) : runtime.resolve(name);
     }
 
