@@ -114,7 +114,7 @@ public interface Endpoint extends AutoCloseable {
 
     /**
      * Starts to connect, without waiting for the peer; {@link EventHandler#onConnected} or {@link
-     * EventHandler#onClosed} follows. With several devices, it first waits for the system to pick the route.
+     * EventHandler#onClosed} follows. With several devices, or a choice of them, it first waits for the system to pick the route.
      *
      * @throws VerbsException if there is no route through the endpoint's devices, or no resources
      */

@@ -38,7 +38,10 @@ public interface EndpointGroup extends AutoCloseable {
     /** Returns the settings of its endpoints. */
     EndpointConfig config();
 
-    /** Returns its devices, to query; the group closes them. */
+    /**
+     * Returns its devices, to query; the group closes them. If none is named, its only endpoint may change the device, to follow
+     * the first address that it connects to or listens at.
+     */
     List<Device> devices();
 
     /**

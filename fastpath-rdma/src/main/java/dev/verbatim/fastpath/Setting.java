@@ -25,7 +25,7 @@ public final class Setting<T> {
     private static final int MIB = 1 << 20;
     private static final List<Setting<?>> ALL = new ArrayList<>();
 
-    /** The devices to use, at most 8. By default, the host's default device. */
+    /** The devices to use, at most 8. By default, the one that the endpoint's first address leads to. */
     public static final Setting<List<DevicePort>> DEVICES = new Setting<>(
             "devices",
             List.of(),

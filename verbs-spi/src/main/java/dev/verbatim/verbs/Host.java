@@ -4,6 +4,7 @@ import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
@@ -40,6 +41,11 @@ public interface Host extends AutoCloseable {
      * @throws VerbsException {@code NOT_FOUND} if there is none
      */
     Device openDevice();
+
+    /** Returns the device that {@link HostOptions#device()} names. With none, a library may use any that suits. */
+    default Optional<DevicePort> namedDevice() {
+        return Optional.empty();
+    }
 
     /**
      * Opens {@code NAME} at its first active port, or {@code NAME:PORT}.

@@ -15,6 +15,7 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,44 +28,81 @@ public final class Devices {
     private final Closer closer = new Closer();
     private final Host host;
     private final EndpointConfig config;
-    private final List<Device> devices;
-    private final List<ProtectionDomain> domains;
     private final PinBudget budget;
-    private final RegistrationCache cache;
     private final Lock lock;
-    private final boolean usesWindows;
+
+    /** Those that the group has moved away from stay open, since its user may have asked for them. */
+    private final Map<DevicePort, Opened> visited = new HashMap<>();
+
+    private volatile Opened current;
+    private volatile boolean settled;
 
     private final Map<Object, Consumer<AsyncEvent>> watchers = new LinkedHashMap<>();
+
+    private record Opened(
+            List<Device> devices, List<ProtectionDomain> domains, RegistrationCache cache, boolean usesWindows) {}
 
     public Devices(Host host, EndpointConfig config) {
         this.host = host;
         this.config = config;
         long limit = config.get(Setting.PIN_LIMIT);
         budget = PinBudget.of(limit == 0 ? Long.MAX_VALUE : limit, host.pageBytes());
+        lock = host.newLock();
+        List<DevicePort> named = config.get(Setting.DEVICES);
+        settled = !named.isEmpty() || host.namedDevice().isPresent();
+        current = open(named);
+    }
+
+    /** Opens ports, or with none the default one, or leaves nothing open. */
+    private Opened open(List<DevicePort> ports) {
+        Closer parts = new Closer();
         try {
-            lock = host.newLock();
-            List<DevicePort> named = config.get(Setting.DEVICES);
-            devices = named.isEmpty()
-                    ? List.of(closer.add(host.openDevice(), Device::close))
-                    : named.stream()
-                            .map(port -> closer.add(host.openDevice(port), Device::close))
+            List<Device> devices = ports.isEmpty()
+                    ? List.of(parts.add(host.openDevice(), Device::close))
+                    : ports.stream()
+                            .map(port -> parts.add(host.openDevice(port), Device::close))
                             .toList();
-            domains = devices.stream()
-                    .map(device -> closer.add(device.createProtectionDomain(), ProtectionDomain::close))
+            List<ProtectionDomain> domains = devices.stream()
+                    .map(device -> parts.add(device.createProtectionDomain(), ProtectionDomain::close))
                     .toList();
-            cache = closer.add(
+            RegistrationCache cache = parts.add(
                     RegistrationCache.builder(host, domains)
                             .budget(budget)
                             .maxIdleBytes(config.get(Setting.CACHE_BYTES))
                             .threadSafe(true)
                             .build(),
                     RegistrationCache::close);
-            usesWindows = config.get(Setting.MEMORY_WINDOWS)
+            boolean usesWindows = config.get(Setting.MEMORY_WINDOWS)
                     && devices.stream().allMatch(device -> device.supports(Capability.MEMORY_WINDOWS));
+            Opened opened = new Opened(devices, domains, cache, usesWindows);
+            visited.put(devices.getFirst().devicePort(), opened);
+            closer.add(parts, Closer::close);
+            return opened;
         } catch (Throwable failure) {
-            closer.closeAfter(failure);
+            parts.closeAfter(failure);
             throw failure;
         }
+    }
+
+    /** Returns whether the devices are for good: they were named, or something has come to depend on them. */
+    public boolean isSettled() {
+        return settled;
+    }
+
+    /** Keeps the present devices for good. It waits for a move that is under way. */
+    public void settle() {
+        if (!settled) {
+            locked(() -> settled = true);
+        }
+    }
+
+    /** Replaces the default device, or throws and keeps it. The caller holds the lock, and has nothing left on it. */
+    public void moveTo(DevicePort port) {
+        if (settled) {
+            throw new IllegalStateException("the group cannot leave " + all());
+        }
+        Opened known = visited.get(port);
+        current = known != null ? known : open(List.of(port));
     }
 
     public Host host() {
@@ -76,11 +114,11 @@ public final class Devices {
     }
 
     public List<Device> all() {
-        return devices;
+        return current.devices();
     }
 
     public List<ProtectionDomain> domains() {
-        return domains;
+        return current.domains();
     }
 
     public Allocator allocator() {
@@ -92,17 +130,17 @@ public final class Devices {
     }
 
     public RegistrationCache cache() {
-        return cache;
+        return current.cache();
     }
 
     /** Returns whether large messages are exposed through windows. */
     public boolean usesWindows() {
-        return usesWindows;
+        return current.usesWindows();
     }
 
     /** Returns the HCA that has a port, or throws with the cure. */
     public int indexOf(DevicePort port) {
-        List<DevicePort> ports = devices.stream().map(Device::devicePort).toList();
+        List<DevicePort> ports = all().stream().map(Device::devicePort).toList();
         if (!ports.contains(port)) {
             throw new VerbsException(
                     VerbsException.Reason.UNREACHABLE,
@@ -114,12 +152,12 @@ public final class Devices {
 
     /** Registers memory on every HCA for one holder, at the expense of idle cached registrations if need be. */
     public PinnedMemory register(MemorySegment memory, Set<Access> rights) {
-        PinnedMemory pinned = PinnedMemory.tryRegister(domains, memory, rights, budget);
+        PinnedMemory pinned = PinnedMemory.tryRegister(domains(), memory, rights, budget);
         if (pinned != null) {
             return pinned;
         }
-        cache.evictIdle();
-        return PinnedMemory.register(domains, memory, rights, budget);
+        cache().evictIdle();
+        return PinnedMemory.register(domains(), memory, rights, budget);
     }
 
     /** Stands for a device in {@link #watch}, for one of the endpoints that share it: its death, and that of any completion queue. */

@@ -31,6 +31,7 @@ final class Acceptor {
     private final Host host;
     private final Selector selector;
     private final Roster roster;
+    private final DeviceChoice choice;
     private final Tally tally;
     private final Closer listeners = new Closer();
     private final List<String> addresses = new ArrayList<>(0);
@@ -38,7 +39,8 @@ final class Acceptor {
     private final AtomicInteger adopted = new AtomicInteger();
     private boolean stopped;
 
-    Acceptor(Engine engine, Roster roster) {
+    Acceptor(Engine engine, Roster roster, DeviceChoice choice) {
+        this.choice = choice;
         this.host = engine.resources().host();
         this.selector = engine.selector();
         this.roster = roster;
@@ -83,6 +85,7 @@ final class Acceptor {
             return;
         }
         try {
+            choice.follow(request.devicePort());
             roster.answer(request);
         } catch (ProtocolViolation violation) {
             refuse(request, "the endpoint got " + violation.getMessage());

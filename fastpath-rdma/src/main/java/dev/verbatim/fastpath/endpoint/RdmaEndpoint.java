@@ -39,6 +39,7 @@ public final class RdmaEndpoint implements Endpoint {
     private final Mailbox mailbox;
     private final Engine engine;
     private final Roster roster;
+    private final DeviceChoice choice;
     private final Acceptor acceptor;
 
     private boolean closed;
@@ -48,23 +49,25 @@ public final class RdmaEndpoint implements Endpoint {
         this.group = group;
         this.closer = closer;
         this.host = group.host();
+        Closer onDevices = new Closer();
         try {
             Devices devices = group.join(closer);
             Selector selector = closer.add(host.openSelector(), Selector::close);
             Mailbox mail = new Mailbox(host, selector);
             mailbox = mail;
-            Resources resources = Resources.open(devices, mail::post, closer);
-            resources.tally().levels(counter -> level(resources, counter));
+            Resources resources = Resources.open(devices, mail::post, closer.add(onDevices, Closer::close));
             engine = new Engine(resources, selector, mail);
         } catch (Throwable failure) {
             closer.closeAfter(failure);
             throw failure;
         }
+        engine.resources().tally().levels(counter -> level(engine.resources(), counter));
+        choice = new DeviceChoice(engine, mailbox::post, onDevices);
         closer.add(mailbox, Mailbox::close);
         closer.add(engine.loans(), Loans::recallAll);
         closer.add(engine, Engine::markClosed);
         roster = closer.add(new Roster(this, engine), Roster::abortAll);
-        acceptor = closer.add(new Acceptor(engine, roster), Acceptor::stop);
+        acceptor = closer.add(new Acceptor(engine, roster, choice), Acceptor::stop);
     }
 
     @Override
@@ -76,7 +79,13 @@ public final class RdmaEndpoint implements Endpoint {
     public InetSocketAddress listen(InetSocketAddress address) {
         try (var _ = engine.enter()) {
             engine.checkUsable();
-            return acceptor.listen(address);
+            if (address.isUnresolved() || address.getAddress().isAnyLocalAddress()) {
+                return acceptor.listen(address);
+            }
+            choice.followAddress(address.getAddress());
+            InetSocketAddress bound = acceptor.listen(address);
+            keepDevices();
+            return bound;
         }
     }
 
@@ -127,8 +136,13 @@ public final class RdmaEndpoint implements Endpoint {
     public RdmaChannel startConnect(InetSocketAddress remote, long greeting, Duration timeout) {
         try (var _ = engine.enter()) {
             engine.checkUsable();
-            return roster.dial(requireNonNull(remote, "remote"), greeting, timeout);
+            return roster.dial(remote, greeting, choice.followRoute(requireNonNull(remote, "remote"), timeout));
         }
+    }
+
+    /** Keeps the endpoint on the devices that it has, wherever an address leads. */
+    public void keepDevices() {
+        engine.resources().devices().settle();
     }
 
     /** Begins a channel on the first device that needs no connection manager. */

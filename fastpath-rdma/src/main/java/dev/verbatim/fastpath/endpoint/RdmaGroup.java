@@ -85,6 +85,7 @@ final class RdmaGroup implements EndpointGroup {
 
     @Override
     public Pin pin(MemorySegment memory) {
+        devices.settle();
         Set<Access> rights = EnumSet.noneOf(Access.class);
         if (!memory.isReadOnly()) {
             rights.add(Access.LOCAL_WRITE);
@@ -133,7 +134,9 @@ final class RdmaGroup implements EndpointGroup {
     Devices join(Closer closer) {
         devices.locked(() -> {
             checkOpen();
-            endpoints++;
+            if (++endpoints > 1) {
+                devices.settle();
+            }
         });
         return closer.add(devices, _ -> devices.locked(() -> endpoints--));
     }
@@ -142,6 +145,7 @@ final class RdmaGroup implements EndpointGroup {
         registering.lock();
         try {
             devices.locked(this::checkOpen);
+            devices.settle();
             return registration.get();
         } finally {
             registering.unlock();

@@ -49,7 +49,17 @@ public record Resources(
 
     /** Opens everything, and tells the closer of each part as it goes. */
     public static Resources open(Devices devices, Executor ownerThread, Closer closer) {
-        Tally tally = new Tally(null);
+        CallGuard guard = new CallGuard(Inspector.of(devices.host()), "the endpoint");
+        return open(devices, ownerThread, closer, new Tally(null), guard, new Watches(devices.host()));
+    }
+
+    /** Opens everything again, once it has been closed, on the devices that the group has now. */
+    public Resources reopen(Executor ownerThread, Closer closer) {
+        return open(devices, ownerThread, closer, tally, guard, watches);
+    }
+
+    private static Resources open(
+            Devices devices, Executor ownerThread, Closer closer, Tally tally, CallGuard guard, Watches watches) {
         Buffers buffers = closer.add(new Buffers(devices), Buffers::close);
         Scratch scratch = closer.add(new Scratch(devices.host()), Scratch::close);
         EndpointConfig config = devices.config();
@@ -72,8 +82,8 @@ public record Resources(
                         .toList(),
                 tally,
                 inspector,
-                new CallGuard(inspector, "the endpoint"),
-                new Watches(devices.host()),
+                guard,
+                watches,
                 closer.add(new Quarantine(inspector, scratch), Quarantine::close));
         resources.adapters().forEach(Adapter::start);
         return resources;

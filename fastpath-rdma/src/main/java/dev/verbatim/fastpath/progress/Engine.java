@@ -23,14 +23,16 @@ public final class Engine {
     private static final long LONGEST_NAP_NANOS = 50_000_000;
 
     private final Host host;
-    private final Resources resources;
-    private final Adapter[] adapters;
+
     private final Selector selector;
     private final Mailbox mailbox;
     private final Loans loans;
     private final CallGuard guard;
-    private final Agenda agenda;
+
     private final long spinNanos;
+    private Resources resources;
+    private Adapter[] adapters;
+    private Agenda agenda;
     private @Nullable VerbsException deviceFailure;
     private boolean closed;
     private boolean inPass;
@@ -41,18 +43,38 @@ public final class Engine {
 
     public Engine(Resources resources, Selector selector, Mailbox mailbox) {
         this.host = resources.host();
-        this.resources = resources;
-        this.adapters = resources.adapters().toArray(Adapter[]::new);
+
         this.selector = selector;
         this.mailbox = mailbox;
         this.guard = resources.guard();
         this.loans = new Loans(resources, mailbox::alert);
-        this.agenda = new Agenda(host, resources.buffers(), resources.config().get(Setting.PEER_TIMEOUT));
+
         this.spinNanos = resources.config().get(Setting.SPIN_TIME).toNanos();
+        attach(resources);
+    }
+
+    /** Begins to work with an endpoint's queues and buffers. It must have no channel, nor any other queues. */
+    public void attach(Resources opened) {
+        resources = opened;
+        adapters = opened.adapters().toArray(Adapter[]::new);
+        agenda = new Agenda(host, opened.buffers(), opened.config().get(Setting.PEER_TIMEOUT));
         for (Adapter adapter : adapters) {
             selector.add(adapter.events(), () -> takeEvents(adapter.events()));
-            selector.add(adapter.device(), () -> resources.devices().routeEvents(adapter.device()));
+            selector.add(adapter.device(), () -> opened.devices().routeEvents(adapter.device()));
         }
+        deviceFailure = null;
+    }
+
+    /** Lets go of the queues, so that they can be closed. No channel can begin before the next {@link #attach}. */
+    public void detach() {
+        deviceFailure = new VerbsException(
+                VerbsException.Reason.DEVICE_FAILED,
+                "the endpoint lost its queues when it changed devices; open another");
+        for (Adapter adapter : adapters) {
+            selector.remove(adapter.events());
+            selector.remove(adapter.device());
+        }
+        adapters = new Adapter[0];
     }
 
     public Resources resources() {

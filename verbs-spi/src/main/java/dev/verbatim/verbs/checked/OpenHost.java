@@ -19,6 +19,7 @@ import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -66,6 +67,11 @@ final class OpenHost implements Host, Inspector.Source {
     @Override
     public Device openDevice() {
         return new CheckedDevice(this, defaultDevice);
+    }
+
+    @Override
+    public Optional<DevicePort> namedDevice() {
+        return Optional.ofNullable(defaultDevice);
     }
 
     @Override
