@@ -136,9 +136,15 @@ final class Locking {
         if (!crew.stage.hasStruck(fault -> !fault.isSurvivable())) {
             SequentialMemory.expect("what lock " + lock + " guards", guarded(count.get()), found);
         }
-        window.startPut(lock, shape.dataEnd(), guarded(count.incrementAndGet()));
+        long put = window.startPut(lock, shape.dataEnd(), guarded(count.incrementAndGet()));
         inside.decrementAndGet();
-        window.unlock(0, wordOf(lock));
+        try {
+            window.unlock(0, wordOf(lock));
+        } catch (VerbsException failure) {
+            // A release that fails leaves the put's own failure to the next wait.
+            member.attempt(() -> member.world.await(put));
+            throw failure;
+        }
         member.checkAllComplete();
     }
 
