@@ -55,6 +55,13 @@ public record Gid(long high, long low) {
         return high >>> 54 == 0xFE80 >>> 6;
     }
 
+    /** Returns how many leading bits it shares with another, 0 to 128. */
+    public int commonPrefixBits(Gid other) {
+        return high != other.high
+                ? Long.numberOfLeadingZeros(high ^ other.high)
+                : Long.SIZE + Long.numberOfLeadingZeros(low ^ other.low);
+    }
+
     /** Returns the same bits as an IP address, IPv4 if they are a mapped one. */
     public InetAddress toInetAddress() {
         try {

@@ -2,6 +2,7 @@ package dev.verbatim.verbs;
 
 import java.net.InetAddress;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +52,7 @@ public final class GidSelector {
         int sharedBits = prefixBits + Gid.BYTES * Byte.SIZE - addressBits;
         Gid base = Gid.of(network);
         return new GidSelector(
-                network.getHostAddress() + "/" + prefixBits, entry -> commonBits(base, entry.gid()) >= sharedBits);
+                network.getHostAddress() + "/" + prefixBits, entry -> base.commonPrefixBits(entry.gid()) >= sharedBits);
     }
 
     /**
@@ -103,6 +104,20 @@ public final class GidSelector {
                                         : "choose from " + port.gids())));
     }
 
+    /**
+     * Returns the matching entries that have the same type as the one {@link #select} returns and can be sent from, best first.
+     *
+     * @throws VerbsException as {@link #select} does
+     */
+    public List<GidEntry> candidates(PortInfo port) {
+        GidEntry.Type type = select(port).type();
+        return port.gids().stream()
+                .filter(matches)
+                .filter(entry -> entry.type() == type && !isForeign(entry, port))
+                .sorted(PREFERENCE)
+                .toList();
+    }
+
     /** A RoCE table also lists the addresses of other network namespaces, from which nothing can be sent. */
     private static boolean isForeign(GidEntry entry, PortInfo port) {
         return entry.interfaceName().isEmpty()
@@ -117,12 +132,6 @@ public final class GidSelector {
             throw new IllegalArgumentException("an IPv4 address has four parts, as in 192.0.2.0");
         }
         return InetAddress.ofLiteral(text);
-    }
-
-    private static int commonBits(Gid one, Gid other) {
-        return one.high() != other.high()
-                ? Long.numberOfLeadingZeros(one.high() ^ other.high())
-                : Long.SIZE + Long.numberOfLeadingZeros(one.low() ^ other.low());
     }
 
     @Override

@@ -63,6 +63,23 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
      */
     QueuePairAddress address();
 
+    /**
+     * Returns its path settings. While the connection manager has it connected, they have the GID, traffic class, service level,
+     * partition and MTU that the system chose, so that another queue pair of this device can take the same way.
+     */
+    default PathSettings path() {
+        throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, "this queue pair does not tell its path");
+    }
+
+    /**
+     * Replaces the path settings that it was created with. Its {@link #address()} changes with them.
+     *
+     * @throws IllegalStateException unless it is in RESET or INIT
+     */
+    default void setPath(PathSettings path) {
+        throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, "this queue pair keeps its path");
+    }
+
     /** Takes an RC or UC queue pair from RESET to INIT, so that receives can be posted before it connects. */
     void initialize();
 

@@ -23,6 +23,7 @@ import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.PathSettings;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
@@ -98,8 +99,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         if (stage != Stage.CONNECTING) {
             throw unusable();
         }
-        handshake.rails().getFirst().queuePair().connect(address);
-        handshake.addRails(peer.rails());
+        handshake.connectFirst(peer, address);
         meet(peer);
     }
 
@@ -135,6 +135,10 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     @Nullable
     Session session() {
         return session;
+    }
+
+    PathSettings path() {
+        return handshake.path();
     }
 
     ChannelEvents events() {
@@ -391,9 +395,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     private void establish(Connection established) {
         if (session == null) {
-            Hello peer = Hello.fromBytes(established.privateData());
-            handshake.addRails(peer.rails());
-            meet(peer);
+            meet(handshake.onAnswer(established.privateData()));
         }
         startJoiningRails();
     }

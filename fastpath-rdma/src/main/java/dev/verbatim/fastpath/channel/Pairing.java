@@ -2,6 +2,8 @@ package dev.verbatim.fastpath.channel;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.wire.Hello;
+import dev.verbatim.verbs.GidSelector;
+import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairAddress;
 
 /**
@@ -19,6 +21,12 @@ public final class Pairing {
 
     public Hello hello() {
         return handshake.hello(0);
+    }
+
+    /** Replaces the configured GID of the first rail, before its address is taken. */
+    public void setGid(GidSelector gid) {
+        QueuePair first = handshake.rails().getFirst().queuePair();
+        first.setPath(first.path().gid(gid));
     }
 
     /** Returns the address of the first rail. */

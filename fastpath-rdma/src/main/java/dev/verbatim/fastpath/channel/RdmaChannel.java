@@ -7,6 +7,7 @@ import dev.verbatim.fastpath.Counters;
 import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.progress.Engine;
+import dev.verbatim.verbs.PathSettings;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
@@ -172,6 +173,13 @@ public final class RdmaChannel extends AccessCalls implements Channel {
     @Override
     public String toString() {
         return "channel to " + lifecycle.peerName() + " (" + state() + ")";
+    }
+
+    /** Returns the path of its first rail. It must have opened. */
+    public PathSettings path() {
+        try (var _ = engine.enter()) {
+            return lifecycle.path();
+        }
     }
 
     /** Waits until the channel has opened, in place of the event. */

@@ -2,6 +2,7 @@ package dev.verbatim.fastpath.job;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
+import dev.verbatim.fastpath.job.Invitation.Excuse;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.GidSelector;
 import dev.verbatim.verbs.LinkLayer;
@@ -13,6 +14,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -44,35 +46,40 @@ final class Introductions {
     /** Returns the channels by rank, with a gap at this one. */
     @Nullable
     Channel[] connectAll() {
-        if (!connectByAddress()) {
+        List<byte[]> answers = connectByAddress();
+        if (anyExcuse(answers)) {
             turnAwayStrays();
-            new Pairings(job, endpoint, deadline).connectAll(channels);
+            new Pairings(job, endpoint, deadline).connectAll(channels, Excuse.NO_ADDRESS.isAmong(answers));
         }
         turnAwayStrays();
         return channels;
     }
 
-    /** Returns false, on all ranks, if any of them has no address. */
-    private boolean connectByAddress() {
-        Listener listener = localAddress().flatMap(this::listen).orElse(null);
+    /** Returns each rank's invitation or excuse, and connects if there is no excuse. */
+    private List<byte[]> connectByAddress() {
+        Optional<InetAddress> address = localAddress();
+        Listener listener = address.flatMap(this::listen).orElse(null);
         if (listener == null) {
-            job.collect(Step.Kind.EXCHANGE, Invitation.none(), deadline, waiter);
-            return false;
+            Excuse excuse = address.isEmpty() ? Excuse.NO_ADDRESS : Excuse.NO_CONNECTION_MANAGER;
+            return job.collect(Step.Kind.EXCHANGE, excuse.toBytes(), deadline, waiter);
         }
         try (listener;
                 Porter porter = new Porter(listener)) {
             Invitation own =
                     new Invitation(listener.address(), job.host().random().nextLong());
-            List<byte[]> invitations = job.collect(Step.Kind.EXCHANGE, own.toBytes(), deadline, waiter);
-            if (invitations.stream().anyMatch(Invitation::isNone)) {
-                return false;
+            List<byte[]> answers = job.collect(Step.Kind.EXCHANGE, own.toBytes(), deadline, waiter);
+            if (!anyExcuse(answers)) {
+                dial(answers);
+                // Waiting here rather than in accept shows at once if a rank has given up.
+                job.collect(Step.Kind.BARRIER, new byte[0], deadline, waiter);
+                accept(own);
             }
-            dial(invitations);
-            // Waiting here rather than in accept shows at once if a rank has given up.
-            job.collect(Step.Kind.BARRIER, new byte[0], deadline, waiter);
-            accept(own);
-            return true;
+            return answers;
         }
+    }
+
+    private static boolean anyExcuse(List<byte[]> answers) {
+        return Arrays.stream(Excuse.values()).anyMatch(excuse -> excuse.isAmong(answers));
     }
 
     /** A link-local IPv6 address, which an interface has without being configured, means nothing on another machine. */

@@ -7,6 +7,7 @@ import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,16 +16,27 @@ import org.jspecify.annotations.Nullable;
  */
 record Invitation(InetSocketAddress address, long token) {
     private static final byte VERSION = 1;
-    private static final byte NO_ADDRESS = 2;
+
     private static final int HEAD_BYTES = 1 + Long.BYTES + Character.BYTES;
 
-    /** Returns what a rank gives that cannot listen. */
-    static byte[] none() {
-        return new byte[] {NO_ADDRESS};
-    }
+    /** Why a rank cannot listen. It gives this in place of an invitation. */
+    enum Excuse {
+        NO_ADDRESS(2),
+        NO_CONNECTION_MANAGER(3);
 
-    static boolean isNone(byte[] bytes) {
-        return Arrays.equals(bytes, none());
+        private final byte code;
+
+        Excuse(int code) {
+            this.code = (byte) code;
+        }
+
+        byte[] toBytes() {
+            return new byte[] {code};
+        }
+
+        boolean isAmong(List<byte[]> values) {
+            return values.stream().anyMatch(value -> Arrays.equals(value, toBytes()));
+        }
     }
 
     byte[] toBytes() {

@@ -5,7 +5,9 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.channel.RdmaChannel;
 import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
+import dev.verbatim.verbs.PathSettings;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
 import java.util.IdentityHashMap;
@@ -63,6 +65,8 @@ public final class Mesh implements AutoCloseable {
         Deadline deadline = Deadline.after(job.host(), timeout);
         RdmaEndpoint endpoint = (RdmaEndpoint) Endpoint.open(job.host(), forRanks(config));
         try {
+            // The other ranks are about to be told where this one is.
+            endpoint.keepDevices();
             return new Mesh(job, endpoint, new Introductions(job, endpoint, deadline).connectAll());
         } catch (RuntimeException | Error e) {
             endpoint.abort();
@@ -107,6 +111,16 @@ public final class Mesh implements AutoCloseable {
                     job + " has no channel to " + (rank == rank() ? "itself" : "rank " + rank));
         }
         return channel;
+    }
+
+    /**
+     * Returns the path that the system found to another rank, for further queue pairs to it on the first device: the settings,
+     * with the channel's GID, traffic class, service level, partition and MTU.
+     *
+     * @throws IllegalArgumentException as {@link #channel} does
+     */
+    public PathSettings path(int rank) {
+        return ((RdmaChannel) channel(rank)).path();
     }
 
     /**

@@ -6,6 +6,8 @@ import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.verbs.GidSelector;
+import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.VerbsException;
 import java.nio.ByteBuffer;
@@ -27,6 +29,8 @@ final class Pairings {
 
     private static final int MAX_RANKS = Job.MAX_VALUE_BYTES / PART_BYTES;
 
+    private static final GidSelector LINK_LOCAL = GidSelector.parse("fe80::/10");
+
     private final Job job;
     private final RdmaEndpoint endpoint;
     private final Deadline deadline;
@@ -40,8 +44,12 @@ final class Pairings {
         this.waiter = new Waiter.Progressing(endpoint);
     }
 
-    /** Fills in the channels by rank. */
-    void connectAll(@Nullable Channel[] channels) {
+    /**
+     * Fills in the channels by rank.
+     *
+     * @param anyLacksAddress whether some rank has no IP address, and so on RoCE no GID but a link-local one
+     */
+    void connectAll(@Nullable Channel[] channels, boolean anyLacksAddress) {
         if (job.size() > MAX_RANKS) {
             throw new VerbsException(
                     VerbsException.Reason.NOT_SUPPORTED,
@@ -54,6 +62,12 @@ final class Pairings {
                         with(peer, () -> pairings.put(peer, endpoint.pair("rank " + peer, deadline.remaining()))));
         if (pairings.isEmpty()) {
             return;
+        }
+
+        if (anyLacksAddress
+                && endpoint.config().path().gid().equals(GidSelector.automatic())
+                && endpoint.group().devices().getFirst().port().linkLayer() == LinkLayer.ETHERNET) {
+            pairings.values().forEach(pairing -> pairing.setGid(LINK_LOCAL));
         }
         List<byte[]> cards =
                 job.collect(Step.Kind.EXCHANGE, card(pairings.firstEntry().getValue()), deadline, waiter);

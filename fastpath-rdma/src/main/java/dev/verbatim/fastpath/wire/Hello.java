@@ -1,6 +1,11 @@
 package dev.verbatim.fastpath.wire;
 
+import dev.verbatim.verbs.Gid;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * What each side says of itself in the connection manager's private data.
@@ -18,6 +23,7 @@ public record Hello(
     private static final int BYTES = 36;
     private static final int MAGIC = 0x4D54_4256;
     private static final int LEAST_PACKET_BYTES = 256;
+    private static final Gid NO_GID = new Gid(0, 0);
 
     public Hello {
         Wire.require(
@@ -46,6 +52,29 @@ public record Hello(
                 .putLong(maxMessageBytes)
                 .putLong(greeting)
                 .array();
+    }
+
+    /**
+     * Returns the form of an answer that proposes a GID for each rail after the first, or else the first rail's. Its sender
+     * waits for the other's addresses before it gives its own.
+     */
+    public byte[] toBytes(List<Optional<Gid>> proposals) {
+        ByteBuffer out = ByteBuffer.allocate(BYTES + 1 + proposals.size() * Gid.BYTES)
+                .put(toBytes())
+                .put((byte) proposals.size());
+        proposals.forEach(gid -> out.put(gid.orElse(NO_GID).toBytes()));
+        return out.array();
+    }
+
+    /** Reads the proposals of an answer, which is padded to its full length. An older peer makes none. */
+    public static List<Optional<Gid>> proposalsIn(byte[] answer) {
+        int count = answer[BYTES];
+        Wire.require(count >= 0 && count < Wire.MAX_RAILS, "a greeting with a value out of range");
+        return IntStream.range(0, count)
+                .map(rail -> BYTES + 1 + rail * Gid.BYTES)
+                .mapToObj(start -> Optional.of(Gid.fromBytes(Arrays.copyOfRange(answer, start, start + Gid.BYTES)))
+                        .filter(gid -> !gid.equals(NO_GID)))
+                .toList();
     }
 
     /** Reads private data, which may be padded. */

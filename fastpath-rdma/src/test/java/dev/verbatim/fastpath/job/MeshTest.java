@@ -9,12 +9,17 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.DevicePort;
+import dev.verbatim.verbs.Gid;
+import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.VerbsException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -146,6 +151,31 @@ class MeshTest {
         assertThat(failures.get(0)).hasMessageContaining("rank 0 of 2 cannot connect to rank 1");
         assertThat(failures.get(1)).hasMessageContaining("rank 0 left the job");
         assertNothingLeaked(2);
+    }
+
+    @Test
+    void ranksMeetAtTheAddressThatTheGidSelectorNames() {
+        DeviceProfile profile = DeviceProfile.strict().subnets(3);
+        List<InetAddress> last = Stream.of("rank0", "rank1")
+                .map(name -> sim.addHost(name, profile)
+                        .devices()
+                        .getFirst()
+                        .port(1)
+                        .addresses()
+                        .getLast())
+                .toList();
+
+        List<InetAddress> seen = SimulatedRanks.run(sim, 2, job -> {
+            try (Mesh mesh = Mesh.connect(
+                    job, CONFIG.with("verbatim.path.gid", last.getFirst().getHostAddress() + "/16"), TIMEOUT)) {
+                int other = 1 - mesh.rank();
+                PortInfo port = mesh.endpoint().group().devices().getFirst().port();
+                assertThat(mesh.path(other).gid().select(port).gid()).isEqualTo(Gid.of(last.get(mesh.rank())));
+                return mesh.channel(other).remoteAddress().getAddress();
+            }
+        });
+
+        assertThat(seen).isEqualTo(last.reversed());
     }
 
     @Test

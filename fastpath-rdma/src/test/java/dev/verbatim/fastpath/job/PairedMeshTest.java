@@ -12,6 +12,7 @@ import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -23,19 +24,18 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Meshes in which some rank cannot listen, so that no connection manager opens or ends a channel. */
 class PairedMeshTest {
     /** Far less than one retransmission takes. */
     private static final Duration AT_ONCE = Duration.ofMillis(5);
 
-    private static final EndpointConfig CONFIG = EndpointConfig.defaults()
-            .with(Setting.POOL_INITIAL, 64)
-            .with(Setting.SHARED_RECEIVES_INITIAL, 16)
-            .with("verbatim.path.gid", "fe80::/10");
+    private static final EndpointConfig CONFIG =
+            EndpointConfig.defaults().with(Setting.POOL_INITIAL, 64).with(Setting.SHARED_RECEIVES_INITIAL, 16);
 
     private final Simulation sim = Simulation.builder()
-            .profile(DeviceProfile.roceWithGidGaps())
+            .profile(DeviceProfile.infiniBand().with(Quirk.NO_IP_ADDRESS))
             .seed(1)
             .build();
 
@@ -62,7 +62,7 @@ class PairedMeshTest {
         return catchThrowableOfType(ChannelException.class, () -> channel.receive(Duration.ofMinutes(5)));
     }
 
-    private static int greetAll(Mesh mesh) {
+    private static boolean greetAll(Mesh mesh) {
         int[] others = IntStream.range(0, mesh.size())
                 .filter(rank -> rank != mesh.rank())
                 .toArray();
@@ -77,7 +77,7 @@ class PairedMeshTest {
             }
         }
         mesh.barrier(TIMEOUT);
-        return mesh.endpoint().channels().size();
+        return true;
     }
 
     @ParameterizedTest
@@ -86,6 +86,18 @@ class PairedMeshTest {
         assertThat(run(size, CONFIG.with(Setting.RAILS, rails), PairedMeshTest::greetAll))
                 .hasSize(size);
         assertThat(sim.nanoTime()).isLessThan(4 * AT_ONCE.toNanos());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"infiniband", "roce-gid-gaps"})
+    void oneRankWithoutAnAddressTakesAllWithIt(String network) {
+        DeviceProfile profile = DeviceProfile.named(network);
+        sim.addHost("rank0", profile);
+        sim.addHost("rank1", profile.with(Quirk.NO_IP_ADDRESS));
+        sim.addHost("rank2", profile);
+
+        assertThat(run(3, CONFIG.with(Setting.RAILS, 2), PairedMeshTest::greetAll))
+                .hasSize(3);
     }
 
     @Test
@@ -171,7 +183,7 @@ class PairedMeshTest {
 
     @Test
     void ranksOnDifferentKindsOfNetworkAreToldSoAndNothingLeaks() {
-        sim.addHost("rank1", DeviceProfile.infiniBand());
+        sim.addHost("rank1", DeviceProfile.strict());
         List<VerbsException> failures = SimulatedRanks.run(
                 sim, 2, job -> catchThrowableOfType(VerbsException.class, () -> Mesh.connect(job, CONFIG, TIMEOUT)));
 

@@ -14,6 +14,8 @@ import dev.verbatim.fastpath.job.LocalJob;
 import dev.verbatim.fastpath.job.Mesh;
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.channel.Payload;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.VerbsException;
@@ -86,7 +88,9 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
         List<Task<Boolean>> threads = new ArrayList<>();
         for (int rank = 0; rank < size; rank++) {
             if (mishap != Mishap.NEVER_JOINS || !isCulprit(rank)) {
-                Host host = oneHost || rank == 0 ? stage.farHost : stage.addHost("rank" + rank + "-");
+                Host host = oneHost || rank == 0
+                        ? stage.farHost
+                        : stage.addHost("rank" + rank + "-", profileOf(rank, stage.profile));
                 threads.add(host.spawn(
                         "rank " + rank, new Rank(stage, ranks, ranks.join(host, rank), arrivals, stray)::run));
             }
@@ -99,6 +103,13 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
         if (stray) {
             stage.awaitEnd(stage.near().lines.getLast(), Set.of(Kind.DISCONNECTED));
         }
+    }
+
+    /** In a third of the jobs some ranks have no IP address, which takes the connection manager from all. */
+    private DeviceProfile profileOf(int rank, DeviceProfile usual) {
+        boolean lacksAddress = (seed >>> 48) % 3 == 0 && (rank == 1 || ((seed >> (32 + rank)) & 1) == 0);
+        // No router would pass on their packets.
+        return lacksAddress && !usual.has(Quirk.ROUTED) ? usual.with(Quirk.NO_IP_ADDRESS) : usual;
     }
 
     /** Connects to the first rank while it waits for the others. Its port is the first that a simulated host picks. */

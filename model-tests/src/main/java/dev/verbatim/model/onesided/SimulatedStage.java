@@ -1,5 +1,8 @@
 package dev.verbatim.model.onesided;
 
+import static dev.verbatim.sim.profile.Quirk.NO_IP_ADDRESS;
+import static dev.verbatim.sim.profile.Quirk.ROUTED;
+
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.profile.DeviceProfile;
@@ -26,7 +29,10 @@ public final class SimulatedStage implements Stage, AutoCloseable {
         NO_INLINE,
         SHALLOW_QUEUES,
         NO_ATOMICS_ON_THE_FIRST_HOST,
-        NO_DIRECTORY_FOR_ODD_RANKS
+        NO_DIRECTORY_FOR_ODD_RANKS,
+        NO_ADDRESSES,
+        NO_ADDRESS_ON_THE_FIRST_HOST,
+        FEWER_SUBNETS_ON_ODD_HOSTS
     }
 
     private static final Path MISSING = Path.of("/nonexistent/verbatim");
@@ -132,7 +138,15 @@ public final class SimulatedStage implements Stage, AutoCloseable {
                         usual.sharedQueueDepth(),
                         usual.sharedScatterEntries()));
             case NO_ATOMICS_ON_THE_FIRST_HOST -> host == 0 ? profile.capabilities(Set.of()) : profile;
+            case NO_ADDRESSES -> withoutAddress(profile);
+            case NO_ADDRESS_ON_THE_FIRST_HOST -> host == 0 ? withoutAddress(profile) : profile;
+            case FEWER_SUBNETS_ON_ODD_HOSTS -> profile.subnets(host % 2 == 0 ? 3 : 2);
             case NONE, NO_DIRECTORY_FOR_ODD_RANKS -> profile;
         };
+    }
+
+    /** No router would pass on the packets of such a port. */
+    private static DeviceProfile withoutAddress(DeviceProfile profile) {
+        return profile.has(ROUTED) ? profile : profile.with(NO_IP_ADDRESS);
     }
 }

@@ -82,7 +82,7 @@ public final class Rank {
         collectives = new Collectives(host, settings.timeout(), peers, postbox, progress);
         locks = new Locks(host, peers, transfers, progress, waits);
         try {
-            machines = Introductions.connectRails(host.name(), settings, peers, transfers, collectives);
+            machines = new Introductions(settings, mesh, transfers).connectRails(domains, peers, collectives);
         } catch (MismatchException mismatch) {
             takeLeave(); // So that the others learn the cause too, and not just that this rank is gone.
             throw mismatch;

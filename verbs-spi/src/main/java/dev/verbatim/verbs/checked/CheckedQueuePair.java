@@ -1,9 +1,12 @@
 package dev.verbatim.verbs.checked;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.verbs.AddressHandle;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.Opcode;
+import dev.verbatim.verbs.PathSettings;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairAddress;
@@ -112,6 +115,16 @@ final class CheckedQueuePair implements QueuePair {
     @Override
     public QueuePairAddress address() {
         return guard.call(setup::address);
+    }
+
+    @Override
+    public PathSettings path() {
+        return setup.pathInUse();
+    }
+
+    @Override
+    public void setPath(PathSettings path) {
+        guard.run(() -> setup.setPath(requireNonNull(path, "path")));
     }
 
     @Override

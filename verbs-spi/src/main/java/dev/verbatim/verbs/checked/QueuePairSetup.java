@@ -31,6 +31,7 @@ import dev.verbatim.verbs.provider.ConnectionOffer;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,13 +40,16 @@ import org.jspecify.annotations.Nullable;
 final class QueuePairSetup {
     private static final int PSN_BOUND = 1 << 24;
 
-    final PathSettings path;
+    volatile PathSettings path;
 
     private final CheckedQueuePair queuePair;
     private final CheckedDevice device;
     private final Set<Access> remoteAccess;
     private final boolean usesSharedQueue;
     private volatile int firstPsn;
+
+    /** Kept here, since not every device reports its path when it is queried. */
+    private volatile @Nullable PathSettings systemPath;
 
     QueuePairSetup(CheckedQueuePair queuePair, CheckedDevice device, QueuePairSpec spec) {
         this.queuePair = queuePair;
@@ -62,7 +66,21 @@ final class QueuePairSetup {
 
     /** A new PSN keeps packets of the last connection, still in the network, out of the next. */
     void renewPsn() {
+        systemPath = null;
         firstPsn = randomPsn(device);
+    }
+
+    PathSettings pathInUse() {
+        return Objects.requireNonNullElse(systemPath, path);
+    }
+
+    void setPath(PathSettings changed) {
+        if (requireState(QueuePairState.RESET, QueuePairState.INIT) == QueuePairState.INIT
+                && changed.partitionIndex() != path.partitionIndex()) {
+            queuePair.modifyWithoutYielding(
+                    Transition.to(QueuePairState.INIT).with(PARTITION_INDEX, changed.partitionIndex()));
+        }
+        path = changed;
     }
 
     int readDepth() {
@@ -125,6 +143,18 @@ final class QueuePairSetup {
                 .with(RECEIVE_PSN, given.get(RECEIVE_PSN).orElseThrow());
         int sendPsn = connection.transition(QueuePairState.RTS).get(SEND_PSN).orElseThrow();
         bringUp(toPeer, sendPsn, readsServed, readsInitiated);
+        systemPath = pathOf(toPeer);
+    }
+
+    private PathSettings pathOf(Transition toPeer) {
+        AddressVector way = toPeer.path().orElseThrow();
+        PathSettings found = path.serviceLevel(way.serviceLevel())
+                .maxMtu(toPeer.mtu().orElseThrow())
+                .partitionIndex(toPeer.get(PARTITION_INDEX).orElse(path.partitionIndex()));
+        AddressVector.GlobalRoute route = way.route();
+        return route == null
+                ? found
+                : found.gid(GidSelector.index(route.sourceGidIndex())).trafficClass(route.trafficClass());
     }
 
     void requireConnectable() {
