@@ -29,12 +29,13 @@ class DeviceCommandsTest {
 
     @Test
     void everyConformanceCasePassesOnTheSimulator() {
-        JsonObject result = Run.json("conformance");
+        JsonObject result = Run.json("conformance --profile roce-gid-gaps");
+        // One case needs global atomics.
+        assertThat(result.get("unsupported").getAsInt()).isOne();
         assertThat(result.get("passed").getAsInt())
-                .isEqualTo(Conformance.cases().size());
+                .isEqualTo(Conformance.cases().size() - 1);
         assertThat(result.getAsJsonArray("cases")).hasSameSizeAs(Conformance.cases());
-        assertThat(Stream.of("deviations", "unsupported", "failed")
-                        .map(key -> result.get(key).toString()))
+        assertThat(Stream.of("deviations", "failed").map(key -> result.get(key).toString()))
                 .containsOnly("0");
     }
 

@@ -37,6 +37,9 @@ final class DeviceListing {
         json.put("linkLayer", Units.words(port.linkLayer()));
         json.put("mtu", port.activeMtu().bytes());
         json.put("lid", port.lid());
+        json.put("needsGlobalRoute", port.needsGlobalRoute());
+        json.put("maxMessageBytes", port.maxMessageBytes());
+        json.put("megabitsPerSecond", port.megabitsPerSecond());
         json.put("addresses", addresses(port));
         json.put("gids", port.gids().stream().map(DeviceListing::toJson).toList());
         return json;

@@ -4,6 +4,7 @@ import static dev.verbatim.model.conformance.Judge.ACCEPTED;
 import static dev.verbatim.model.conformance.Operation.COMPARE_SWAP;
 import static dev.verbatim.model.conformance.Operation.FETCH_ADD;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
+import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
 import static dev.verbatim.model.conformance.Source.RDMA_UNIT_TEST;
 import static dev.verbatim.model.conformance.Source.RECOLLECTION;
 import static dev.verbatim.model.conformance.Source.SOFT_ROCE;
@@ -13,6 +14,7 @@ import static dev.verbatim.verbs.QueuePairState.RESET;
 import static dev.verbatim.verbs.QueuePairState.RTS;
 import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static dev.verbatim.verbs.Transport.RC;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Opcode;
@@ -43,7 +45,7 @@ final class AtomicCases {
             a.post(1, FETCH_ADD);
             a.sends.success(1);
             rig.expect("the old value", a.memory.word(0), before, Long.reverseBytes(before));
-            rig.expect("the sum", b.memory.word(0), before + 1, Long.reverseBytes(Long.reverseBytes(before) + 1));
+            b.memory.expectWord("the sum", 0, before + 1, Long.reverseBytes(Long.reverseBytes(before) + 1));
         });
         for (Operation operation : List.of(FETCH_ADD, COMPARE_SWAP)) {
             addMisuse(cases, operation);
@@ -54,13 +56,28 @@ final class AtomicCases {
             for (int id = 1; id <= End.DEPTH; id++) {
                 rig.expect("the value before addition " + id, a.memory.word(id * Long.BYTES), (id - 1) * ONES);
             }
-            rig.expect("the sum", b.memory.word(0), End.DEPTH * ONES);
+            b.memory.expectWord("the sum", 0, End.DEPTH * ONES);
         });
         cases.on(
                 Setup.of(RC).inReset(),
                 "atomic_runs_once_when_retransmitted",
                 RECOLLECTION,
                 AtomicCases::retransmitted);
+        cases.on(RC, "atomics_beside_the_processor", MANUAL_PAGE, AtomicCases::besideTheProcessor);
+    }
+
+    private static void besideTheProcessor(Rig rig, End a, End b) {
+        rig.require(Capability.GLOBAL_ATOMICS);
+        rig.insist("it has atomics", rig.device.supports(Capability.ATOMICS), true);
+        postAdditions(rig, a);
+        // Few enough that no byte of the sum carries into the next.
+        int own = 200;
+        for (int addition = 0; addition < own; addition++) {
+            long _ = (long) JAVA_LONG.varHandle().getAndAdd(b.region.segment(), 0L, ONES);
+            rig.host.tryIdle(rig.host.nanoTime() + 100);
+        }
+        a.sends.expectEach(1, End.DEPTH, SUCCESS);
+        b.memory.expectWord("the sum", 0, (End.DEPTH + own) * ONES);
     }
 
     /** One port loses nothing, so A starts again from the same sequence number, which B cannot tell from a retry. */
@@ -75,7 +92,7 @@ final class AtomicCases {
             a.post(a.batch);
             a.sends.success(id);
             rig.expect("the old value in answer " + id, a.memory.word(id * Long.BYTES), 3 * ONES);
-            rig.expect("the sum after answer " + id, b.memory.word(0), 4 * ONES);
+            b.memory.expectWord("the sum after answer " + id, 0, 4 * ONES);
             a.moveTo(RESET);
         }
     }
@@ -92,7 +109,7 @@ final class AtomicCases {
             rig.expect("the opcode", done.opcode(), scenario.contains("cas") ? Opcode.COMPARE_SWAP : Opcode.FETCH_ADD);
             rig.expect("bytes fetched", done.byteCount(), Long.BYTES);
             rig.expect("the old value", a.memory.word(16), 3 * ONES);
-            rig.expect("the new value", b.memory.word(last), after);
+            b.memory.expectWord("the new value", last, after);
             a.memory.undefined(16, Long.BYTES).expect();
             b.memory.undefined(last, Long.BYTES).expect();
         });

@@ -34,6 +34,9 @@ import java.util.function.IntPredicate;
 final class CapacityCases {
     private static final String FULL = "full";
 
+    /** A granted depth counts the largest requests. On the E810, up to so many small ones fit in the room of each. */
+    private static final int MOST_PER_SLOT = 8;
+
     private CapacityCases() {}
 
     static void addTo(Catalog cases) {
@@ -55,9 +58,9 @@ final class CapacityCases {
                     rig.expect(
                             granted + " covers what was asked for",
                             Math.min(granted.sendDepth(), granted.receiveDepth()) >= End.DEPTH
-                                    && Math.min(granted.sendScatterEntries(), granted.receiveScatterEntries()) >= 2
-                                    && granted.inlineBytes() >= 32,
+                                    && Math.min(granted.sendScatterEntries(), granted.receiveScatterEntries()) >= 2,
                             true);
+                    rig.expect("the inline bytes granted", Math.min(granted.inlineBytes(), 32), 32);
                     rig.expect(
                             "the completion queue is deep enough", a.sends.queue.depth() >= End.COMPLETION_DEPTH, true);
                 });
@@ -86,13 +89,18 @@ final class CapacityCases {
         });
     }
 
-    /** Expects posts to be taken up to the granted depth, which a device may round up, and then to be refused. */
+    /** Expects posts to be taken up to the granted depth at least, and to be refused in the end. */
     static void expectFillsAt(Rig rig, int depth, IntPredicate post) {
+        int taken = fill(depth, post);
+        rig.expect(taken + " posts fill a queue of " + depth, taken >= depth && taken <= MOST_PER_SLOT * depth, true);
+    }
+
+    private static int fill(int depth, IntPredicate post) {
         int taken = 0;
-        while (taken <= 2 * depth && post.test(taken + 1)) {
+        while (taken <= MOST_PER_SLOT * depth && post.test(taken + 1)) {
             taken++;
         }
-        rig.expect(taken + " posts fill a queue of " + depth, taken >= depth && taken <= 2 * depth, true);
+        return taken;
     }
 
     private static void addSendSlots(Catalog cases, Transport transport) {
@@ -121,10 +129,12 @@ final class CapacityCases {
     }
 
     private static void fillAndLetFinish(Rig rig, End a, Operation operation, SendFlags flags) {
-        for (int id = 1; id <= a.qp.capacity().sendDepth(); id++) {
-            a.start(id, operation).buffer(a.region, 0, 8).flags(flags);
-        }
-        a.post(a.batch);
+        int depth = a.qp.capacity().sendDepth();
+        int taken = fill(
+                depth,
+                id -> a.qp.post(a.start(id, operation).buffer(a.region, 0, 8).flags(flags)) == 1);
+        a.batch.clear();
+        rig.expect(taken + " posts fit in a queue of " + depth, taken >= depth, true);
         rig.pause();
     }
 
@@ -149,17 +159,18 @@ final class CapacityCases {
                             id -> a.qp.postWrite(id, a.region, 0, 8, target, 0, SIGNALED));
                     a.expectState(RTS);
                 });
-        cases.on(RC, "send_batch_larger_than_the_queue", MANUAL_PAGE, (rig, a, _) -> {
-            int count = 2 * a.qp.capacity().sendDepth() + 3;
+        cases.on(RC, "send_batch_larger_than_the_queue", MANUAL_PAGE, (rig, a, b) -> {
+            int count = MOST_PER_SLOT * a.qp.capacity().sendDepth() + 3;
+            SendBatch writes = rig.domain().newSendBatch(count);
             for (int id = 1; id <= count; id++) {
-                a.add(id, WRITE, 8);
+                writes.write(id, b.region.remote(), 0).buffer(a.region, 0, 8).flags(SIGNALED);
             }
-            int taken = a.qp.post(a.batch);
+            int taken = a.qp.post(writes);
             rig.expect(taken + " is a proper prefix", taken > 0 && taken < count, true);
-            rig.expect("requests left", a.batch.size(), count - taken);
+            rig.expect("requests left", writes.size(), count - taken);
             for (int id = 1; id <= count; id++) {
                 a.sends.success(id);
-                a.qp.post(a.batch);
+                a.qp.post(writes);
             }
             a.expectDelivers(count + 1L);
         });

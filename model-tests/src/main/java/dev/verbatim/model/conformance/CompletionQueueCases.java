@@ -55,16 +55,7 @@ final class CompletionQueueCases {
         });
         cases.add("cq/shared_by_several_queues", RECOLLECTION, CompletionQueueCases::sharedBySeveralQueues);
         cases.add("cq/cq_overrun", MANUAL_PAGE, pair, (rig, a, _) -> {
-            CompletionQueue small = overrun(rig);
-            rig.expectEvent(CQ_ERR, small);
-            rig.expect(
-                    "polling it",
-                    Rig.outcomeOf(() -> {
-                        for (int polls = 0; polls <= small.depth(); polls++) {
-                            small.poll(1, _ -> {});
-                        }
-                    }),
-                    DEVICE_FAILED);
+            expectOverrunEndsTheQueue(rig);
             a.expectDelivers(1);
         });
         cases.add("cq/holds_its_whole_depth", MANUAL_PAGE, rig -> {
@@ -115,16 +106,40 @@ final class CompletionQueueCases {
                 "[1, 2, 3] and [101, 102, 103]");
     }
 
-    private static CompletionQueue overrun(Rig rig) {
+    /** Polls may throw, or hand out what the queue held. Either way nothing more enters it. */
+    private static void expectOverrunEndsTheQueue(Rig rig) {
         CompletionQueue small = rig.own(rig.device.createCompletionQueue(2));
-        fillWithWrites(rig, small, 2 * small.depth() + 2);
-        return small;
+        End bystander = sendingTo(rig, small, 1);
+        int count = 2 * small.depth() + 2;
+        fillWithWrites(rig, small, count);
+        rig.expectEvent(CQ_ERR, small);
+        rig.pause();
+        rig.expect("polling it", Rig.outcomeOf(() -> small.poll(count, _ -> {})), DEVICE_FAILED, Judge.ACCEPTED);
+        bystander.post(1, Operation.WRITE);
+        rig.pause();
+        List<Object> later = new ArrayList<>();
+        rig.expect(
+                "polling it again",
+                Rig.outcomeOf(() -> small.poll(count, done -> {
+                    if (done.queuePairNumber() == bystander.qp.number()) {
+                        later.add(done.status());
+                    }
+                })),
+                DEVICE_FAILED,
+                Judge.ACCEPTED);
+        // Some drivers make up flushes for a queue pair that the overrun has failed.
+        rig.expect(
+                "a later completion", later.isEmpty() ? Judge.NOTHING : later.getFirst(), Judge.NOTHING, WR_FLUSH_ERR);
+    }
+
+    private static End sendingTo(Rig rig, CompletionQueue queue, int depth) {
+        return Setup.of(RC)
+                .a(spec -> QueuePairSpec.reliable(queue).sendDepth(depth).path(spec.path()))
+                .build(rig);
     }
 
     private static void fillWithWrites(Rig rig, CompletionQueue queue, int count) {
-        End a = Setup.of(RC)
-                .a(spec -> QueuePairSpec.reliable(queue).sendDepth(count).path(spec.path()))
-                .build(rig);
+        End a = sendingTo(rig, queue, count);
         SendBatch writes = rig.domain().newSendBatch(count);
         for (int id = 1; id <= count; id++) {
             writes.write(id, a.peer().region.remote(), 0).flags(SIGNALED);

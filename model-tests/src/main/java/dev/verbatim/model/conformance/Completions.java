@@ -65,9 +65,12 @@ final class Completions {
         return take(id, SUCCESS);
     }
 
-    /** Does as {@link #take} does, but the case goes on. */
-    void expect(long id, CompletionStatus... legal) {
-        judge(id, rig.await(label + " " + id, this::poll), legal);
+    /** Does as {@link #take} does, but the case goes on. Returns the status, if a completion came. */
+    @Nullable
+    CompletionStatus expect(long id, CompletionStatus... legal) {
+        Polled next = rig.await(label + " " + id, this::poll);
+        judge(id, next, legal);
+        return next == null ? null : next.status();
     }
 
     /** Expects the ids from first to last, in order. */

@@ -1,10 +1,14 @@
 package dev.verbatim.model.conformance;
 
 import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.VerbsException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Runs the conformance suite on a device.
@@ -50,6 +54,13 @@ public final class Conformance {
         return tally;
     }
 
+    /** Returns the names of the deviations that are listed for the device's maker. */
+    public static Set<String> deviationsOf(DeviceInfo device) {
+        return Vendors.deviationsOf(device).stream()
+                .map(Deviation::name)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
     private static List<ConformanceCase> catalog() {
         Catalog cases = new Catalog();
         QueryCases.addTo(cases);
@@ -61,6 +72,7 @@ public final class Conformance {
         RemoteAccessCases.addTo(cases);
         ReceiveCases.addTo(cases);
         PeerCases.addTo(cases);
+        AddressCases.addTo(cases);
         StateCases.addTo(cases);
         FlushCases.addTo(cases);
         CapacityCases.addTo(cases);

@@ -35,7 +35,7 @@ public final class ConformanceCase {
      * @throws VerbsException {@code INTERRUPTED}
      */
     public CaseResult run(Device device) {
-        return run(device, SoftRoce.deviationsOf(device.info()));
+        return run(device, Vendors.deviationsOf(device.info()));
     }
 
     CaseResult run(Device device, List<Deviation> known) {

@@ -43,6 +43,11 @@ final class Contents {
         undefined(offset, Long.BYTES);
     }
 
+    /** Waits for a word that the device has stored: the requester's completion may come before the processor sees it. */
+    void expectWord(String aspect, int offset, Object... legal) {
+        rig.eventually(aspect, () -> word(offset), legal);
+    }
+
     /** Notes bytes that should have arrived. */
     Contents gained(int offset, byte[] bytes) {
         System.arraycopy(bytes, 0, expected, offset, bytes.length);

@@ -24,6 +24,7 @@ import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.VerbsException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +111,20 @@ final class End {
         qp.modify(Transition.to(state));
     }
 
+    /** Goes through RESET to INIT, and ends the case if the queue pair cannot be used again. */
+    void restart() {
+        moveTo(QueuePairState.RESET);
+        rig.insist("the state after a reset", qp.state(), QueuePairState.RESET);
+        rig.insist(
+                "the step to INIT after a reset",
+                Rig.outcomeOf(() -> steps().climbTo(QueuePairState.INIT)),
+                Judge.ACCEPTED);
+    }
+
+    void requireInlineData() {
+        rig.require(qp.capacity().inlineBytes() > 0, "inline data");
+    }
+
     AddressHandle peerHandle() {
         if (peerHandle == null) {
             peerHandle = rig.own(rig.domain().createAddressHandle(peer().qp.address()));
@@ -172,6 +187,17 @@ final class End {
 
     /** Posts all the requests, which must fit. */
     void post(SendBatch requests) {
+        try {
+            postAll(requests);
+        } catch (VerbsException refusal) {
+            if (refusal.reason() != VerbsException.Reason.INVALID) {
+                throw refusal;
+            }
+            rig.insist("the post", refusal.reason(), Judge.ACCEPTED);
+        }
+    }
+
+    private void postAll(SendBatch requests) {
         int count = requests.size();
         rig.expect("requests taken", qp.post(requests), count);
     }
@@ -182,7 +208,7 @@ final class End {
 
     /** Posts the requests if they are taken, and returns the call's {@linkplain Rig#outcomeOf outcome}. */
     String tryPost(SendBatch requests) {
-        String outcome = Rig.outcomeOf(() -> post(requests));
+        String outcome = Rig.outcomeOf(() -> postAll(requests));
         requests.clear();
         return outcome;
     }

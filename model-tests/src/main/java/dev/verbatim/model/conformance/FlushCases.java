@@ -14,13 +14,13 @@ import static dev.verbatim.verbs.CompletionStatus.RETRY_EXC_ERR;
 import static dev.verbatim.verbs.CompletionStatus.SUCCESS;
 import static dev.verbatim.verbs.CompletionStatus.WR_FLUSH_ERR;
 import static dev.verbatim.verbs.QueuePairState.ERR;
-import static dev.verbatim.verbs.QueuePairState.RESET;
 import static dev.verbatim.verbs.QueuePairState.RTS;
 import static dev.verbatim.verbs.QueuePairState.SQE;
 import static dev.verbatim.verbs.Transport.RC;
 import static dev.verbatim.verbs.Transport.UC;
 import static dev.verbatim.verbs.Transport.UD;
 
+import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.Transport;
@@ -80,9 +80,16 @@ final class FlushCases {
             a.moveTo(ERR);
             a.add(1, SEND);
             a.post(a.start(2, SEND));
-            a.sends.expectEach(1, 2, WR_FLUSH_ERR);
+            a.sends.take(1, WR_FLUSH_ERR);
+            a.sends.expect(2, WR_FLUSH_ERR);
             rig.pause();
             b.receives.expectNone();
+        });
+        cases.on(Setup.of(transport).inReset(), "post_send_in_err_before_rts", RECOLLECTION, (rig, a, _) -> {
+            a.steps().climbTo(QueuePairState.INIT);
+            a.moveTo(ERR);
+            rig.insist("the post", a.tryPost(a.add(1, SEND)), Judge.ACCEPTED);
+            a.sends.expect(1, WR_FLUSH_ERR);
         });
         cases.on(transport, "post_recv_in_err", RDMA_UNIT_TEST, (_, _, b) -> {
             b.moveTo(ERR);
@@ -95,11 +102,11 @@ final class FlushCases {
         cases.on(transport, "flush_modify_to_reset", SOFT_ROCE, (rig, a, b) -> {
             b.receive(108, End.PAGE_BYTES, 128);
             b.receive(109, End.PAGE_BYTES + 128, 128);
-            a.moveTo(RESET);
-            b.moveTo(RESET);
+            a.restart();
+            b.restart();
             expectAtMostFlushes(rig, b.receives);
-            a.connect();
-            b.connect();
+            a.steps().climbTo(RTS);
+            b.steps().climbTo(RTS);
             a.expectDelivers(1);
             b.expectMessage(SEND.bytes());
         });
@@ -171,7 +178,7 @@ final class FlushCases {
             a.sends.expect(2, REM_ACCESS_ERR);
             a.sends.expectEach(3, 4, WR_FLUSH_ERR);
             a.receives.expectEach(101, 102, WR_FLUSH_ERR);
-            b.expectMessage(WRITE.bytes());
+            b.memory.gained(0, a.memory.original(0, WRITE.bytes())).expectEventually();
         });
         cases.on(RC, "flush_unsignaled", RDMA_UNIT_TEST, (_, a, _) -> {
             a.start(1, WRITE).buffer(a.region, 0, 8);

@@ -57,7 +57,7 @@ final class Judge {
             failures.add(mismatch);
         } else {
             deviations.add(deviation.name());
-            departures.add("[" + deviation.name() + "] " + mismatch);
+            departures.add("[" + deviation.name() + "] " + mismatch + " (" + deviation.evidence() + ")");
         }
         return false;
     }

@@ -175,6 +175,7 @@ final class LifetimeCases {
             a.expectDelivers(1);
         });
         cases.add("misuse/inline_source_freed", CONTRACT, PAIR.a(spec -> spec.inlineBytes(8)), (rig, a, _) -> {
+            a.requireInlineData();
             try (Arena arena = Arena.ofConfined()) {
                 a.start(1, WRITE).inline(arena.allocate(8), 0, 8);
             }

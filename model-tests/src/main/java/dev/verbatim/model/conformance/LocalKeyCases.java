@@ -22,6 +22,9 @@ import dev.verbatim.verbs.Transport;
 
 /** Local buffers that their key does not cover, in requests and in receives. */
 final class LocalKeyCases {
+    /** Too long to travel inside its completion, as a message of up to 64 bytes may on ConnectX. */
+    private static final int MESSAGE_BYTES = 128;
+
     private LocalKeyCases() {}
 
     static void addTo(Catalog cases) {
@@ -95,7 +98,7 @@ final class LocalKeyCases {
         Source source = transport == RC ? RDMA_UNIT_TEST : RECOLLECTION;
         for (KeyFault fault : KeyFault.values()) {
             cases.on(transport, fault.scenario("lkey", "recv"), source, (rig, a, b) -> {
-                RemoteRegion buffer = fault.range(rig, b, b.headerBytes() + SEND.bytes(), MemoryRegion::localKey);
+                RemoteRegion buffer = fault.range(rig, b, b.headerBytes() + MESSAGE_BYTES, MemoryRegion::localKey);
                 b.qp.post(rig.domain()
                         .newReceiveBatch(1)
                         .receive(101)
@@ -106,6 +109,15 @@ final class LocalKeyCases {
                 }
             });
         }
+        cases.on(transport, "lkey_bad_recv/small", source, (rig, a, b) -> {
+            b.qp.post(rig.domain()
+                    .newReceiveBatch(1)
+                    .receive(101)
+                    .rawBuffer(b.region.address(), MESSAGE_BYTES, End.madeUpKey(b.region.localKey())));
+            a.post(a.add(1, SEND, 8));
+            b.receives.take(101, LOC_PROT_ERR);
+            b.memory.expect();
+        });
         cases.on(transport, "lkey_recv_no_local_write", RECOLLECTION, (rig, a, b) -> {
             b.qp.postReceive(101, rig.own(rig.domain().register(b.region.segment())), 0, End.PAGE_BYTES);
             expectReceiveFails(a);
@@ -122,7 +134,7 @@ final class LocalKeyCases {
 
     private static void expectReceiveFails(End a) {
         boolean reliable = a.qp.transport() == RC;
-        a.post(1, SEND);
+        a.post(a.add(1, SEND, MESSAGE_BYTES));
         a.sends.expect(1, reliable ? REM_OP_ERR : SUCCESS);
         a.peer().receives.expect(101, LOC_PROT_ERR);
         a.expectState(reliable ? ERR : RTS);

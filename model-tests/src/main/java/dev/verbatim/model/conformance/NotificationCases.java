@@ -19,6 +19,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.CompletionChannel;
 import dev.verbatim.verbs.CompletionQueue;
+import dev.verbatim.verbs.CompletionQueueSpec;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Task;
 import dev.verbatim.verbs.Transport;
@@ -51,6 +52,7 @@ final class NotificationCases {
             }
         }
         addFailures(cases);
+        addVectors(cases);
         addWaits(cases);
     }
 
@@ -82,10 +84,16 @@ final class NotificationCases {
             a.sends.success(1);
             rig.pause();
             b.receives.queue.arm();
-            expectNoEvent(rig);
+            // The waiting completion may use up the arming, as on ConnectX. If it does not, the next one must.
+            CompletionQueue early = rig.channel().await(rig.host.deadlineAfter(Rig.QUIET));
             b.receives.success(101);
             a.expectDelivers(2);
-            expectEvent(rig, b.receives);
+            if (early == null) {
+                expectEvent(rig, b.receives);
+            } else {
+                rig.expect("the early event is its queue's", early.equals(b.receives.queue), true);
+            }
+            expectNoEvent(rig);
         });
         cases.add("channel/notify_any_overrides_solicited", RECOLLECTION, PAIR, (rig, a, b) -> {
             b.receives.queue.armSolicited();
@@ -114,6 +122,33 @@ final class NotificationCases {
             b.qp.close();
             b.receives.queue.close();
             expectNoEvent(rig);
+        });
+    }
+
+    private static void addVectors(Catalog cases) {
+        for (boolean last : List.of(false, true)) {
+            cases.add("channel/vector/" + (last ? "last" : "first"), MANUAL_PAGE, rig -> {
+                CompletionQueueSpec spec = CompletionQueueSpec.ofDepth(End.DEPTH)
+                        .channel(rig.channel())
+                        .vector(last ? rig.device.completionVectors() - 1 : 0);
+                End alone = new End(rig, End.Side.A, RC, spec, plain -> plain);
+                alone.pairWith(alone);
+                alone.connect();
+                alone.sends.queue.arm();
+                alone.post(1, WRITE);
+                expectEvent(rig, alone.sends);
+                alone.sends.success(1);
+            });
+        }
+        cases.add("channel/vector/out_of_range", CONTRACT, rig -> {
+            int vectors = rig.device.completionVectors();
+            rig.expectThrows(
+                    IllegalArgumentException.class,
+                    "creating",
+                    () -> rig.own(rig.device.createCompletionQueue(
+                            CompletionQueueSpec.ofDepth(4).vector(vectors))),
+                    "vector",
+                    vectors);
         });
     }
 

@@ -103,7 +103,7 @@ final class OrderingCases {
         cases.on(unconnected, "access_no_dest_rd_atomic/" + operation, SOFT_ROCE, (_, a, _) -> {
             connectWithDepths(a, 1, 0);
             a.post(1, operation);
-            a.sends.expect(1, REM_INV_REQ_ERR, REM_ACCESS_ERR);
+            a.sends.take(1, REM_INV_REQ_ERR, REM_ACCESS_ERR);
             RemoteAccessCases.expectBothFailedUntouched(a);
         });
         // Devices refuse, fail, hold or run it. Whichever they do, it must not be lost.

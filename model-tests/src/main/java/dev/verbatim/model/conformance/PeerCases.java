@@ -79,8 +79,17 @@ final class PeerCases {
                 a.sends.success(9);
                 rig.pause();
                 b.steps().climbTo(RTS);
+                b.receive(102);
                 a.post(1, SEND);
-                TransferCases.expectTransfer(rig, a, SEND, SEND.bytes());
+                a.sends.success(1);
+                // Its completion says only that it has left, so the early message may yet arrive, ahead of the other.
+                long bytes = b.receives.success(101).byteCount();
+                if (bytes == b.headerBytes() + 8) {
+                    bytes = b.receives.success(102).byteCount();
+                }
+                rig.expect("bytes received", bytes, b.headerBytes() + SEND.bytes());
+                b.expectMessage(SEND.bytes());
+                b.receives.expectNone();
             });
         }
         for (Operation operation : List.of(WRITE, SEND)) {
@@ -140,10 +149,10 @@ final class PeerCases {
         });
     }
 
-    private static void expectRetriesRunOut(End a, Operation operation) {
+    static void expectRetriesRunOut(End a, Operation operation) {
         a.add(1, operation);
         a.post(a.add(2, operation));
-        a.sends.expect(1, RETRY_EXC_ERR);
+        a.sends.take(1, RETRY_EXC_ERR);
         a.sends.expect(2, WR_FLUSH_ERR);
         a.expectState(ERR);
         a.memory.expect();

@@ -8,6 +8,7 @@ import static dev.verbatim.verbs.VerbsException.Reason.NOT_FOUND;
 import static dev.verbatim.verbs.VerbsException.Reason.TIMED_OUT;
 
 import dev.verbatim.verbs.Capability;
+import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.DeviceLimits;
 import dev.verbatim.verbs.DevicePort;
@@ -15,7 +16,11 @@ import dev.verbatim.verbs.Gid;
 import dev.verbatim.verbs.GidEntry;
 import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.PortInfo;
+import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.QueuePairAddress;
+import dev.verbatim.verbs.QueuePairSpec;
+import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.VerbsException;
 import java.util.stream.LongStream;
 
 /** What a host says about its devices, and how it keeps time. */
@@ -38,6 +43,18 @@ final class QueryCases {
             for (Capability capability : Capability.values()) {
                 rig.expect("support for " + capability, rig.device.supports(capability), info.supports(capability));
             }
+        });
+        cases.add("device/has_the_transports_it_claims", CONTRACT, rig -> {
+            CompletionQueue queue = rig.own(rig.device.createCompletionQueue(End.COMPLETION_DEPTH));
+            ProtectionDomain domain = rig.domain();
+            for (Transport transport : Transport.values()) {
+                rig.expect(
+                        "creating " + transport,
+                        Rig.outcomeOf(() -> rig.own(domain.createQueuePair(QueuePairSpec.of(transport, queue)))),
+                        rig.device.supports(transport) ? Judge.ACCEPTED : VerbsException.Reason.NOT_SUPPORTED);
+            }
+            // Their cases would otherwise all count as unsupported.
+            rig.expect("it has RC and UD", rig.device.supports(RC) && rig.device.supports(Transport.UD), true);
         });
         cases.add("device/limits_are_positive", RECOLLECTION, rig -> {
             DeviceLimits limits = rig.device.limits();
@@ -103,6 +120,13 @@ final class QueryCases {
     }
 
     private static void addHost(Catalog cases) {
+        cases.add("host/allocations_start_a_page", CONTRACT, rig -> {
+            int bytes = rig.host.pageBytes();
+            rig.insist(bytes + " is a page size", bytes >= End.PAGE_BYTES && Integer.bitCount(bytes) == 1, true);
+            for (int region = 0; region < 4; region++) {
+                rig.expect("the offset in its page", rig.page().address() % bytes, 0);
+            }
+        });
         cases.add(
                 "host/sleep_lasts_its_duration",
                 CONTRACT,

@@ -17,6 +17,7 @@ import static dev.verbatim.verbs.Transport.RC;
 
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.Ordering;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.RemoteRegion;
 import java.lang.foreign.Arena;
@@ -66,6 +67,28 @@ final class RegistrationCases {
             a.post(a.add(1, READ, readOnly.remote()));
             TransferCases.expectTransfer(rig, a, READ, READ.bytes());
         });
+        for (boolean allocated : List.of(true, false)) {
+            cases.add(
+                    "mr/relaxed_ordering/" + (allocated ? "allocated" : "registered"),
+                    MANUAL_PAGE,
+                    pair,
+                    (rig, a, b) -> {
+                        MemoryRegion relaxed = rig.own(
+                                allocated
+                                        ? rig.domain().allocate(End.MEMORY_BYTES, rig.usualRights(), Ordering.RELAXED)
+                                        : rig.domain()
+                                                .register(b.region.segment(), rig.usualRights(), Ordering.RELAXED));
+                        rig.expect("the rights", relaxed.rights(), b.region.rights());
+                        b.qp.postReceive(101);
+                        a.start(1, WRITE, relaxed.remote()).buffer(a.region, 0, End.MEMORY_BYTES);
+                        a.post(a.add(2, Operation.SEND, 0));
+                        b.receives.success(101);
+                        rig.expect(
+                                "the first byte missing at a later completion",
+                                relaxed.segment().mismatch(a.region.segment()),
+                                -1);
+                    });
+        }
         addArena(cases, "confined", RegistrationCases::confinedArena);
         addArena(cases, "shared", RegistrationCases::sharedArena);
         addArena(cases, "automatic", _ -> Arena.ofAuto());

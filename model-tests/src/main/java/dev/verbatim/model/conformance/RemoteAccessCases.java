@@ -53,7 +53,7 @@ final class RemoteAccessCases {
         }
         cases.on(without(RC, REMOTE_WRITE), "zero_write_qp_no_write", SOFT_ROCE, (_, a, b) -> {
             a.post(a.add(1, WRITE, 0));
-            a.sends.expect(1, REM_INV_REQ_ERR, REM_ACCESS_ERR);
+            a.sends.take(1, REM_INV_REQ_ERR, REM_ACCESS_ERR);
             b.expectState(ERR);
         });
         cases.on(RC, "rkey_overrun_in_a_later_packet", RECOLLECTION, (rig, a, b) -> {
@@ -110,7 +110,7 @@ final class RemoteAccessCases {
             }
             b.prepareFor(operation);
             a.post(1, operation);
-            a.sends.expect(1, REM_INV_REQ_ERR, REM_ACCESS_ERR);
+            a.sends.take(1, REM_INV_REQ_ERR, REM_ACCESS_ERR);
             expectBothFailedUntouched(a);
         });
     }

@@ -179,6 +179,13 @@ final class Rig implements AutoCloseable {
         return judge.expect(aspect, observed, legal);
     }
 
+    /** Does as {@link #expect} does, but ends the case unless the observation is legal. */
+    void insist(String aspect, Object observed, Object... legal) {
+        if (!expect(aspect, observed, legal)) {
+            throw new Judge.Abandoned();
+        }
+    }
+
     /** Looks until the observation is legal. */
     boolean eventually(String aspect, Supplier<Object> look, Object... legal) {
         long start = host.nanoTime();

@@ -70,6 +70,11 @@ record Setup(
 
     /** Makes both ends, and returns the requester. */
     End build(Rig rig) {
+        if (transport != Transport.RC) {
+            // The next case may get the same numbers, and UC and UD would take this one's packets whatever their
+            // sequence.
+            rig.own(rig::pause);
+        }
         CompletionQueueSpec completions = CompletionQueueSpec.ofDepth(End.COMPLETION_DEPTH);
         if (options.contains(Option.WITH_CHANNEL)) {
             completions = completions.channel(rig.channel());

@@ -10,7 +10,6 @@ import static dev.verbatim.verbs.CompletionStatus.WR_FLUSH_ERR;
 import static dev.verbatim.verbs.QueuePairState.ERR;
 import static dev.verbatim.verbs.VerbsException.Reason.INVALID;
 
-import dev.verbatim.verbs.DeviceInfo;
 import java.util.List;
 
 /** The known deviations of Linux's software RoCE driver, as seen on kernel 6.12. docs/conformance.md explains each. */
@@ -41,7 +40,7 @@ final class SoftRoce {
             Deviation.named("receive-in-err-is-held").seen("../post_recv_in_err", "B's receive 101", NOTHING),
             Deviation.named("send-slots-free-without-a-poll")
                     .seen("../limit_sq_(unsignaled_only|never_polled)", "a post with every slot unpolled", ACCEPTED),
-            Deviation.named("overrun-queue-lives-on").seen("cq/cq_overrun", "polling it", ACCEPTED),
+            Deviation.named("overrun-queue-lives-on").seen("cq/cq_overrun", "a later completion", SUCCESS),
             Deviation.named("failure-is-not-solicited")
                     .seen("channel/notify_solicited_error/.*", "the channel's event", NOTHING),
             Deviation.named("oversized-datagram-succeeds").seen("ud/ud_over_mtu", "A's request 1", SUCCESS),
@@ -51,16 +50,8 @@ final class SoftRoce {
             Deviation.named("invalidated-key-unreported").seen("rc/mw2_send_with_inv", "the invalidated key", NOTHING),
             Deviation.named("bind-error-is-a-flush").seen("rc/mw_bind_.*", "B's request 2", WR_FLUSH_ERR));
 
-    // No maker has this identifier; the driver reports it for want of one. A device's name is its owner's choice.
-    private static final int VENDOR_ID = 0xFF_FFFF;
+    /** No maker has this identifier; the driver reports it for want of one. */
+    static final int VENDOR_ID = 0xFF_FFFF;
 
     private SoftRoce() {}
-
-    static boolean is(DeviceInfo device) {
-        return device.vendorId() == VENDOR_ID && device.vendorPartId() == 0;
-    }
-
-    static List<Deviation> deviationsOf(DeviceInfo device) {
-        return is(device) ? DEVIATIONS : List.of();
-    }
 }

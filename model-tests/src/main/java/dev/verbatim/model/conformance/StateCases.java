@@ -37,13 +37,16 @@ import static dev.verbatim.verbs.VerbsException.Reason.NOT_SUPPORTED;
 
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.AddressVector;
-import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Transport;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** The state machine of a queue pair: its steps, their attributes, and what each state lets one post. */
@@ -108,23 +111,23 @@ final class StateCases {
         });
         cases.on(unconnected, "modify_to_err_and_reset_from_each_state", RECOLLECTION, (_, a, _) -> {
             for (QueuePairState state : Steps.UPWARD) {
-                for (List<QueuePairState> way : List.of(List.of(RESET), List.of(ERR, RESET))) {
-                    a.steps().climbTo(state);
-                    for (QueuePairState next : way) {
-                        a.moveTo(next);
-                        a.expectState(next);
-                    }
-                }
+                a.steps().climbTo(state);
+                a.restart();
+                a.steps().climbTo(state);
+                a.moveTo(ERR);
+                a.expectState(ERR);
+                a.restart();
             }
         });
+        cases.on(unconnected, "attributes_read_back", MANUAL_PAGE, (rig, a, _) -> readsBack(rig, a));
         cases.on(unconnected.transport(), "modify_to_reset_and_up_again", RECOLLECTION, (_, a, b) -> {
             a.expectDelivers(1);
             for (End end : List.of(a, b)) {
                 end.moveTo(ERR);
-                end.moveTo(RESET);
+                end.restart();
             }
-            a.connect();
-            b.connect();
+            a.steps().climbTo(RTS);
+            b.steps().climbTo(RTS);
             a.expectDelivers(2);
         });
         cases.on(unconnected, "modify_reset_to_err", SOFT_ROCE, (rig, a, _) -> {
@@ -132,6 +135,27 @@ final class StateCases {
             rig.expect("the step", outcome, ACCEPTED, "IllegalStateException", INVALID);
             a.expectState(outcome.equals(ACCEPTED) ? ERR : RESET);
         });
+    }
+
+    /** A device may round depths and timers, and move PSNs on, so only the values that it must keep are compared. */
+    private static void readsBack(Rig rig, End a) {
+        Steps steps = a.steps();
+        Set<QueuePairAttribute> set = EnumSet.noneOf(QueuePairAttribute.class);
+        rig.expect("the attributes in RESET", a.qp.attributes().attributes(), set);
+        for (QueuePairState state : Steps.UPWARD) {
+            Transition step = steps.to(state);
+            a.qp.modify(step);
+            set.addAll(step.attributes());
+            Transition now = a.qp.attributes();
+            rig.expect("the state", now.target(), state);
+            rig.expect("the attributes in " + state, now.attributes(), set);
+            for (QueuePairAttribute exact : List.of(PORT, QUEUE_KEY, QueuePairAttribute.PEER_NUMBER, RETRY_COUNT)) {
+                step.get(exact).ifPresent(value -> rig.expect(exact.name(), now.get(exact), OptionalInt.of(value)));
+            }
+            step.mtu().ifPresent(mtu -> rig.expect("the MTU", now.mtu(), Optional.of(mtu)));
+        }
+        a.moveTo(ERR);
+        rig.expect("the state", a.qp.attributes().target(), ERR);
     }
 
     private static void addRefusedSteps(Catalog cases, Setup unconnected) {
@@ -213,7 +237,7 @@ final class StateCases {
             PortInfo port = rig.device.port();
             a.steps().climbTo(INIT);
             Transition byLid = a.steps().to(RTR).path(new AddressVector(port.number(), port.lid(), 0, null));
-            boolean needsRoute = port.linkLayer() == LinkLayer.ETHERNET;
+            boolean needsRoute = port.needsGlobalRoute();
             rig.expect(
                     "the step",
                     Rig.outcomeOf(() -> a.qp.modify(byLid)),

@@ -94,6 +94,7 @@ final class TransferCases {
     private static void addInline(Catalog cases, Transport transport, Operation operation) {
         Setup inline = Setup.of(transport).a(spec -> spec.inlineBytes(INLINE_BYTES));
         cases.on(inline, "inline_copied_at_post/" + operation, MANUAL_PAGE, (rig, a, b) -> {
+            a.requireInlineData();
             MemorySegment unregistered = MemorySegment.ofArray(a.memory.original(0, INLINE_BYTES));
             b.prepareFor(operation);
             a.post(a.start(1, operation).inline(unregistered, 0, INLINE_BYTES).flags(SIGNALED));

@@ -93,8 +93,8 @@ final class WindowCases {
             long before = b.memory.word(0);
             a.post(a.add(1, operation, Grant.bound(rig, b, operation.right()).remote()));
             if (operation == FETCH_ADD) {
-                a.sends.expect(1, SUCCESS);
-                rig.expect("the word has changed", b.memory.word(0) != before, true);
+                a.sends.success(1);
+                rig.eventually("the word has changed", () -> b.memory.word(0) != before, true);
             } else {
                 TransferCases.expectTransfer(rig, a, operation, WINDOW_BYTES);
             }
@@ -163,7 +163,7 @@ final class WindowCases {
         });
         cases.on(RC, "mw_dereg_bound_mr", MANUAL_PAGE, (rig, a, b) -> {
             Grant grant = Grant.bound(rig, b, REMOTE_WRITE);
-            rig.expect("deregistering", Rig.outcomeOf(grant.region()::close), BUSY);
+            rig.insist("deregistering", Rig.outcomeOf(grant.region()::close), BUSY);
             a.post(a.add(1, WRITE, grant.remote()));
             a.sends.expect(1, SUCCESS);
             grant.invalidate(2);
@@ -219,8 +219,10 @@ final class WindowCases {
 
     private static void expectBindFails(Grant grant) {
         grant.postBind(2, REMOTE_WRITE);
-        grant.owner().sends.expect(2, MW_BIND_ERR);
-        grant.owner().expectState(ERR);
+        End owner = grant.owner();
+        if (owner.sends.expect(2, MW_BIND_ERR) != SUCCESS) {
+            owner.expectState(ERR);
+        }
     }
 
     private static void expectRefused(End a, Operation operation, RemoteRegion target) {

@@ -4,36 +4,87 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.Mtu;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulatedProfilesTest {
-    static Stream<Named<DeviceProfile>> profiles() {
-        return Stream.of(
-                Named.of("strict", DeviceProfile.strict()),
-                Named.of("InfiniBand", DeviceProfile.infiniBand()),
-                Named.of("RoCE with GID gaps", DeviceProfile.roceWithGidGaps()),
-                Named.of("out of order", DeviceProfile.outOfOrder()));
+    static Stream<DeviceProfile> profiles() {
+        return Stream.concat(
+                DeviceProfile.all().stream(),
+                Stream.of(DeviceProfile.infiniBand()
+                        .name("virtual function")
+                        .with(Quirk.NEEDS_GLOBAL_ROUTE)
+                        .pageBytes(1 << 16)));
     }
 
     @ParameterizedTest
     @MethodSource("profiles")
-    void everyCasePassesAndLeavesNothingOpen(DeviceProfile profile) {
-
+    void noCaseFailsOrLeavesAnythingOpen(DeviceProfile profile) {
         try (Simulation sim = Simulation.builder()
                 .seed(1)
                 .profile(profile)
                 .hazardChecks(false)
+                .traceEvents(0)
                 .build()) {
-            assertThat(notPassed(sim, Conformance.cases())).isEmpty();
+            List<CaseResult> results = notPassed(sim, Conformance.cases());
+            assertThat(results)
+                    .filteredOn(result -> result.verdict() == Verdict.FAILED)
+                    .isEmpty();
+            assertThat(results.stream()
+                            .flatMap(result -> result.deviations().stream())
+                            .distinct())
+                    .containsExactlyInAnyOrderElementsOf(deviationsOf(profile));
+            assertThat(results.stream()
+                            .filter(result -> result.verdict() == Verdict.UNSUPPORTED)
+                            .map(result -> result.detail().replaceAll("the device lacks |.* has no |;.*", ""))
+                            .distinct())
+                    .containsExactlyInAnyOrderElementsOf(lacksOf(profile));
         }
+    }
+
+    private static List<String> deviationsOf(DeviceProfile profile) {
+        return present(Map.of(
+                "bind-rights-unchecked", profile.has(Quirk.UNCHECKED_BINDS),
+                "bound-region-closes", profile.has(Quirk.UNCHECKED_BINDS),
+                "no-atomics-through-windows", profile.has(Quirk.NO_ATOMICS_THROUGH_WINDOWS),
+                "oversized-datagram-succeeds",
+                        profile.has(Quirk.SENDS_DATAGRAMS_ABOVE_MTU) && profile.mtu() != Mtu.BYTES_4096,
+                "no-sends-without-rts", profile.has(Quirk.NO_SENDS_WITHOUT_RTS),
+                "no-reuse-after-reset", profile.has(Quirk.NO_REUSE_AFTER_RESET),
+                "queue-pair-rights-ignored", profile.has(Quirk.IGNORES_QUEUE_PAIR_RIGHTS),
+                "no-established-event", profile.has(Quirk.NO_ESTABLISHED_EVENT),
+                "no-last-receive-event",
+                        profile.has(Quirk.NO_LAST_RECEIVE_EVENT)
+                                && profile.capabilities().contains(Capability.SHARED_RECEIVE_QUEUES),
+                "no-inline-granted", profile.has(Quirk.GRANTS_NO_INLINE)));
+    }
+
+    private static List<String> lacksOf(DeviceProfile profile) {
+        Map<String, Boolean> lacks = new HashMap<>(Map.of(
+                "UC", profile.has(Quirk.NO_UNRELIABLE_CONNECTIONS),
+                "the state SQD", profile.has(Quirk.NO_DRAINING),
+                "inline data", profile.has(Quirk.GRANTS_NO_INLINE),
+                "RoCE v1 beside v2", !profile.gidGaps(),
+                "a read depth that can be exceeded", profile.limits().readsServed() == 255));
+        for (Capability capability : Capability.values()) {
+            lacks.put(capability.name(), !profile.capabilities().contains(capability));
+        }
+        return present(lacks);
+    }
+
+    private static List<String> present(Map<String, Boolean> flags) {
+        return flags.keySet().stream().filter(flags::get).toList();
     }
 
     /** One port's loopback loses nothing on a real device, so only here do these two meet real losses. */

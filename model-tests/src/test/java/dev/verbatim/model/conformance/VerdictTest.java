@@ -9,20 +9,28 @@ import static dev.verbatim.verbs.VerbsException.Reason.INTERRUPTED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.doReturn;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.withSettings;
 
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.DeviceInfo;
+import dev.verbatim.verbs.Mtu;
+import dev.verbatim.verbs.ProtectionDomain;
+import dev.verbatim.verbs.QueuePair;
+import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.VerbsException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,13 +153,78 @@ class VerdictTest {
     @Test
     void theManualExplainsEveryDeviation() throws IOException {
         assertThat(Files.readString(Path.of("../docs/conformance.md")))
-                .contains(SoftRoce.DEVIATIONS.stream()
+                .contains(allDeviations()
                         .map(deviation -> "| `" + deviation.name() + "` |")
                         .toList());
     }
 
+    @Test
+    void everyListedOutcomeBelongsToACase() {
+        assertThat(allDeviations().flatMap(deviation -> deviation.sightings().stream()))
+                .allMatch(sighting -> Conformance.cases().stream()
+                        .anyMatch(each -> sighting.cases().matcher(each.name()).matches()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "UNCHECKED_BINDS, rc/mw_bind_not_allowed",
+        "UNCHECKED_BINDS, rc/mw_dereg_bound_mr",
+        "NO_ATOMICS_THROUGH_WINDOWS, rc/mw2_grants/fetch_add",
+        "SENDS_DATAGRAMS_ABOVE_MTU, ud/ud_over_mtu",
+        "NO_SENDS_WITHOUT_RTS, rc/post_send_in_err_before_rts",
+        "NO_REUSE_AFTER_RESET, rc/modify_to_reset_and_up_again",
+        "IGNORES_QUEUE_PAIR_RIGHTS, rc/access_qp_no_read/read",
+        "NO_ESTABLISHED_EVENT, rc/post_recv_in_init",
+        "NO_LAST_RECEIVE_EVENT, rc/srq_last_wqe",
+        "GRANTS_NO_INLINE, rc/limit_granted_caps"
+    })
+    void oneMakersDeviationIsAFailureOnAnothersDevice(Quirk quirk, String name) {
+        DeviceProfile maker = DeviceProfile.named(quirk == Quirk.GRANTS_NO_INLINE ? "broadcom" : "omnipath");
+        DeviceProfile other = maker.capabilities(DeviceProfile.strict().capabilities())
+                .mtu(Mtu.BYTES_1024)
+                .with(quirk);
+        try (Device wrong = sim.addHost("b", other).openDevice()) {
+            assertThat(Conformance.casesMatching(name).getFirst().run(wrong).verdict())
+                    .isEqualTo(Verdict.FAILED);
+        }
+    }
+
+    /** The E810 grants 127 requests, and takes 254 small ones. */
+    @ParameterizedTest
+    @CsvSource({"4, PASSED", "9, FAILED"})
+    void aQueueMayHoldMoreThanItGrantedButNotLess(int claimedDepth, Verdict verdict) {
+        Device misstating = wrap(Device.class, device);
+        doAnswer(_ -> {
+                    ProtectionDomain real = device.createProtectionDomain();
+                    ProtectionDomain domain = wrap(ProtectionDomain.class, real);
+                    doAnswer(call -> {
+                                QueuePair queuePair = wrap(QueuePair.class, real.createQueuePair(call.getArgument(0)));
+                                doReturn(new QueuePairCapacity(claimedDepth, 8, 2, 2, 0))
+                                        .when(queuePair)
+                                        .capacity();
+                                return queuePair;
+                            })
+                            .when(domain)
+                            .createQueuePair(any());
+                    return domain;
+                })
+                .when(misstating)
+                .createProtectionDomain();
+        assertThat(Conformance.casesMatching("rc/limit_sq_"))
+                .hasSize(3)
+                .allMatch(each -> each.run(misstating).verdict() == verdict);
+    }
+
+    private static Stream<Deviation> allDeviations() {
+        return Vendors.DEVIATIONS.values().stream().flatMap(List::stream);
+    }
+
+    private static <T> T wrap(Class<T> type, T real) {
+        return mock(type, withSettings().stubOnly().defaultAnswer(delegatesTo(real)));
+    }
+
     private Device swallowingEvents() {
-        Device wrong = mock(Device.class, withSettings().stubOnly().defaultAnswer(delegatesTo(device)));
+        Device wrong = wrap(Device.class, device);
         doReturn(null).when(wrong).pollEvent();
         return wrong;
     }

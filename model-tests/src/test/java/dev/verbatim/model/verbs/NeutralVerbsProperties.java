@@ -2,7 +2,7 @@ package dev.verbatim.model.verbs;
 
 import dev.verbatim.model.chain.Chains;
 import dev.verbatim.model.chain.Coverage;
-import dev.verbatim.model.conformance.KnownDeviations;
+import dev.verbatim.model.conformance.Conformance;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Verbs;
@@ -31,7 +31,7 @@ class NeutralVerbsProperties {
     void open() {
         host = Verbs.open();
         device = host.openDevice();
-        knownDeviations = KnownDeviations.of(device.info());
+        knownDeviations = Conformance.deviationsOf(device.info());
     }
 
     // Shrinking would take too long in an emulated machine; the simulator's chains shrink.

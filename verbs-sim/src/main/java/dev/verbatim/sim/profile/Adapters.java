@@ -114,6 +114,8 @@ final class Adapters {
     /** The least of each limit, and every quirk that takes something away. */
     private static DeviceProfile portable() {
         return adapter("portable")
+                // No maker has this identifier. The conformance suite knows the profile by it.
+                .identity(0xFF_FFFE, 0)
                 .capabilities(Set.of())
                 .limits(new DeviceLimits(1 << 15, 4063, 6, PLENTY, (1 << 20) - 2, PLENTY, 1L << 39, 16, 16, 0, 0))
                 .maxInlineBytes(96)
