@@ -10,6 +10,7 @@ import dev.verbatim.model.pool.PoolSetup;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Host;
 import java.util.List;
@@ -40,7 +41,8 @@ final class PoolSubject implements Subject<PoolSubject.Settings> {
 
     @Override
     public void run(Simulation sim, DeviceProfile profile, Settings settings) {
-        Host host = sim.addHost("a", profile, 2);
+        // Chains bind a window only to make a region refuse to close, which it would not do with that quirk.
+        Host host = sim.addHost("a", profile.without(Quirk.UNCHECKED_BINDS), 2);
         try (Device first = SetUp.despiteFaults(sim, host, () -> host.openDevice("sim0"));
                 Device second = SetUp.despiteFaults(sim, host, () -> host.openDevice("sim1"));
                 PoolChain chain = new PoolChain(

@@ -17,11 +17,11 @@ import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Hazard;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import java.util.random.RandomGenerator;
 
 /** Verbs calls on simulated devices: right and wrong ones, right ones under damage, or conformance cases. */
@@ -57,13 +57,13 @@ final class VerbsSubject implements Subject<VerbsSubject.Settings> {
 
     @Override
     public Faults faults(Settings settings) {
+        // These keep every packet, and its place.
+        Faults lossless = Faults.randomly(
+                Fault.TORN_PLACEMENT, Fault.THREAD_PAUSE, Fault.LATE_VISIBILITY, Fault.TORN_READ, Fault.SPLIT_ATOMIC);
         return switch (settings) {
-            case Calls calls ->
-                calls.reliableOnly() ? Faults.hostile() : Faults.randomly(Fault.TORN_PLACEMENT, Fault.THREAD_PAUSE);
+            case Calls calls -> calls.reliableOnly() ? Faults.hostile() : lossless;
             case Damage _ -> Faults.destructive();
-            case Cases _ ->
-                Faults.randomly(
-                        Fault.TORN_PLACEMENT, Fault.THREAD_PAUSE, Fault.DELAY, Fault.LATE_DMA, Fault.LATE_COMPLETION);
+            case Cases _ -> lossless.with(Fault.DELAY, Fault.LATE_DMA, Fault.LATE_COMPLETION);
         };
     }
 
@@ -79,9 +79,13 @@ final class VerbsSubject implements Subject<VerbsSubject.Settings> {
     private static void makeCalls(Simulation sim, DeviceProfile profile, Calls calls) {
         // Chains commit these on purpose, and the model says what becomes of the memory.
         sim.waive(Hazard.OVERLAPPING_DESTINATIONS, Hazard.MEMORY_RELEASED, Hazard.DESTINATION_CHANGED);
-        try (Device a = sim.addHost("a", profile).openDevice();
-                Device b = sim.addHost("b", profile).openDevice();
-                VerbsChain chain = new VerbsChain(a, b, Set.of(), calls.reliableOnly())) {
+        // A chain goes through RESET to change a timeout or a sequence number, and aims READs and WRITEs at receives
+        // that it
+        // has yet to poll. Damage and the cases meet both quirks.
+        DeviceProfile usable = profile.without(Quirk.NO_REUSE_AFTER_RESET, Quirk.FILLS_SMALL_RECEIVES_AT_POLL);
+        try (Device a = sim.addHost("a", usable).openDevice();
+                Device b = sim.addHost("b", usable).openDevice();
+                VerbsChain chain = new VerbsChain(a, b, Conformance.deviationsOf(a.info()), calls.reliableOnly())) {
             sim.workload(SCENES, random -> VerbsActions.draw(calls.mix().pick(random), random))
                     .forEach(scene -> scene.forEach(chain::apply));
             chain.finish();
@@ -105,8 +109,15 @@ final class VerbsSubject implements Subject<VerbsSubject.Settings> {
         try (Device device = sim.addHost("a", profile).openDevice()) {
             for (ConformanceCase each : sim.workload(CASES, random -> all.get(random.nextInt(all.size())))) {
                 CaseResult result = each.run(device);
-                expect(result, result.verdict(), Verdict.PASSED);
+                expect(result, result.verdict() != Verdict.FAILED && !isRefusedWithoutCause(result, profile), true);
             }
         }
+    }
+
+    /** A case asks for each optional feature itself, except for UC, which only a refusal shows to be missing. */
+    private static boolean isRefusedWithoutCause(CaseResult result, DeviceProfile profile) {
+        return result.verdict() == Verdict.UNSUPPORTED
+                && !result.detail().startsWith("the device lacks ")
+                && !(result.name().startsWith("uc/") && profile.has(Quirk.NO_UNRELIABLE_CONNECTIONS));
     }
 }

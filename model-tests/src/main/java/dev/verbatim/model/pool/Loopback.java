@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.CompletionHandler;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.Device;
@@ -13,6 +14,7 @@ import dev.verbatim.verbs.MemoryWindow;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.QueuePair;
+import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
@@ -97,6 +99,10 @@ final class Loopback implements AutoCloseable {
             machine.landing.fill(UNTOUCHED);
             post(open, post.apply(open.landing.remote()));
             await(open, Map.of(id, Opcode.WRITE), 0);
+            // Only a completion at the far end says that the processor sees the bytes.
+            take(open.far.postReceive(OWN_ID));
+            take(open.near.postSend(id, open.landing, 0, 0, SendFlags.SIGNALED));
+            await(open, Map.of(id, Opcode.SEND, OWN_ID, Opcode.RECEIVE), 0);
             expectLanded(offset, content);
         });
     }
@@ -120,10 +126,10 @@ final class Loopback implements AutoCloseable {
         });
     }
 
-    /** Binds a new window to a region, so that it cannot be closed. Returns null if damage prevents that. */
+    /** Binds a new window to a region, so that it cannot be closed. Returns null if there are none, or after damage. */
     @Nullable
     MemoryWindow bind(MemoryRegion region) {
-        MemoryWindow window = persevere(domain::createWindow);
+        MemoryWindow window = device.supports(Capability.MEMORY_WINDOWS) ? persevere(domain::createWindow) : null;
         if (window == null
                 || transfer(open -> {
                     SendBatch bind =
@@ -157,7 +163,11 @@ final class Loopback implements AutoCloseable {
 
     private void post(Link open, Predicate<QueuePair> post) {
         take(post.test(open.near));
-        if (machine.setup.exactQueues() && machine.damage() == 0) {
+        QueuePairCapacity granted = open.near.capacity();
+        if (machine.setup.exactQueues()
+                && granted.sendDepth() == 1
+                && granted.receiveDepth() == 1
+                && machine.damage() == 0) {
             expect("a full queue takes a request", post.test(open.near), false);
         }
     }
@@ -179,6 +189,10 @@ final class Loopback implements AutoCloseable {
         long deadline = machine.realHost.deadlineAfter(TIMEOUT);
         while (!left.isEmpty()) {
             if (open.completions.poll(2, handler) == 0) {
+                if (machine.hasStruck(Fault.DEVICE_ERROR)) {
+                    // A device that has died without flushing throws here.
+                    open.near.state();
+                }
                 expect("a request ends in time", machine.realHost.tryIdle(deadline), true);
             }
         }

@@ -156,7 +156,7 @@ public final class DamageChain implements AutoCloseable {
                 return;
             }
             List<Report> reports = new ArrayList<>();
-            lane.completions.poll(2 * Lane.DEPTH, completion -> {
+            lane.completions.poll(Lane.COMPLETION_DEPTH, completion -> {
                 expect("a completion's queue pair", completion.queuePairNumber(), lane.queuePair.number());
                 reports.add(Report.of(completion));
             });
@@ -268,7 +268,9 @@ public final class DamageChain implements AutoCloseable {
     private void reconnect(int link, boolean throughReset) {
         End a = new End(Side.A, link);
         List<End> ends = List.of(a, a.peer());
-        boolean reuses = throughReset && ends.stream().allMatch(end -> lanes.containsKey(end) && !lane(end).closed);
+        boolean reuses = throughReset
+                && station(Side.A).reusesQueuePairs()
+                && ends.stream().allMatch(end -> lanes.containsKey(end) && !lane(end).closed);
         if (reuses) {
             settle();
             sim.advance(QUARANTINE);
@@ -290,26 +292,34 @@ public final class DamageChain implements AutoCloseable {
     private boolean create(End end) {
         Station station = station(end.side());
         boolean dead = station.dead;
-        boolean created = setUp(station, () -> {
-            CompletionQueue completions = station.device.createCompletionQueue(4 * Lane.DEPTH);
-            try {
-                QueuePairSpec spec = QueuePairSpec.reliable(completions)
-                        .sendDepth(Lane.DEPTH)
-                        .receiveDepth(Lane.DEPTH)
-                        .path(PathSettings.defaults().maxMtu(DeviceQueuePair.PATH_MTU));
-                lanes.put(end, new Lane(station, station.domain.createQueuePair(spec), completions, nextId, reached));
-            } catch (VerbsException failure) {
-                completions.close();
-                throw failure;
-            }
-        });
+        boolean created = setUp(station, () -> lanes.put(end, open(station)));
         expect("a dead device creates a queue pair", dead && created, false);
         return created;
+    }
+
+    private Lane open(Station station) {
+        CompletionQueue completions = station.device.createCompletionQueue(Lane.COMPLETION_DEPTH);
+        try {
+            QueuePairSpec spec = QueuePairSpec.reliable(completions)
+                    .sendDepth(Lane.DEPTH)
+                    .receiveDepth(Lane.DEPTH)
+                    .path(PathSettings.defaults().maxMtu(DeviceQueuePair.PATH_MTU));
+            return new Lane(station, station.domain.createQueuePair(spec), completions, nextId, reached);
+        } catch (VerbsException failure) {
+            completions.close();
+            throw failure;
+        }
     }
 
     private void connect(List<End> ends) {
         for (End end : ends) {
             Lane old = lane(end);
+            if (!old.station.reusesQueuePairs() && (old.closed || old.queuePair.state() != QueuePairState.RESET)) {
+                // An attempt that failed halfway has used it up.
+                old.close();
+                lanes.put(end, open(old.station));
+                continue;
+            }
             old.queuePair.modify(Transition.to(QueuePairState.RESET));
             takeEvents();
             lanes.put(end, new Lane(old.station, old.queuePair, old.completions, nextId, reached));

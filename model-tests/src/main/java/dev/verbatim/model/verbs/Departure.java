@@ -15,7 +15,12 @@ public enum Departure {
     SHORT_DATAGRAM_RECEIVE_IS_KEPT,
     WINDOW_RANGE_UNCHECKED,
     INVALIDATED_KEY_UNREPORTED,
-    BIND_ERROR_IS_A_FLUSH;
+    BIND_ERROR_IS_A_FLUSH,
+    BIND_RIGHTS_UNCHECKED,
+    BOUND_REGION_CLOSES,
+    NO_ATOMICS_THROUGH_WINDOWS,
+    NO_SENDS_WITHOUT_RTS,
+    QUEUE_PAIR_RIGHTS_IGNORED;
 
     /** Returns its name in the conformance suite, such as {@code no-sqe-state}. */
     public String label() {

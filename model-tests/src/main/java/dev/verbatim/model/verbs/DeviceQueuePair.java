@@ -84,8 +84,8 @@ final class DeviceQueuePair implements Witness, AutoCloseable {
                 .sendScatterEntries(SCATTER_ENTRIES)
                 .receiveScatterEntries(SCATTER_ENTRIES)
                 .inlineBytes(INLINE_BYTES);
-        queuePair =
-                side.domain.createQueuePair(spec.sharedReceives() ? plain.sharedReceiveQueue(side.sharedQueue) : plain);
+        queuePair = side.domain.createQueuePair(
+                spec.sharedReceives() ? plain.sharedReceiveQueue(side.sharedQueue()) : plain);
         address = queuePair.address();
     }
 
@@ -122,7 +122,7 @@ final class DeviceQueuePair implements Witness, AutoCloseable {
 
     int receiveDepth() {
         return spec.sharedReceives()
-                ? side.sharedQueue.depth()
+                ? side.sharedQueue().depth()
                 : queuePair.capacity().receiveDepth();
     }
 
@@ -133,7 +133,7 @@ final class DeviceQueuePair implements Witness, AutoCloseable {
             receive.buffers()
                     .forEach(buffer -> batch.rawBuffer(side.address(buffer), buffer.length(), side.localKey(buffer)));
         }
-        return spec.sharedReceives() ? side.sharedQueue.post(batch) : queuePair.post(batch);
+        return spec.sharedReceives() ? side.sharedQueue().post(batch) : queuePair.post(batch);
     }
 
     int postSends(List<Work> works, DeviceQueuePair peer) {

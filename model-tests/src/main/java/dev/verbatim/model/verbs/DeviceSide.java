@@ -1,6 +1,9 @@
 package dev.verbatim.model.verbs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.MemoryWindow;
@@ -27,7 +30,7 @@ final class DeviceSide implements AutoCloseable {
     final Device device;
     final PortInfo port;
     final ProtectionDomain domain;
-    final SharedReceiveQueue sharedQueue;
+
     final SendBatch sends;
     final ReceiveBatch receives;
     Forgery forgery = Forgery.GARBLED;
@@ -38,7 +41,8 @@ final class DeviceSide implements AutoCloseable {
     private final MemoryRegion[] regions = new MemoryRegion[Buffer.SLOTS];
     private final Keys[] keys = new Keys[Buffer.SLOTS];
     private final @Nullable Keys[] previousKeys = new Keys[Buffer.SLOTS];
-    private MemoryWindow window;
+    private final @Nullable SharedReceiveQueue sharedQueue;
+    private @Nullable MemoryWindow window;
     private int windowKey;
     private int previousWindowKey;
 
@@ -49,10 +53,16 @@ final class DeviceSide implements AutoCloseable {
         memory = arena.allocate(contents.length, Long.BYTES).copyFrom(MemorySegment.ofArray(contents));
         domain = device.createProtectionDomain();
         foreignDomain = device.createProtectionDomain();
-        sharedQueue = domain.createSharedReceiveQueue(DeviceQueuePair.DEPTH, DeviceQueuePair.SCATTER_ENTRIES);
-        window = domain.createWindow();
+        sharedQueue = device.supports(Capability.SHARED_RECEIVE_QUEUES)
+                ? domain.createSharedReceiveQueue(DeviceQueuePair.DEPTH, DeviceQueuePair.SCATTER_ENTRIES)
+                : null;
+        window = device.supports(Capability.MEMORY_WINDOWS) ? domain.createWindow() : null;
         sends = domain.newSendBatch(DeviceQueuePair.MOST_IN_FLIGHT);
         receives = domain.newReceiveBatch(DeviceQueuePair.MOST_IN_FLIGHT);
+    }
+
+    SharedReceiveQueue sharedQueue() {
+        return requireNonNull(sharedQueue);
     }
 
     byte[] contents() {
@@ -120,12 +130,13 @@ final class DeviceSide implements AutoCloseable {
     }
 
     SendBatch bind(long id, Buffer range, Set<Access> rights) {
-        return sends.clear().bind(id, window, region(range.slot()), range.offset(), range.length(), rights);
+        return sends.clear()
+                .bind(id, requireNonNull(window), region(range.slot()), range.offset(), range.length(), rights);
     }
 
     void noteWindowKey() {
         previousWindowKey = windowKey;
-        windowKey = window.remote().key();
+        windowKey = requireNonNull(window).remote().key();
     }
 
     int windowKey() {
@@ -133,14 +144,18 @@ final class DeviceSide implements AutoCloseable {
     }
 
     void replaceWindow() {
-        window.close();
+        requireNonNull(window).close();
         window = domain.createWindow();
     }
 
     @Override
     public void close() {
-        window.close();
-        sharedQueue.close();
+        if (window != null) {
+            window.close();
+        }
+        if (sharedQueue != null) {
+            sharedQueue.close();
+        }
         Stream.of(regions).forEach(MemoryRegion::close);
         foreignDomain.close();
         domain.close();

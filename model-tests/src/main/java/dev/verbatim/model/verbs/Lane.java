@@ -6,6 +6,7 @@ import static dev.verbatim.verbs.CompletionStatus.RETRY_EXC_ERR;
 import static dev.verbatim.verbs.CompletionStatus.SUCCESS;
 import static dev.verbatim.verbs.CompletionStatus.WR_FLUSH_ERR;
 
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.MemoryRegion;
@@ -14,6 +15,7 @@ import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendFlags;
+import dev.verbatim.verbs.VerbsException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,6 +30,9 @@ import java.util.Set;
  */
 final class Lane {
     static final int DEPTH = 8;
+
+    /** Holds all that a device may grant for that depth. */
+    static final int COMPLETION_DEPTH = 256;
 
     /** A request. Its receive, if it has one, has the next id. */
     private static final class Posted {
@@ -75,6 +80,7 @@ final class Lane {
     private final Deque<Posted> sends = new ArrayDeque<>();
     private final Deque<Posted> receives = new ArrayDeque<>();
     private final List<Posted> flushedReceives = new ArrayList<>();
+    private final List<Posted> unseenStores = new ArrayList<>();
     private boolean sendFailed;
 
     Lane(Station station, QueuePair queuePair, CompletionQueue completions, long firstId, Set<DamageOutcome> reached) {
@@ -95,24 +101,29 @@ final class Lane {
 
     /** Returns whether a completion is owed. */
     boolean isWaiting() {
-        return hasSendsInFlight() || (!closed && !receives.isEmpty() && (isDown() || receives.element().succeeded));
+        return !station.isMute()
+                && (hasSendsInFlight()
+                        || (!closed && !receives.isEmpty() && (isDown() || receives.element().succeeded)));
     }
 
     /** Posts a request under an id, and a receive under the next. */
     void post(long id, DamageAction.Transfer wish, boolean last, Lane peer) {
-        if (sends.size() == DEPTH) {
+        int depth = queuePair.capacity().sendDepth();
+        if (sends.size() == depth) {
             expect(
                     "a full send queue takes a request",
                     queuePair.postSend(id, station.region, 0, 0, SendFlags.SIGNALED),
                     false);
             return;
         }
+        Opcode opcode =
+                wish.opcode().isAtomic() && !station.device.supports(Capability.ATOMICS) ? Opcode.READ : wish.opcode();
         boolean receivable = peer.receives.size() < DEPTH;
         DamageAction.Transfer transfer = new DamageAction.Transfer(
-                wish.opcode() == Opcode.SEND && !receivable ? Opcode.WRITE : wish.opcode(),
+                opcode == Opcode.SEND && !receivable ? Opcode.WRITE : opcode,
                 wish.length(),
                 wish.immediate() && receivable,
-                wish.signaled() || last || sends.size() == DEPTH - 1);
+                wish.signaled() || last || sends.size() == depth - 1);
         Posted posted = new Posted(id, transfer, this, peer);
         if (posted.usesReceive() && !peer.closed) {
             int room = transfer.opcode() == Opcode.SEND ? transfer.length() : 0;
@@ -153,7 +164,14 @@ final class Lane {
 
     /** Checks what must hold once no completion is owed. */
     void checkSettled() {
-        expect("a queue pair's state", queuePair.state(), isDown() ? QueuePairState.ERR : QueuePairState.RTS);
+        if (station.isMute()) {
+            expect(
+                    "a query of a mute device",
+                    Referee.outcomeOf(queuePair::state),
+                    VerbsException.Reason.DEVICE_FAILED.name());
+        } else {
+            expect("a queue pair's state", queuePair.state(), isDown() ? QueuePairState.ERR : QueuePairState.RTS);
+        }
         for (Posted posted : flushedReceives) {
             expect(
                     List.of("the receive of", posted, "was flushed without cause, or yet its send succeeded"),
@@ -237,7 +255,17 @@ final class Lane {
         expect(List.of(posted, "succeeds behind a failure"), sendFailed || posted.doomed, false);
         posted.succeeded = true;
         posted.local.expectDone(posted);
-        posted.remote.expectDone(posted);
+        // The peer's processor sees the bytes once it has polled a receive, or a later READ has pushed them there.
+        if (posted.transfer.opcode() == Opcode.READ) {
+            posted.remote.expectDone(posted);
+            if (posted.transfer.length() > 0) {
+                unseenStores.forEach(earlier -> earlier.remote.expectDone(earlier));
+                unseenStores.clear();
+            }
+        } else if (posted.transfer.opcode() != Opcode.SEND) {
+            posted.remote.mustBecome();
+            unseenStores.add(posted);
+        }
         if (posted.nanos < outageEndNanos) {
             reached.add(DamageOutcome.OUTAGE_RIDDEN_OUT);
         }

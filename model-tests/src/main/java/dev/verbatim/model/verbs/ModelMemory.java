@@ -67,6 +67,13 @@ final class ModelMemory {
         undefined.set(buffer.start(), buffer.start() + inside);
     }
 
+    /** Returns whether the defined bytes are the real ones. */
+    boolean matches(byte[] actual) {
+        byte[] defined = actual.clone();
+        undefined.stream().forEach(index -> defined[index] = bytes[index]);
+        return Arrays.equals(bytes, defined);
+    }
+
     /** Compares the defined bytes with the real ones, and adopts the others. */
     void reconcile(Side side, byte[] actual) {
         undefined.stream().forEach(index -> bytes[index] = actual[index]);

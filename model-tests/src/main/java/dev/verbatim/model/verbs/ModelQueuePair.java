@@ -32,6 +32,7 @@ final class ModelQueuePair {
 
     QueuePairState state = RESET;
     boolean destroyed;
+    boolean reachedRts;
 
     // Sequence numbers count messages here, not packets: all that matters is whether the two ends agree.
     int firstSequence;
@@ -91,6 +92,7 @@ final class ModelQueuePair {
         }
         state = target;
         lastStep = target;
+        reachedRts = target == RTS || (reachedRts && target != RESET);
     }
 
     /** Goes to ERR, which flushes its own receives in order and leaves shared ones alone. */

@@ -50,6 +50,11 @@ public record Request(Opcode opcode, List<Buffer> buffers, Buffer target, Set<Tr
         return opcode == Opcode.SEND || is(Trait.IMMEDIATE);
     }
 
+    /** Returns whether it may change the responder's memory with no completion there. */
+    boolean storesUnannounced() {
+        return opcode != Opcode.READ && !usesReceive();
+    }
+
     byte[] inlineData() {
         byte[] data = new byte[length()];
         new SplittableRandom(operand).nextBytes(data);

@@ -73,7 +73,7 @@ final class Responder {
             case READ -> Access.REMOTE_READ;
             default -> Access.REMOTE_ATOMIC;
         };
-        if (!self.remoteAccess.contains(right)) {
+        if (!self.remoteAccess.contains(right) && !referee.excuses(Departure.QUEUE_PAIR_RIGHTS_IGNORED)) {
             referee.reach(VerbsOutcome.RIGHT_MISSING_ON_QUEUE_PAIR);
             return EnumSet.of(REM_INV_REQ_ERR, REM_ACCESS_ERR);
         }
@@ -99,7 +99,8 @@ final class Responder {
     private boolean windowOpens(Buffer target, Access right) {
         return side.isBoundThrough(self.end)
                 && !target.forged()
-                && requireNonNull(side.window).rights().contains(right);
+                && requireNonNull(side.window).rights().contains(right)
+                && (right != Access.REMOTE_ATOMIC || !referee.excuses(Departure.NO_ATOMICS_THROUGH_WINDOWS));
     }
 
     private boolean windowCovers(Buffer target) {

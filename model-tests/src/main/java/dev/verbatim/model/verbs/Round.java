@@ -17,9 +17,11 @@ final class Round {
     final List<Work> inFlight = new ArrayList<>();
 
     private final ModelQueuePair to;
+    private final boolean hasAtomics;
     private final Referee referee;
 
-    Round(ModelQueuePair from, ModelQueuePair to, Referee referee) {
+    Round(ModelQueuePair from, ModelQueuePair to, boolean hasAtomics, Referee referee) {
+        this.hasAtomics = hasAtomics;
         this.from = from;
         this.to = to;
         this.referee = referee;
@@ -39,7 +41,7 @@ final class Round {
     }
 
     private Request shape(Request wish, boolean adapted, boolean signaled, List<Work> earlier) {
-        Opcode opcode = wish.opcode();
+        Opcode opcode = wish.opcode().isAtomic() && !hasAtomics ? Opcode.READ : wish.opcode();
         if (adapted && !supports(opcode)) {
             opcode = from.transport == Transport.UD ? Opcode.SEND : Opcode.WRITE;
         }

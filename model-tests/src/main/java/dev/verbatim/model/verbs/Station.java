@@ -6,6 +6,7 @@ import static dev.verbatim.model.chain.Expectations.expectAmong;
 import dev.verbatim.model.chain.SetUp;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Host;
@@ -50,9 +51,14 @@ final class Station implements AutoCloseable {
             ByteBuffer.wrap(after).order(ByteOrder.nativeOrder()).putLong(offset, word);
         }
 
+        /** Notes that the request has taken effect, which the processor may see only later. */
+        void mustBecome() {
+            System.arraycopy(after, offset, before, offset, length);
+        }
+
         /** Expects the request to have taken effect, for good. */
         void expectDone(Object request) {
-            System.arraycopy(after, offset, before, offset, length);
+            mustBecome();
             long wrong = region.segment().asSlice(offset, length).mismatch(MemorySegment.ofArray(initial()));
             expect(List.of("the first wrong byte after the success of", request), wrong, -1L);
         }
@@ -62,16 +68,19 @@ final class Station implements AutoCloseable {
     final Device device;
     final ProtectionDomain domain;
     final MemoryRegion region;
+
     boolean dead;
 
     /** They alternate, and the first says that the port is down. */
     int portEvents;
 
+    private final DeviceProfile profile;
     private final byte[] before = new byte[BYTES];
     private final byte[] after;
     private int used;
 
     Station(Simulation sim, String name, DeviceProfile profile) {
+        this.profile = profile;
         host = sim.addHost(name, profile);
         device = SetUp.despiteFaults(sim, host, host::openDevice);
         domain = SetUp.despiteFaults(sim, host, device::createProtectionDomain);
@@ -79,6 +88,15 @@ final class Station implements AutoCloseable {
         new SplittableRandom(name.hashCode()).nextBytes(before);
         after = before.clone();
         region.segment().copyFrom(MemorySegment.ofArray(before));
+    }
+
+    /** Returns whether its device has failed, and neither flushes nor answers. */
+    boolean isMute() {
+        return dead && profile.has(Quirk.DIES_WITHOUT_FLUSHING);
+    }
+
+    boolean reusesQueuePairs() {
+        return !profile.has(Quirk.NO_REUSE_AFTER_RESET);
     }
 
     boolean isPortActive() {

@@ -40,14 +40,16 @@ import org.jspecify.annotations.Nullable;
  * Applies actions to two devices and to the model, and throws an {@link AssertionError} as soon as a status, a state or
  * a byte of memory is not one that the model allows. For one thread, which drives both devices.
  *
- * <p>A chain starts with every region registered with all rights, and with RC queue pairs in RTS. The devices need every
- * {@link Capability}. Chains misuse memory on purpose, so turn a simulation's hazard checks off.
+ * <p>A chain starts with every region registered with all rights, and with RC queue pairs in RTS. It does without the
+ * optional features that either device lacks.
+ * Chains misuse memory on purpose, so turn a simulation's hazard checks off.
  */
 public final class VerbsChain implements AutoCloseable {
     private static final Set<Access> ALL_REMOTE =
             Access.setOf(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC);
     // For packets that no completion vouches for. In two naps, in case the machine stalls through one.
     private static final Duration NAP = Duration.ofMillis(1);
+    private static final Duration LONGEST_LAG = Duration.ofMillis(100);
 
     private static final List<QueuePairState> WAY_UP = List.of(RESET, INIT, RTR, RTS);
 
@@ -57,6 +59,7 @@ public final class VerbsChain implements AutoCloseable {
 
     private final Host host;
     private final boolean lossy;
+    private final boolean hasUnreliableConnections;
     private final Referee referee;
     private final Map<Side, Machine> machines = new EnumMap<>(Side.class);
     private final Map<End, Pair> pairs = new LinkedHashMap<>();
@@ -72,6 +75,7 @@ public final class VerbsChain implements AutoCloseable {
     public VerbsChain(Device a, Device b, Set<String> knownDeviations, boolean lossy) {
         this.host = a.host();
         this.lossy = lossy;
+        this.hasUnreliableConnections = a.supports(Transport.UC) && b.supports(Transport.UC);
         this.referee = new Referee(knownDeviations);
         for (Side side : Side.values()) {
             byte[] contents = new byte[ModelMemory.BYTES];
@@ -140,9 +144,11 @@ public final class VerbsChain implements AutoCloseable {
     }
 
     private void create(VerbsAction.Create wish) {
-        Transport transport = lossy ? Transport.RC : wish.transport();
+        boolean possible = !lossy && (wish.transport() != Transport.UC || hasUnreliableConnections);
+        Transport transport = possible ? wish.transport() : Transport.RC;
+        boolean shared = wish.sharedReceives() && supports(Capability.SHARED_RECEIVE_QUEUES);
         VerbsAction.Create spec = transport == Transport.RC
-                ? new VerbsAction.Create(wish.link(), transport, wish.sharedReceives(), wish.remoteAccess())
+                ? new VerbsAction.Create(wish.link(), transport, shared, wish.remoteAccess())
                 : new VerbsAction.Create(wish.link(), transport, false, ALL_REMOTE);
         for (Side side : Side.values()) {
             End end = new End(side, spec.link());
@@ -152,6 +158,11 @@ public final class VerbsChain implements AutoCloseable {
             DeviceQueuePair real = new DeviceQueuePair(machine(side).real(), spec);
             pairs.put(end, new Pair(new ModelQueuePair(end, machine(side).model(), spec, real, referee), real));
         }
+    }
+
+    private boolean supports(Capability capability) {
+        return machines.values().stream()
+                .allMatch(machine -> machine.real().device.supports(capability));
     }
 
     private void destroy(Pair pair) {
@@ -230,6 +241,11 @@ public final class VerbsChain implements AutoCloseable {
         ModelSide model = machine(side).model();
         boolean bound = model.isBoundTo(slot);
         String outcome = outcomeOf(machine(side).real().region(slot)::close);
+        if (bound && outcome.equals(ACCEPTED) && referee.excuses(Departure.BOUND_REGION_CLOSES)) {
+            // What such a window still opens is not defined.
+            releaseWindow(requireNonNull(model.window).end());
+            bound = false;
+        }
         Expectations.expect(
                 "deregistering " + side + "'s r" + slot, outcome, bound ? VerbsException.Reason.BUSY.name() : ACCEPTED);
         if (bound) {
@@ -244,13 +260,18 @@ public final class VerbsChain implements AutoCloseable {
         Pair pair = pair(action.end());
         Machine machine = machine(action.end().side());
         ModelSide side = machine.model();
-        if (!isWorking(pair.model()) || side.window != null || !side.opens(action.range(), null)) {
+        if (!supports(Capability.MEMORY_WINDOWS)
+                || !isWorking(pair.model())
+                || side.window != null
+                || !side.opens(action.range(), null)) {
             return;
         }
         long id = nextId++;
         List<Report> reports = runAlone(pair, id, machine.real().bind(id, action.range(), action.rights()));
-        if (side.canBind(action.range(), action.rights())) {
-            Expectations.expect(action, reports, List.of(Report.success(id, Opcode.BIND_WINDOW, 0)));
+        List<Report> success = List.of(Report.success(id, Opcode.BIND_WINDOW, 0));
+        if (side.canBind(action.range(), action.rights())
+                || (reports.equals(success) && referee.excuses(Departure.BIND_RIGHTS_UNCHECKED))) {
+            Expectations.expect(action, reports, success);
             machine.real().noteWindowKey();
             side.window = new ModelSide.Window(action.end(), action.range(), action.rights());
             side.windowSlot = action.range().slot();
@@ -348,7 +369,7 @@ public final class VerbsChain implements AutoCloseable {
             // So that the retries run out soon. The peer is as deaf afterwards as it was.
             WAY_UP.forEach(state -> step(model.end, state, true));
         }
-        Round current = round != null ? round : new Round(model, peer, referee);
+        Round current = round != null ? round : new Round(model, peer, supports(Capability.ATOMICS), referee);
         round = current;
         List<Work> works =
                 current.shape(action, nextId, pair.real().queuePair.capacity().sendDepth());
@@ -382,7 +403,15 @@ public final class VerbsChain implements AutoCloseable {
                     referee.refusal(VerbsOutcome.POST_REFUSED, type));
             return false;
         }
-        int taken = pair.real().postSends(works, peer);
+        int taken;
+        try {
+            taken = pair.real().postSends(works, peer);
+        } catch (IllegalStateException refusal) {
+            if (pair.model().reachedRts || !referee.excuses(Departure.NO_SENDS_WITHOUT_RTS)) {
+                throw refusal;
+            }
+            return false;
+        }
         int free = Math.clamp(pair.real().queuePair.capacity().sendDepth() - current.inFlight.size(), 0, works.size());
         if (taken <= free || !referee.excuses(Departure.SEND_SLOTS_FREE_WITHOUT_A_POLL)) {
             Expectations.expect("requests taken by " + pair.model().end, taken, free);
@@ -417,7 +446,20 @@ public final class VerbsChain implements AutoCloseable {
         new Requester(from.model(), to.model(), datagramBytes, lossy, referee).run(ended.inFlight, reports);
         compare(from);
         compare(to);
+        if (ended.inFlight.stream().map(Work::request).anyMatch(Request::storesUnannounced)) {
+            awaitMemory(machine(to.model().end.side()));
+        }
         compareMemory();
+    }
+
+    /** The requester's completion may come before the responder's processor sees the bytes. */
+    private void awaitMemory(Machine machine) {
+        for (Duration pause = Duration.ofNanos(1000);
+                pause.compareTo(LONGEST_LAG) < 0
+                        && !machine.model().memory.matches(machine.real().contents());
+                pause = pause.multipliedBy(2)) {
+            host.sleep(pause);
+        }
     }
 
     private void nap() {
