@@ -17,17 +17,26 @@ import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairSpec;
+import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.Task;
+import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Verbs;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.concurrent.locks.Lock;
 import java.util.function.IntToLongFunction;
+import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ten times the job takes about ten times the work, which is counted and never timed. */
 class ScaleTest {
@@ -58,6 +67,46 @@ class ScaleTest {
                 return THREADS.getCurrentThreadAllocatedBytes() - before;
             }
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4})
+    void closingAQueuePairRemovesItsCompletionsAndKeepsTheOrderOfTheOthers(long seed) {
+        RandomGenerator random = new SplittableRandom(seed);
+        try (Simulation sim = Simulation.builder().traceEvents(0).build();
+                Device device = sim.addHost("a").openDevice();
+                ProtectionDomain domain = device.createProtectionDomain();
+                CompletionQueue completions = device.createCompletionQueue(1024);
+                MemoryRegion region = domain.allocate(8 * 1000, LOCAL_WRITE)) {
+            Map<Long, QueuePair> unpolled = new LinkedHashMap<>();
+            QueuePair[] queuePairs = new QueuePair[6];
+            for (long id = 0; id < 1000; id++) {
+                int place = random.nextInt(queuePairs.length);
+                if (queuePairs[place] == null) {
+                    queuePairs[place] = domain.createQueuePair(
+                            QueuePairSpec.reliable(completions).receiveDepth(256));
+                    queuePairs[place].initialize();
+                    queuePairs[place].modify(Transition.to(QueuePairState.ERR));
+                }
+                QueuePair queuePair = queuePairs[place];
+                assertThat(queuePair.postReceive(id, region, 8 * id, 8)).isTrue();
+                unpolled.put(id, queuePair);
+                sim.advance(Duration.ofMillis(1));
+                if (random.nextInt(8) == 0) {
+                    queuePair.close();
+                    queuePairs[place] = null;
+                    unpolled.values().removeIf(queuePair::equals);
+                } else if (random.nextInt(10) == 0) {
+                    List<Long> expected = unpolled.keySet().stream().limit(3).toList();
+                    List<Long> polled = new ArrayList<>();
+                    completions.poll(3, completion -> polled.add(completion.id()));
+                    assertThat(polled).isEqualTo(expected);
+                    expected.forEach(unpolled::remove);
+                }
+            }
+            Stream.of(queuePairs).filter(Objects::nonNull).forEach(QueuePair::close);
+            assertThat(completions.poll(1, _ -> {})).isZero();
+        }
     }
 
     @Test

@@ -3,12 +3,13 @@ package dev.verbatim.vbuf.cache;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,8 @@ final class Entries {
 
     private final Map<MemorySegment.Scope, RangeIndex> byScope = new HashMap<>();
 
-    /** Those of arenas that can be closed, the longest unswept first. */
-    private final SequencedSet<RangeIndex> closable = new LinkedHashSet<>();
+    /** Those of arenas that can be closed, the longest unswept first. An empty one stays until its turn. */
+    private final Deque<RangeIndex> closable = new ArrayDeque<>();
 
     private final RangeIndex untracked = new RangeIndex(null);
     private final Set<Entry> open = new LinkedHashSet<>();
@@ -47,10 +48,10 @@ final class Entries {
 
     void publish(Entry entry, MemorySegment.Scope scope) {
         RangeIndex index = Scopes.tracksMemory(scope) ? byScope.computeIfAbsent(scope, RangeIndex::new) : untracked;
-        index.add(entry).forEach(this::retire);
-        if (Scopes.canEnd(scope)) {
+        if (index.isEmpty() && Scopes.canEnd(scope)) {
             closable.add(index);
         }
+        index.add(entry).forEach(this::retire);
     }
 
     void retain(Entry entry) {
@@ -78,7 +79,6 @@ final class Entries {
             index.remove(entry);
             if (index.isEmpty() && index.scope != null) {
                 byScope.remove(index.scope);
-                closable.remove(index);
             }
         }
         if (entry.references == 0) {
@@ -97,14 +97,16 @@ final class Entries {
         return oldest != null;
     }
 
-    /** Looks at so many arenas, retires the entries of those that are closed, and returns whether there were any. */
-    boolean sweep(int arenas) {
+    /** Retires the entries of closed arenas until it has seen so many open ones, and returns whether there were any. */
+    boolean sweep(int openArenas) {
         List<Entry> dead = new ArrayList<>();
-        for (int left = Math.min(arenas, closable.size()); left > 0; left--) {
-            RangeIndex index = closable.getFirst();
-            closable.addLast(index);
+        for (int left = closable.size(), seen = 0; left > 0 && seen < openArenas; left--) {
+            RangeIndex index = closable.remove();
             if (!requireNonNull(index.scope).isAlive()) {
                 dead.addAll(index.all());
+            } else if (!index.isEmpty()) {
+                closable.add(index);
+                seen++;
             }
         }
         dead.forEach(this::retire);

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Entries are keyed by scope and range, so memory of a new arena misses even at the address of a closed one. Those of
- * a closed arena are deregistered by {@link #sweep}, or by a miss, which looks at 64 arenas in turn and at all before it
+ * a closed arena are deregistered by {@link #sweep}, or by a miss, which looks at 64 open ones in turn, or all before it
  * gives up; {@link #invalidate} before closing does it sooner.
  * An entry keeps an automatic arena's memory alive.
  *

@@ -56,14 +56,16 @@ class RegistrationCacheTest {
     }
 
     @Test
-    void aMissLooksAt64Arenas() {
+    void aMissLooksAt64OpenArenas() {
         try (RegistrationCache many =
                 RegistrationCache.builder(machine.host, machine.domains).build()) {
-            pinInArenas(many, 200).forEach(Arena::close);
+            List<Arena> arenas = pinInArenas(many, 10 * 64);
+            IntStream.range(0, 5 * 64).forEach(index -> arenas.get(2 * index).close());
             assertThat(many.pin(small, READ)).isTrue();
-            assertThat(many.counters().regions()).isEqualTo(200 - 64 + 1);
+            assertThat(many.counters().regions()).isBetween(8 * 64, 10 * 64 - 1);
             many.sweep();
-            assertThat(many.counters().regions()).isOne();
+            assertThat(many.counters().regions()).isEqualTo(5 * 64 + 1);
+            arenas.stream().filter(arena -> arena.scope().isAlive()).forEach(Arena::close);
         }
     }
 

@@ -13,7 +13,6 @@ import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WindowDriver;
 import dev.verbatim.verbs.provider.WorkRequest;
 import java.lang.foreign.MemorySegment;
-import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ public final class Protection {
     public final PostedWrites writes;
 
     private final KeyTable keys;
-    private final Set<SimWindow> windows = new LinkedHashSet<>();
+
     private String refusal = "";
 
     public Protection(KeyTable keys, DeviceProfile profile, PostedWrites writes) {
@@ -56,9 +55,7 @@ public final class Protection {
     public WindowDriver createWindow() {
         host.ledger().setUp("a memory window");
         keys.ensureRoom();
-        SimWindow window = keys.grants.add(index -> new SimWindow(this, index, newTag()));
-        windows.add(window);
-        return window;
+        return keys.grants.add(index -> new SimWindow(this, index, newTag()));
     }
 
     private int newTag() {
@@ -67,9 +64,7 @@ public final class Protection {
 
     void revoke(Grant grant) {
         keys.grants.remove(grant.index);
-        if (grant instanceof SimWindow window) {
-            windows.remove(window);
-        }
+
         grant.entry.close();
     }
 
@@ -187,8 +182,8 @@ public final class Protection {
         return true;
     }
 
-    public boolean bind(SendRequest request, int queuePairNumber) {
-        String problem = ((SimWindow) requireNonNull(request.window)).bind(request, queuePairNumber);
+    public boolean bind(SendRequest request, int queuePairNumber, BoundWindows bound) {
+        String problem = ((SimWindow) requireNonNull(request.window)).bind(request, queuePairNumber, bound);
         if (problem != null) {
             refusal = problem;
         }
@@ -205,13 +200,5 @@ public final class Protection {
         }
         refuse("rkey", key, "cannot be invalidated: it names no window of this queue pair");
         return false;
-    }
-
-    public void unbindWindowsOf(int queuePairNumber) {
-        for (SimWindow window : windows) {
-            if (window.queuePairNumber == queuePairNumber) {
-                window.unbind();
-            }
-        }
     }
 }

@@ -17,6 +17,14 @@ final class SimWindow extends Grant implements WindowDriver {
     int queuePairNumber;
     boolean closed;
 
+    /** Its neighbours among the windows of its queue pair. */
+    @Nullable
+    SimWindow earlier;
+
+    @Nullable
+    SimWindow later;
+
+    private @Nullable BoundWindows siblings;
     private final int initialKey;
 
     SimWindow(Protection domain, int index, int tag) {
@@ -26,7 +34,7 @@ final class SimWindow extends Grant implements WindowDriver {
 
     /** Returns why the bind is refused, or null once it is done. */
     @Nullable
-    String bind(SendRequest request, int byQueuePair) {
+    String bind(SendRequest request, int byQueuePair, BoundWindows ofQueuePair) {
         SimRegion target = (SimRegion) requireNonNull(request.boundRegion);
         Set<Access> wanted = request.boundRights;
         if (closed || target.closed) {
@@ -47,6 +55,8 @@ final class SimWindow extends Grant implements WindowDriver {
         region = target;
         target.boundWindows++;
         queuePairNumber = byQueuePair;
+        siblings = ofQueuePair;
+        siblings.add(this);
         remoteKey = request.remoteKey;
         address = request.remoteAddress;
         length = request.boundLength;
@@ -58,6 +68,7 @@ final class SimWindow extends Grant implements WindowDriver {
         if (region != null) {
             domain.writes.land();
             region.boundWindows--;
+            requireNonNull(siblings).remove(this);
             region = null;
         }
     }

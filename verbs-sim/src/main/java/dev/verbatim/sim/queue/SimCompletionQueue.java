@@ -19,6 +19,10 @@ import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
 import dev.verbatim.verbs.provider.DeviceEvent;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +45,9 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
         @Nullable
         SmallMessage small;
 
+        /** It only keeps its place. The oldest entry never is. */
+        boolean purged;
+
         void freeSlots() {
             requireNonNull(slots).polled(index);
         }
@@ -57,6 +64,14 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     private final Ring<Pending> pending = new Ring<>(Pending::new);
     private final Ledger.Entry ledgerEntry;
     private final Event lateArrival = Event.of(this::reveal);
+
+    // Closing each of many queue pairs must not walk the whole queue, nor may adding and polling pay for that. So the
+    // entries are filed only when asked for, up to the index filedEnd.
+    private Map<Integer, List<Long>> indexesByQueuePair = new HashMap<>();
+    private long filedStart;
+    private long filedEnd;
+    private int purged;
+
     private Arming arming = Arming.NONE;
     private boolean urgent;
 
@@ -91,7 +106,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             Slots slots, long index, int queuePairNumber, long id, CompletionStatus status, boolean solicited) {
         writes.land();
         scheduler.digest.add(scheduler.timeline.now() ^ ((long) queuePairNumber << 40));
-        if (overrun || pending.size() == depth) {
+        if (overrun || size() == depth) {
             die(queuePairNumber, id);
             return new CompletionEntry();
         }
@@ -103,6 +118,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             added.entry.detail = null;
         }
         added.index = index;
+        added.purged = false;
         if (added.small != null) {
             added.small.forget();
         }
@@ -154,7 +170,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             return "";
         }
         CompletionEntry oldest = pending.get(pending.head()).entry;
-        return "holds " + pending.size() + " unpolled, first the completion of request " + oldest.id + " on queue pair "
+        return "holds " + size() + " unpolled, first the completion of request " + oldest.id + " on queue pair "
                 + oldest.queuePairNumber + " (" + oldest.status + ")"
                 + (arming == Arming.ANY
                         ? "; it was armed too late to raise an event, so poll once more after arming"
@@ -180,22 +196,61 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
 
     /** Returns the ids of a queue pair's completions that nobody has polled. */
     LongStream unpolled(int queuePairNumber) {
-        return LongStream.range(pending.head(), pending.tail())
-                .mapToObj(index -> pending.get(index).entry)
-                .filter(entry -> entry.queuePairNumber == queuePairNumber)
-                .mapToLong(entry -> entry.id);
+        return indexesOf(queuePairNumber).map(index -> pending.get(index).entry.id);
     }
 
     /** Removes a queue pair's completions, as some devices do when it is reset or destroyed. */
     public void purge(int queuePairNumber) {
-        long visible = visibleEnd;
-        for (long index = pending.head(); index < pending.tail(); index++) {
-            if (pending.get(index).entry.queuePairNumber == queuePairNumber) {
-                pending.get(index).freeSlots();
-                visibleEnd -= index < visible ? 1 : 0;
+        indexesOf(queuePairNumber).forEach(index -> {
+            pending.get(index).freeSlots();
+            pending.get(index).purged = true;
+            purged++;
+        });
+        indexesByQueuePair.remove(queuePairNumber);
+        skipPurged();
+        if (purged > size()) {
+            visibleEnd -= LongStream.range(pending.head(), visibleEnd)
+                    .filter(index -> pending.get(index).purged)
+                    .count();
+            pending.removeIf(completion -> completion.purged);
+            purged = 0;
+            startFiling();
+        }
+    }
+
+    private int size() {
+        return pending.size() - purged;
+    }
+
+    private void skipPurged() {
+        while (purged > 0 && pending.get(pending.head()).purged) {
+            pending.remove();
+            purged--;
+            visibleEnd = Math.max(visibleEnd, pending.head());
+        }
+    }
+
+    private LongStream indexesOf(int queuePairNumber) {
+        if (pending.head() - filedStart > filedEnd - pending.head()) {
+            startFiling();
+        }
+        for (; filedEnd < pending.tail(); filedEnd++) {
+            Pending next = pending.get(filedEnd);
+            if (!next.purged) {
+                indexesByQueuePair
+                        .computeIfAbsent(next.entry.queuePairNumber, _ -> new ArrayList<>())
+                        .add(filedEnd);
             }
         }
-        pending.removeIf(completion -> completion.entry.queuePairNumber == queuePairNumber);
+        return indexesByQueuePair.getOrDefault(queuePairNumber, List.of()).stream()
+                .mapToLong(Long::longValue)
+                .filter(index -> index >= pending.head());
+    }
+
+    private void startFiling() {
+        indexesByQueuePair = new HashMap<>();
+        filedStart = pending.head();
+        filedEnd = filedStart;
     }
 
     @Override
@@ -213,14 +268,15 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             if (overrun) {
                 throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, overrunMessage());
             }
-            int count = (int) Math.min(limit, visibleEnd - pending.head());
-            for (int i = 0; i < count; i++) {
+            int count = 0;
+            for (; count < limit && pending.head() < visibleEnd; count++) {
                 Pending oldest = pending.remove();
-                entries[i].copyFrom(oldest.entry);
+                entries[count].copyFrom(oldest.entry);
                 if (oldest.small != null) {
                     oldest.small.deliver(oldest.entry);
                 }
                 oldest.freeSlots();
+                skipPurged();
             }
             return count;
         } finally {

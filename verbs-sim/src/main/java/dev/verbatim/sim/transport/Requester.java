@@ -70,7 +70,7 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         }
         if (request.opcode == Opcode.BIND_WINDOW || request.opcode == Opcode.INVALIDATE) {
             boolean done = request.opcode == Opcode.BIND_WINDOW
-                    ? protection.bind(request, owner.number)
+                    ? protection.bind(request, owner.number, owner.windows)
                     : protection.invalidate(request.remoteKey, owner.number);
             if (!done) {
                 work.fail(CompletionStatus.MW_BIND_ERR, protection.refusal());

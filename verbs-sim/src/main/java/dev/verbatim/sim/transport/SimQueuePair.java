@@ -6,6 +6,7 @@ import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fabric.Route;
+import dev.verbatim.sim.memory.BoundWindows;
 import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
@@ -48,6 +49,7 @@ public final class SimQueuePair implements QueuePairDriver {
     final Transport transport;
     final int number;
     final SendQueue sendQueue;
+    final BoundWindows windows = new BoundWindows();
     final Receiver receiver;
     final Attributes attributes;
     final RetryBudget retryBudget = new RetryBudget(this);
@@ -515,7 +517,7 @@ public final class SimQueuePair implements QueuePairDriver {
     public void close() {
         scheduler.run(() -> {
             reset(true);
-            device.protection().unbindWindowsOf(number);
+            windows.unbindAll();
             onClose.run();
         });
     }
