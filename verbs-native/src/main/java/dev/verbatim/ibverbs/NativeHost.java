@@ -6,6 +6,7 @@ import dev.verbatim.ibverbs.connection.NativeListener;
 import dev.verbatim.ibverbs.device.DeviceList;
 import dev.verbatim.ibverbs.system.EpollSelector;
 import dev.verbatim.ibverbs.system.KernelFiles;
+import dev.verbatim.ibverbs.system.RoutingTable;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.DeviceDriver;
 import dev.verbatim.verbs.provider.HostDriver;
@@ -64,9 +65,14 @@ final class NativeHost implements HostDriver {
     }
 
     @Override
+    public InetAddress chooseSource(List<InetAddress> candidates, InetSocketAddress remote) {
+        return HostDriver.super.chooseSource(RoutingTable.narrow(candidates, remote), remote);
+    }
+
+    @Override
     public ConnectionDriver resolve(
             @Nullable InetAddress source, InetSocketAddress remote, int trafficClass, Duration timeout) {
-        return NativeConnection.resolve(source, remote, trafficClass, timeout);
+        return NativeConnection.resolve(runtime, source, remote, trafficClass, timeout);
     }
 
     @Override

@@ -30,11 +30,15 @@ public interface ConnectionRequest extends AutoCloseable {
      * @throws IllegalArgumentException if the queue pair is on another device or port, or the data is too long
      * @throws IllegalStateException if the request has been answered
      * @throws VerbsException {@code REJECTED} or {@code UNREACHABLE} if the peer has given up; {@code TIMED_OUT}; {@code
-     *     INTERRUPTED}
+     *     INTERRUPTED}; {@code OUT_OF_RESOURCES}
      */
     Connection accept(QueuePair queuePair, byte[] privateData, Duration timeout);
 
-    /** Starts the same without waiting. {@link Connection#poll()} carries it on, and reports any failure. */
+    /**
+     * Starts the same without waiting. {@link Connection#poll()} carries it on, and reports any failure.
+     *
+     * @throws VerbsException {@code OUT_OF_RESOURCES} if there is no descriptor for a connection; the request is still unanswered
+     */
     Connection startAccept(QueuePair queuePair, byte[] privateData, Duration timeout);
 
     /** Refuses the peer, which gets the data in a {@link ConnectionRejectedException}. */

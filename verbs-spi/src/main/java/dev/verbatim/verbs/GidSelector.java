@@ -19,11 +19,11 @@ public final class GidSelector {
             .thenComparingInt(GidEntry::index);
 
     private final String text;
-    private final Predicate<GidEntry> matches;
+    private final Predicate<GidEntry> filter;
 
-    private GidSelector(String text, Predicate<GidEntry> matches) {
+    private GidSelector(String text, Predicate<GidEntry> filter) {
         this.text = text;
-        this.matches = matches;
+        this.filter = filter;
     }
 
     /** Matches every entry. */
@@ -86,6 +86,11 @@ public final class GidSelector {
         }
     }
 
+    /** Returns whether this selector may choose an entry. */
+    public boolean matches(GidEntry entry) {
+        return filter.test(entry);
+    }
+
     /**
      * Returns the best matching entry of the port's table.
      *
@@ -93,7 +98,7 @@ public final class GidSelector {
      */
     public GidEntry select(PortInfo port) {
         return port.gids().stream()
-                .filter(matches)
+                .filter(this::matches)
                 .min(Comparator.comparing((GidEntry entry) -> isForeign(entry, port))
                         .thenComparing(PREFERENCE))
                 .orElseThrow(() -> new VerbsException(
@@ -101,6 +106,7 @@ public final class GidSelector {
                         "no GID of port " + port.number() + " matches '" + text + "'; "
                                 + (port.gids().isEmpty()
                                         ? "its table is empty, so give its network interface an IP address"
+                                                + " (in a container, the interface must be in its network namespace)"
                                         : "choose from " + port.gids())));
     }
 
@@ -112,7 +118,7 @@ public final class GidSelector {
     public List<GidEntry> candidates(PortInfo port) {
         GidEntry.Type type = select(port).type();
         return port.gids().stream()
-                .filter(matches)
+                .filter(this::matches)
                 .filter(entry -> entry.type() == type && !isForeign(entry, port))
                 .sorted(PREFERENCE)
                 .toList();

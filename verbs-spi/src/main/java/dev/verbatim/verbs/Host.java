@@ -32,11 +32,12 @@ public interface Host extends AutoCloseable {
     /** Returns the provider's name, for reports. To choose behaviour, ask for a {@link Capability}. */
     String providerName();
 
-    /** Queries all devices that can be opened. */
+    /** Queries all devices that can be opened, best first by the order of {@link #openDevice()}. */
     List<DeviceInfo> devices();
 
     /**
-     * Opens the device that {@link HostOptions#device()} names, or else the first active port.
+     * Opens the device that {@link HostOptions#device()} names, or else the best active port: InfiniBand before
+     * Ethernet, then the fastest link, then one with a routable GID. A port with no GID comes last.
      *
      * @throws VerbsException {@code NOT_FOUND} if there is none
      */

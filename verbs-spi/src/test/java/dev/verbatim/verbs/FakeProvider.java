@@ -119,6 +119,8 @@ public final class FakeProvider implements Provider {
                 Transition.to(call.getArgument(0))
                         .path(new AddressVector(2, 0, 0, new AddressVector.GlobalRoute(GID.gid(), 1, 1, 0, 0)))
                         .mtu(Mtu.BYTES_1024)
+                        .with(QueuePairAttribute.PARTITION_INDEX, 3)
+                        .with(QueuePairAttribute.ACK_TIMEOUT_CODE, 19)
                         .with(QueuePairAttribute.PEER_NUMBER, 5)
                         .with(QueuePairAttribute.RECEIVE_PSN, 6)
                         .with(QueuePairAttribute.SEND_PSN, 7);

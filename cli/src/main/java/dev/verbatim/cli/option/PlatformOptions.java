@@ -28,7 +28,7 @@ public final class PlatformOptions {
     @Option(
             names = "--device",
             paramLabel = "NAME[:PORT]",
-            description = "The device, or several, repeated or with commas. Default: the first active port.")
+            description = "The device, or several, repeated or with commas. Default: the best active port.")
     private List<String> deviceNames = new ArrayList<>();
 
     @Option(

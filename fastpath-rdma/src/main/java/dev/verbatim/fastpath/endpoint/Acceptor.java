@@ -91,6 +91,10 @@ final class Acceptor {
             refuse(request, "the endpoint got " + violation.getMessage());
         } catch (RuntimeException failure) {
             refuse(request, String.valueOf(failure.getMessage()));
+        } catch (Throwable fatal) {
+            // Nobody else holds the request, so its peer would wait in vain.
+            request.close();
+            throw fatal;
         }
     }
 

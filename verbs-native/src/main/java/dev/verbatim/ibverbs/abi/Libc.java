@@ -11,7 +11,13 @@ public final class Libc {
     public static final CFunction POLL = declare("int poll(struct pollfd *, nfds_t, int)");
     public static final CFunction FCNTL = declare("int fcntl(int, int, ..., int)");
     public static final CFunction GETRLIMIT = declare("int getrlimit(__rlimit_resource_t, struct rlimit *)");
-    public static final CFunction IF_INDEXTONAME = declare("char *if_indextoname(unsigned int, char *)");
+    public static final CFunction IF_NAMETOINDEX = declare("unsigned int if_nametoindex(const char *)");
+    public static final CFunction GETIFADDRS = declare("int getifaddrs(struct ifaddrs **)");
+    public static final CFunction FREEIFADDRS = declare("void freeifaddrs(struct ifaddrs *)");
+    public static final CFunction SOCKET = declare("int socket(int, int, int)");
+    public static final CFunction SETSOCKOPT = declare("int setsockopt(int, int, int, const void *, unsigned int)");
+    public static final CFunction CONNECT = declare("int connect(int, const struct sockaddr *, unsigned int)");
+    public static final CFunction GETSOCKNAME = declare("int getsockname(int, struct sockaddr *, unsigned int *)");
     public static final CFunction EVENTFD = declare("int eventfd(unsigned int, int)");
     public static final CFunction EVENTFD_READ = declare("int eventfd_read(int, uint64_t *)");
     public static final CFunction EVENTFD_WRITE = declare("int eventfd_write(int, uint64_t)");
@@ -42,7 +48,11 @@ public final class Libc {
 
     public static final int AF_INET = 2;
     public static final int AF_INET6 = 10;
-    public static final int IF_NAMESIZE = 16;
+    public static final int AF_PACKET = 17;
+    public static final int SOCK_DGRAM = 2;
+    public static final int SOCK_CLOEXEC = 1 << 19;
+    public static final int SOL_SOCKET = 1;
+    public static final int SO_BINDTODEVICE = 25;
 
     public static final int F_GETFL = 3;
     public static final int F_SETFL = 4;

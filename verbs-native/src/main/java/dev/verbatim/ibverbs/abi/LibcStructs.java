@@ -30,6 +30,26 @@ public final class LibcStructs {
         private SockaddrIn6() {}
     }
 
+    /** {@code struct sockaddr_ll}. */
+    public static final class SockaddrLl {
+        public static final Struct STRUCT = Struct.foreign("sockaddr_ll");
+        public static final U16 FAMILY = STRUCT.u16("sll_family", 0);
+        public static final I32 IFINDEX = STRUCT.i32("sll_ifindex", 4);
+        public static final Block ADDR = STRUCT.block("sll_addr", 12, 8);
+
+        private SockaddrLl() {}
+    }
+
+    /** {@code struct ifaddrs}. */
+    public static final class Ifaddrs {
+        public static final Struct STRUCT = Struct.foreign("ifaddrs");
+        public static final I64 NEXT = STRUCT.i64("ifa_next", 0);
+        public static final I64 NAME = STRUCT.i64("ifa_name", 8);
+        public static final I64 ADDR = STRUCT.i64("ifa_addr", 24);
+
+        private Ifaddrs() {}
+    }
+
     /** {@code struct pollfd}. */
     public static final class Pollfd {
         public static final Struct STRUCT = Struct.sized("pollfd", 8);

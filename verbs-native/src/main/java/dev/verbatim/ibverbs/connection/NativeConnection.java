@@ -14,19 +14,23 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import dev.verbatim.ibverbs.abi.CFunction.Result;
 import dev.verbatim.ibverbs.abi.CmStructs.CmId;
 import dev.verbatim.ibverbs.abi.CmStructs.ConnParam;
+import dev.verbatim.ibverbs.abi.Ibv;
 import dev.verbatim.ibverbs.abi.Rdma;
+import dev.verbatim.ibverbs.abi.Structs.QpAttr;
 import dev.verbatim.ibverbs.device.Attributes;
 import dev.verbatim.ibverbs.system.EventDescriptor;
 import dev.verbatim.ibverbs.system.Failures;
 import dev.verbatim.ibverbs.system.SocketAddresses;
 import dev.verbatim.ibverbs.system.Watchable;
 import dev.verbatim.verbs.ConnectionRejectedException;
+import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ConnectionEvent;
 import dev.verbatim.verbs.provider.ConnectionOffer;
+import dev.verbatim.verbs.provider.HostRuntime;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -41,20 +45,27 @@ public final class NativeConnection implements ConnectionDriver, Watchable {
     private final Identifier identifier;
     private final InetSocketAddress remote;
     private final int resolveTimeoutMillis;
+    private final @Nullable AddressLookup lookup;
     private @Nullable ConnectionEvent pending;
 
-    private NativeConnection(Identifier identifier, InetSocketAddress remote, int resolveTimeoutMillis) {
+    private NativeConnection(
+            Identifier identifier, InetSocketAddress remote, int resolveTimeoutMillis, @Nullable AddressLookup lookup) {
         this.identifier = identifier;
         this.remote = remote;
         this.resolveTimeoutMillis = resolveTimeoutMillis;
+        this.lookup = lookup;
     }
 
     /** Starts the active end, which resolves the peer's address and then the route. */
     public static ConnectionDriver resolve(
-            @Nullable InetAddress source, InetSocketAddress remote, int trafficClass, Duration timeout) {
+            HostRuntime clock,
+            @Nullable InetAddress source,
+            InetSocketAddress remote,
+            int trafficClass,
+            Duration timeout) {
         int timeoutMillis =
                 timeout.compareTo(LONGEST_TIMEOUT) >= 0 ? Integer.MAX_VALUE : (int) Math.max(1, timeout.toMillis());
-        Identifier resolving = Identifier.create(identifier -> {
+        return Identifier.create(identifier -> {
             try (Arena arena = Arena.ofConfined()) {
                 // Setting zero would override the default that an administrator gave the device.
                 if (trafficClass != 0) {
@@ -64,24 +75,17 @@ public final class NativeConnection implements ConnectionDriver, Watchable {
                             "set the traffic class",
                             Rdma.SET_OPTION.call(identifier.pointer(), RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, value, 1));
                 }
-                long from = source == null ? 0 : SocketAddresses.write(arena, new InetSocketAddress(source, 0));
-                long to = SocketAddresses.write(arena, remote);
-                int error = Rdma.RESOLVE_ADDR
-                        .call(identifier.pointer(), from, to, timeoutMillis)
-                        .error();
-                if (error != 0) {
-                    throw RawEvent.noRoute(remote, error);
-                }
             }
+            AddressLookup lookup = new AddressLookup(identifier, clock, source, remote, timeoutMillis);
+            lookup.ask();
+            return new NativeConnection(identifier, remote, timeoutMillis, lookup);
         });
-        return new NativeConnection(resolving, remote, timeoutMillis);
     }
 
     /** Starts the passive end, from a listener's event. */
-    static ConnectionDriver requested(RawEvent request) {
-        Identifier identifier = Identifier.adopt(request.identifier());
+    static ConnectionDriver requested(Identifier identifier, RawEvent request) {
         InetSocketAddress remote = SocketAddresses.read(CmId.DST_ADDR.at(identifier.pointer()));
-        NativeConnection connection = new NativeConnection(identifier, remote, 0);
+        NativeConnection connection = new NativeConnection(identifier, remote, 0, null);
         connection.pending = new ConnectionEvent.Requested(
                 identifier.devicePort(),
                 remote,
@@ -106,6 +110,14 @@ public final class NativeConnection implements ConnectionDriver, Watchable {
     }
 
     private @Nullable ConnectionEvent handle(RawEvent event) {
+        if (lookup != null && lookup.continuesAfter(event)) {
+            try {
+                lookup.ask();
+                return null;
+            } catch (VerbsException noRoute) {
+                return new ConnectionEvent.Failed(noRoute);
+            }
+        }
         VerbsException failure = event.failure(remote);
         if (failure != null) {
             return new ConnectionEvent.Failed(failure);
@@ -127,15 +139,35 @@ public final class NativeConnection implements ConnectionDriver, Watchable {
     }
 
     @Override
+    public void reserve() {
+        identifier.moveToOwnChannel();
+    }
+
+    @Override
     public Transition transition(QueuePairState target) {
         try (Arena arena = Arena.ofConfined()) {
             long attributes = Attributes.allocate(arena, target);
-            MemorySegment mask = arena.allocate(JAVA_INT);
-            check(
-                    "set up the connection with",
-                    Rdma.INIT_QP_ATTR.call(identifier.pointer(), attributes, mask.address()));
-            return Attributes.readNegotiated(attributes, mask.get(JAVA_INT, 0));
+            int mask = negotiate(arena, attributes);
+            Transition step = Attributes.readNegotiated(attributes, mask);
+            if ((mask & Ibv.IBV_QP_TIMEOUT) != 0) {
+                step = step.with(QueuePairAttribute.ACK_TIMEOUT_CODE, QpAttr.TIMEOUT.get(attributes));
+            }
+            if (target != QueuePairState.RTR) {
+                return step;
+            }
+            // The kernel gives the partition only for the step to INIT, which the queue pair may have taken long ago.
+            long initial = Attributes.allocate(arena, QueuePairState.INIT);
+            return (negotiate(arena, initial) & Ibv.IBV_QP_PKEY_INDEX) == 0
+                    ? step
+                    : step.with(QueuePairAttribute.PARTITION_INDEX, QpAttr.PKEY_INDEX.get(initial));
         }
+    }
+
+    /** Fills in the attributes of the step to the state that they name, and returns their mask. */
+    private int negotiate(Arena arena, long attributes) {
+        MemorySegment mask = arena.allocate(JAVA_INT);
+        check("set up the connection with", Rdma.INIT_QP_ATTR.call(identifier.pointer(), attributes, mask.address()));
+        return mask.get(JAVA_INT, 0);
     }
 
     @Override

@@ -38,12 +38,13 @@ public final class NativeListener implements ListenerDriver, Watchable {
 
     /** Binds to an address and listens. */
     public static ListenerDriver listen(InetSocketAddress address, int backlog) {
-        return new NativeListener(Identifier.create(identifier -> {
+        return Identifier.create(identifier -> {
             try (Arena arena = Arena.ofConfined()) {
                 check(address, Rdma.BIND_ADDR.call(identifier.pointer(), SocketAddresses.write(arena, address)));
                 check(address, Rdma.LISTEN.call(identifier.pointer(), backlog));
             }
-        }));
+            return new NativeListener(identifier);
+        });
     }
 
     private static void check(InetSocketAddress address, Result result) {
@@ -70,13 +71,17 @@ public final class NativeListener implements ListenerDriver, Watchable {
         return address;
     }
 
+    /** It drops the events of unanswered requests: each ends its request, which an acceptance then finds out. */
     @Override
     public @Nullable ConnectionDriver poll() {
         for (RawEvent event = identifier.poll(); event != null; event = identifier.poll()) {
             if (event.type() == RDMA_CM_EVENT_CONNECT_REQUEST) {
-                return NativeConnection.requested(event);
-            }
-            if (event.type() == RDMA_CM_EVENT_DEVICE_REMOVAL) {
+                Identifier request = identifier.adopt(event);
+                if (request.hasDevice()) {
+                    return NativeConnection.requested(request, event);
+                }
+                request.close();
+            } else if (event.type() == RDMA_CM_EVENT_DEVICE_REMOVAL && event.identifier() == identifier.pointer()) {
                 throw new VerbsException(
                         Reason.DEVICE_FAILED,
                         "the device that listened at " + SocketAddresses.text(address)

@@ -34,6 +34,11 @@ public final class SocketAddresses {
         return struct;
     }
 
+    /** Returns the length of the C form. */
+    static int size(InetSocketAddress address) {
+        return address.getAddress() instanceof Inet6Address ? SockaddrIn6.STRUCT.size() : SockaddrIn.STRUCT.size();
+    }
+
     /** Reads an IPv4 or IPv6 address. */
     public static InetSocketAddress read(long struct) {
         if (SockaddrIn6.FAMILY.get(struct) == AF_INET6) {

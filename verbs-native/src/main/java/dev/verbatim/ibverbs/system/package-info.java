@@ -1,4 +1,4 @@
-/** What the provider needs from Linux itself: descriptors, sleeping, C memory, and the wording of failures. */
+/** What the provider needs from Linux itself: descriptors, sleeping, C memory, interfaces, routes, and the wording of failures. */
 @NullMarked
 package dev.verbatim.ibverbs.system;
 

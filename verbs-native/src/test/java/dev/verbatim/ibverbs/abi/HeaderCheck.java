@@ -24,8 +24,10 @@ final class HeaderCheck {
             #define _GNU_SOURCE
             #include <errno.h>
             #include <fcntl.h>
+            #include <ifaddrs.h>
             #include <net/if.h>
             #include <netinet/in.h>
+            #include <netpacket/packet.h>
             #include <poll.h>
             #include <stddef.h>
             #include <stdlib.h>
@@ -33,6 +35,7 @@ final class HeaderCheck {
             #include <sys/epoll.h>
             #include <sys/eventfd.h>
             #include <sys/resource.h>
+            #include <sys/socket.h>
             #include <unistd.h>
             #include <infiniband/verbs.h>
             #include <rdma/rdma_cma.h>

@@ -60,8 +60,7 @@ final class CheckedConnection implements Connection, Watched {
             CheckedQueuePair queuePair, InetSocketAddress remote, byte[] privateData, Duration timeout) {
         byte[] data = Checks.privateData(privateData, MAX_CONNECT_BYTES, "a request to connect");
         QueuePairSetup setup = queuePair.setup;
-        InetAddress source =
-                setup.sourceAddressFor(SocketAddresses.resolved(remote).getAddress());
+        InetAddress source = setup.sourceAddressFor(SocketAddresses.resolved(remote));
         HostDriver hostDriver = queuePair.domain.device.host.driver;
         return new CheckedConnection(
                 queuePair,

@@ -69,6 +69,7 @@ final class CheckedRequest implements ConnectionRequest {
                         "the request came in at " + request.port() + ", but " + queuePair + " is on " + actual);
             }
             Checks.sameOwner(queuePair.domain.device.host, host, queuePair, "host");
+            driver.reserve();
             CheckedConnection connection = CheckedConnection.accept(queuePair, driver, request, reply, timeout);
             lifetime.close(() -> {});
             return connection;

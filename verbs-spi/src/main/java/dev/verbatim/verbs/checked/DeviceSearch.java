@@ -2,11 +2,14 @@ package dev.verbatim.verbs.checked;
 
 import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.DevicePort;
+import dev.verbatim.verbs.GidEntry;
+import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.DeviceDriver;
 import dev.verbatim.verbs.provider.HostDriver;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,19 @@ import org.jspecify.annotations.Nullable;
 record DeviceSearch(HostDriver host) {
     record Found(DeviceDriver driver, DeviceInfo info, int port) {}
 
+    /** Best first. Ports that tie keep the provider's order. */
+    private static final Comparator<PortInfo> PREFERENCE = Comparator.comparing(PortInfo::isActive)
+            // Without a GID, as when its interface is in another network namespace, a port can carry nothing.
+            .thenComparing(port -> !port.gids().isEmpty())
+            .thenComparing(port -> port.linkLayer() == LinkLayer.INFINIBAND)
+            .thenComparingInt(PortInfo::megabitsPerSecond)
+            .thenComparing(DeviceSearch::isRoutable)
+            .reversed();
+
+    private static final Comparator<DeviceInfo> BY_BEST_PORT = Comparator.comparing(
+            device -> device.ports().stream().min(PREFERENCE).orElse(null), Comparator.nullsLast(PREFERENCE));
+
+    /** Returns the devices, best first. */
     List<DeviceInfo> queryAll() {
         List<DeviceInfo> devices = new ArrayList<>();
         List<VerbsException> failures = new ArrayList<>();
@@ -28,7 +44,7 @@ record DeviceSearch(HostDriver host) {
         if (devices.isEmpty() && !failures.isEmpty()) {
             throw combine(failures);
         }
-        return List.copyOf(devices);
+        return devices.stream().sorted(BY_BEST_PORT).toList();
     }
 
     private DeviceInfo query(String name) {
@@ -40,7 +56,7 @@ record DeviceSearch(HostDriver host) {
         }
     }
 
-    /** Opens the wanted port, or with none wanted the first active one. */
+    /** Opens the wanted port, or with none wanted the best active one. */
     Found open(@Nullable DevicePort wanted) {
         List<String> names = host.deviceNames();
         if (wanted != null) {
@@ -48,33 +64,51 @@ record DeviceSearch(HostDriver host) {
                     .filter(wanted.device()::equalsIgnoreCase)
                     .findFirst()
                     .orElseThrow(() -> notFound("no device is named '" + wanted.device() + "'; there are " + names));
-            return open(name, wanted.port());
+            return open(name, wanted.port(), Comparator.comparingInt(PortInfo::number));
         }
-        List<VerbsException> failures = new ArrayList<>();
-        for (String name : names) {
-            try {
-                return open(name, DevicePort.ANY_PORT);
-            } catch (VerbsException e) {
-                failures.add(e);
+        List<Found> opened = new ArrayList<>();
+        try {
+            List<VerbsException> failures = new ArrayList<>();
+            for (String name : names) {
+                try {
+                    opened.add(open(name, DevicePort.ANY_PORT, PREFERENCE));
+                } catch (VerbsException e) {
+                    failures.add(e);
+                }
             }
+            if (opened.isEmpty()) {
+                throw failures.isEmpty() ? notFound("there is no RDMA device") : combine(failures);
+            }
+            opened.sort(Comparator.comparing(found -> found.info().port(found.port()), PREFERENCE));
+            return opened.removeFirst();
+        } finally {
+            opened.forEach(other -> other.driver().close());
         }
-        throw failures.isEmpty() ? notFound("there is no RDMA device") : combine(failures);
     }
 
-    private Found open(String name, int port) {
+    private Found open(String name, int port, Comparator<PortInfo> order) {
         DeviceDriver device = host.openDevice(name);
         try {
             DeviceInfo info = device.query();
             List<PortInfo> candidates = port == DevicePort.ANY_PORT ? info.ports() : List.of(info.port(port));
             PortInfo active = candidates.stream()
                     .filter(PortInfo::isActive)
-                    .findFirst()
+                    .min(order)
                     .orElseThrow(() -> inactive(name, candidates));
             return new Found(device, info, active.number());
         } catch (RuntimeException | Error e) {
             device.close();
             throw e;
         }
+    }
+
+    /** On InfiniBand a GID says nothing of that, but an address of IPoIB does. */
+    private static boolean isRoutable(PortInfo port) {
+        return port.linkLayer() == LinkLayer.INFINIBAND
+                ? !port.addresses().isEmpty()
+                : port.gids().stream()
+                        .anyMatch(entry -> entry.type() == GidEntry.Type.ROCE_V2
+                                && !entry.gid().isLinkLocal());
     }
 
     private static VerbsException inactive(String name, List<PortInfo> ports) {

@@ -17,6 +17,8 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.DeviceLimits;
+import dev.verbatim.verbs.Gid;
+import dev.verbatim.verbs.GidEntry;
 import dev.verbatim.verbs.GidSelector;
 import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.PathSettings;
@@ -24,16 +26,17 @@ import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.TimerCodes;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Transport;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ConnectionOffer;
 import java.net.InetAddress;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a queue pair's settings and what is known of its peer into the usual steps from RESET to RTS. */
@@ -130,7 +133,7 @@ final class QueuePairSetup {
                 .mtu(port.activeMtu().min(path.maxMtu()).min(peer.mtu()))
                 .with(PEER_NUMBER, peer.number())
                 .with(RECEIVE_PSN, peer.firstPsn());
-        bringUp(toPeer, firstPsn, peer.readDepth(), peer.readDepth());
+        bringUp(toPeer, firstPsn, path.ackTimeoutCode(), peer.readDepth(), peer.readDepth());
     }
 
     /** Takes the addressing from the connection manager, and the rest from the settings. */
@@ -141,12 +144,26 @@ final class QueuePairSetup {
                 .mtu(given.mtu().orElseThrow())
                 .with(PEER_NUMBER, given.get(PEER_NUMBER).orElseThrow())
                 .with(RECEIVE_PSN, given.get(RECEIVE_PSN).orElseThrow());
-        int sendPsn = connection.transition(QueuePairState.RTS).get(SEND_PSN).orElseThrow();
-        bringUp(toPeer, sendPsn, readsServed, readsInitiated);
-        systemPath = pathOf(toPeer);
+        int partitionIndex = given.get(PARTITION_INDEX).orElse(0);
+        if (partitionIndex != 0 && path.partitionIndex() == 0) {
+            toPeer = toPeer.with(PARTITION_INDEX, partitionIndex);
+        }
+        Transition toRts = connection.transition(QueuePairState.RTS);
+        PathSettings timed = withTimeoutOf(toRts);
+        bringUp(toPeer, toRts.get(SEND_PSN).orElseThrow(), timed.ackTimeoutCode(), readsServed, readsInitiated);
+        systemPath = pathOf(timed, toPeer);
     }
 
-    private PathSettings pathOf(Transition toPeer) {
+    /** The connection manager's timeout allows for the path's packet lifetime, so only one that the user has set is shorter. */
+    private PathSettings withTimeoutOf(Transition given) {
+        int code = given.get(ACK_TIMEOUT_CODE).orElse(0);
+        Duration allRetries = code == 0
+                ? Duration.ZERO
+                : Duration.ofNanos(TimerCodes.ackTimeoutNanos(code)).multipliedBy(path.retryCount());
+        return path.outlasting(allRetries);
+    }
+
+    private static PathSettings pathOf(PathSettings path, Transition toPeer) {
         AddressVector way = toPeer.path().orElseThrow();
         PathSettings found = path.serviceLevel(way.serviceLevel())
                 .maxMtu(toPeer.mtu().orElseThrow())
@@ -175,20 +192,34 @@ final class QueuePairSetup {
 
     /** Returns the local address that makes the connection manager go through this queue pair's port and GID. */
     @Nullable
-    InetAddress sourceAddressFor(InetAddress remote) {
-        PortInfo port = device.port();
-        Stream<InetAddress> selected =
-                port.linkLayer() == LinkLayer.ETHERNET && !path.gid().equals(GidSelector.automatic())
-                        ? Stream.of(path.gid().select(port).gid().toInetAddress())
-                        : port.addresses().stream().filter(address -> !address.isLinkLocalAddress());
-        return selected.filter(address -> address.getAddress().length == remote.getAddress().length)
-                .max(Comparator.comparingInt(address -> sharedPrefixBytes(address, remote)))
-                .orElse(null);
+    InetAddress sourceAddressFor(InetSocketAddress remote) {
+        InetAddress peer = remote.getAddress();
+        List<InetAddress> candidates = selectedAddresses().stream()
+                .filter(address -> address.getAddress().length == peer.getAddress().length
+                        && address.isLinkLocalAddress() == peer.isLinkLocalAddress())
+                .toList();
+        return switch (candidates.size()) {
+            case 0 -> null;
+            case 1 -> candidates.getFirst();
+            default -> device.host.driver.chooseSource(candidates, remote);
+        };
     }
 
-    private static int sharedPrefixBytes(InetAddress one, InetAddress other) {
-        int mismatch = Arrays.mismatch(one.getAddress(), other.getAddress());
-        return mismatch < 0 ? Integer.MAX_VALUE : mismatch;
+    private List<InetAddress> selectedAddresses() {
+        PortInfo port = device.port();
+        GidSelector selector = path.gid();
+        if (port.linkLayer() != LinkLayer.ETHERNET || selector.equals(GidSelector.automatic())) {
+            return port.addresses();
+        }
+        // It throws if nothing matches.
+        var _ = selector.select(port);
+        List<Gid> selected = port.gids().stream()
+                .filter(selector::matches)
+                .map(GidEntry::gid)
+                .toList();
+        return port.addresses().stream()
+                .filter(address -> selected.contains(Gid.of(address)))
+                .toList();
     }
 
     private Transition toInit() {
@@ -197,7 +228,7 @@ final class QueuePairSetup {
                 .with(PARTITION_INDEX, path.partitionIndex());
     }
 
-    private void bringUp(Transition toPeer, int sendPsn, int readsServed, int readsInitiated) {
+    private void bringUp(Transition toPeer, int sendPsn, int ackTimeoutCode, int readsServed, int readsInitiated) {
         if (requireState(QueuePairState.RESET, QueuePairState.INIT) == QueuePairState.RESET) {
             initialize();
         }
@@ -206,7 +237,7 @@ final class QueuePairSetup {
         Transition toRts = Transition.to(QueuePairState.RTS)
                 .with(SEND_PSN, sendPsn)
                 .with(READS_INITIATED, Math.min(readDepth(), readsInitiated))
-                .with(ACK_TIMEOUT_CODE, path.ackTimeoutCode())
+                .with(ACK_TIMEOUT_CODE, ackTimeoutCode)
                 .with(RETRY_COUNT, path.retryCount())
                 .with(RNR_RETRY_COUNT, path.rnrRetryCount());
         queuePair.modifyWithoutYielding(TransitionTable.restrict(queuePair.transport(), toRtr));

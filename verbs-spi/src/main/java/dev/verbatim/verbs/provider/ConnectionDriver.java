@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * One end of a connection, after librdmacm's {@code rdma_cm_id} with a queue pair that the caller moves.
  *
  * <p>The active end sees {@code Routed}, calls {@link #request}, sees {@code Accepted} and calls {@link #establish}. The
- * passive end sees {@code Requested}, calls {@link #accept} and sees {@code Established}; or it calls {@link #reject}.
- * Closing at any stage tells the peer.
+ * passive end sees {@code Requested}, calls {@link #reserve} and {@link #accept}, and sees {@code Established}; or it
+ * calls {@link #reject}. Closing at any stage tells the peer.
  */
 public interface ConnectionDriver extends EventSource {
     /** Takes and acknowledges the next event, or returns null. */
@@ -18,12 +18,20 @@ public interface ConnectionDriver extends EventSource {
 
     /**
      * Returns the step to RTR or RTS that the connection manager has worked out, after {@code Requested} or {@code
-     * Accepted}. The caller takes the path, MTU, peer number and both PSNs from it, and sets the rest itself.
+     * Accepted}. The caller takes the path, MTU, peer number, both PSNs and any partition or
+     * acknowledgement timeout from it, and sets the
+     * rest itself.
      */
     Transition transition(QueuePairState target);
 
     /** Asks the peer to connect. */
     void request(ConnectionOffer offer);
+
+    /**
+     * Takes what the passive end needs to go on, such as a descriptor. Until this has returned, the end is not watched, and polled only for
+     * {@code Requested}. If it throws, the request can still be rejected. It may be called again.
+     */
+    default void reserve() {}
 
     /** Accepts the peer's request. */
     void accept(ConnectionOffer offer);

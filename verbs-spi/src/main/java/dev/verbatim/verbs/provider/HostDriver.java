@@ -1,8 +1,11 @@
 package dev.verbatim.verbs.provider;
 
+import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,18 @@ public interface HostDriver extends Driver {
     /** Binds and listens with a positive backlog, if the provider lets that be chosen. */
     default ListenerDriver listen(InetSocketAddress address, int backlog) {
         return listen(address);
+    }
+
+    /**
+     * Chooses where a connection starts, of several addresses of one port that are of the peer's family. A provider with a routing
+     * table asks that. The default is the address that shares the most leading bits with the peer's.
+     */
+    default InetAddress chooseSource(List<InetAddress> candidates, InetSocketAddress remote) {
+        BigInteger peer = new BigInteger(1, remote.getAddress().getAddress());
+        return Collections.min(
+                candidates,
+                Comparator.comparingInt(address ->
+                        new BigInteger(1, address.getAddress()).xor(peer).bitLength()));
     }
 
     /**
