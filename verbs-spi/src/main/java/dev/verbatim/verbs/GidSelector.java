@@ -19,11 +19,11 @@ public final class GidSelector {
             .thenComparingInt(GidEntry::index);
 
     private final String text;
-    private final Predicate<GidEntry> filter;
+    private final Predicate<GidEntry> matches;
 
-    private GidSelector(String text, Predicate<GidEntry> filter) {
+    private GidSelector(String text, Predicate<GidEntry> matches) {
         this.text = text;
-        this.filter = filter;
+        this.matches = matches;
     }
 
     /** Matches every entry. */
@@ -86,11 +86,6 @@ public final class GidSelector {
         }
     }
 
-    /** Returns whether this selector may choose an entry. */
-    public boolean matches(GidEntry entry) {
-        return filter.test(entry);
-    }
-
     /**
      * Returns the best matching entry of the port's table.
      *
@@ -98,7 +93,7 @@ public final class GidSelector {
      */
     public GidEntry select(PortInfo port) {
         return port.gids().stream()
-                .filter(this::matches)
+                .filter(matches)
                 .min(Comparator.comparing((GidEntry entry) -> isForeign(entry, port))
                         .thenComparing(PREFERENCE))
                 .orElseThrow(() -> new VerbsException(
@@ -118,7 +113,7 @@ public final class GidSelector {
     public List<GidEntry> candidates(PortInfo port) {
         GidEntry.Type type = select(port).type();
         return port.gids().stream()
-                .filter(this::matches)
+                .filter(matches)
                 .filter(entry -> entry.type() == type && !isForeign(entry, port))
                 .sorted(PREFERENCE)
                 .toList();

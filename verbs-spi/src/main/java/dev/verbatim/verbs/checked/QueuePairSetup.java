@@ -211,12 +211,8 @@ final class QueuePairSetup {
         if (port.linkLayer() != LinkLayer.ETHERNET || selector.equals(GidSelector.automatic())) {
             return port.addresses();
         }
-        // It throws if nothing matches.
-        var _ = selector.select(port);
-        List<Gid> selected = port.gids().stream()
-                .filter(selector::matches)
-                .map(GidEntry::gid)
-                .toList();
+        List<Gid> selected =
+                selector.candidates(port).stream().map(GidEntry::gid).toList();
         return port.addresses().stream()
                 .filter(address -> selected.contains(Gid.of(address)))
                 .toList();
