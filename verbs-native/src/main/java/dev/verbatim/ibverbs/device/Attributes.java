@@ -79,7 +79,11 @@ public final class Attributes {
                 case PARTITION_INDEX -> step.with(attribute, QpAttr.PKEY_INDEX.get(struct));
                 case ACCESS -> step.access(Codes.rights(QpAttr.QP_ACCESS_FLAGS.get(struct)));
                 case QUEUE_KEY -> step.with(attribute, QpAttr.QKEY.get(struct));
-                case PATH -> step.path(readPath(QpAttr.AH_ATTR.at(struct)));
+                // irdma leaves the path blank.
+                case PATH ->
+                    AhAttr.PORT_NUM.get(QpAttr.AH_ATTR.at(struct)) == 0
+                            ? step
+                            : step.path(readPath(QpAttr.AH_ATTR.at(struct)));
                 case MTU -> step.mtu(Codes.mtu(QpAttr.PATH_MTU.get(struct)));
                 case PEER_NUMBER -> step.with(attribute, QpAttr.DEST_QP_NUM.get(struct));
                 case RECEIVE_PSN -> step.with(attribute, QpAttr.RQ_PSN.get(struct) & LOW_24_BITS);

@@ -56,7 +56,8 @@ final class NativeQueuePair implements QueuePairDriver {
 
     @Override
     public Transition query(Transition given) {
-        return query(given.attributes());
+        Transition answer = query(given.attributes());
+        return answer.path().or(given::path).map(answer::path).orElse(answer);
     }
 
     private Transition query(Set<QueuePairAttribute> wanted) {

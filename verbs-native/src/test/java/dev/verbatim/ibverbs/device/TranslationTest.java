@@ -29,6 +29,7 @@ import java.net.InetAddress;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -58,6 +59,15 @@ class TranslationTest {
 
         assertThat(Attributes.readNegotiated(struct, Attributes.write(struct, step)))
                 .hasToString(step.toString());
+    }
+
+    @Test
+    void aPathThatTheDriverLeavesBlankIsLeftOut() {
+        long blank = Attributes.allocate(arena, QueuePairState.RTS);
+
+        assertThat(Attributes.read(blank, Set.of(QueuePairAttribute.PATH, QueuePairAttribute.RETRY_COUNT))
+                        .attributes())
+                .containsExactly(QueuePairAttribute.RETRY_COUNT);
     }
 
     @Test
