@@ -21,9 +21,11 @@ import dev.verbatim.onesided.Sharing;
 import dev.verbatim.onesided.SymmetricHeap;
 import dev.verbatim.onesided.Window;
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Host;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -64,12 +66,22 @@ public final class Peer {
     private void useChannels(RendezvousMode mode, Counter path, int rails, RingArrival arrival) {
         EndpointConfig config = EndpointConfig.defaults()
                 .with(Setting.RENDEZVOUS, mode)
-                .with(Setting.RAILS, rails)
+                .with(Setting.DEVICES, devices())
+                .with(Setting.RAILS, rails * devices().size())
                 .with(Setting.RING_ARRIVAL, arrival);
         try (Endpoint endpoint = Endpoint.open(job.host(), config)) {
             endpoint.listen(job.host().resolve("*:1"));
-            job.barrier(TIMEOUT);
-            Channel dialled = endpoint.connect(job.host().resolve("rank" + other + ":1"), 100 + rank, TIMEOUT);
+            String own = endpoint.group()
+                    .devices()
+                    .getFirst()
+                    .port()
+                    .addresses()
+                    .getLast()
+                    .getHostAddress();
+            byte[] theirs = job.exchange(own.getBytes(StandardCharsets.US_ASCII), TIMEOUT)
+                    .get(other);
+            Channel dialled = endpoint.connect(
+                    job.host().resolve(new String(theirs, StandardCharsets.US_ASCII) + ":1"), 100 + rank, TIMEOUT);
             Channel accepted = endpoint.accept(TIMEOUT);
             check(accepted.greeting() == 100 + other, "the greeting");
             List<Channel> channels = rank == 0 ? List.of(dialled, accepted) : List.of(accepted, dialled);
@@ -93,6 +105,12 @@ public final class Peer {
                         "the end of a channel that the peer has closed");
             }
         }
+    }
+
+    private List<DevicePort> devices() {
+        return job.host().devices().stream()
+                .map(device -> DevicePort.parse(device.name()))
+                .toList();
     }
 
     private void exchangeMessages(Channel channel) {
@@ -137,8 +155,8 @@ public final class Peer {
     }
 
     private void useOneSidedMemory() {
-        try (OneSided memory =
-                OneSided.open(job, OneSidedConfig.defaults().rails(2).timeout(TIMEOUT))) {
+        try (OneSided memory = OneSided.open(
+                job, OneSidedConfig.defaults().devices(devices()).rails(2).timeout(TIMEOUT))) {
             for (Pinning pinning : Pinning.values()) {
                 try (Window window = memory.allocate(LARGE + 16, pinning)) {
                     useWindow(memory, window, 0);

@@ -32,16 +32,23 @@ final class TwoBuilds {
         int seed = 0;
         for (DeviceProfile profile : DeviceProfile.builtIn()) {
             for (Faults faults : List.of(Faults.none(), Faults.hostile())) {
-                run(Simulation.builder().seed(++seed).profile(profile).faults(faults), builds);
-                run(Simulation.builder().seed(++seed).profile(profile).faults(faults), builds.reversed());
+                run(Simulation.builder().seed(++seed).faults(faults), profile, 1, builds);
+                run(Simulation.builder().seed(++seed).faults(faults), profile, 1, builds.reversed());
             }
+        }
+        // The builds choose the GIDs of further rails differently.
+        for (int devices : List.of(1, 2)) {
+            DeviceProfile profile = DeviceProfile.strict().subnets(2);
+            run(Simulation.builder().seed(++seed), profile, devices, builds);
+            run(Simulation.builder().seed(++seed), profile, devices, builds.reversed());
         }
     }
 
-    private static void run(Simulation.Builder settings, List<Method> ranks) {
+    private static void run(Simulation.Builder settings, DeviceProfile profile, int devices, List<Method> ranks) {
         Map<String, byte[]> board = new HashMap<>();
         try (Simulation sim = settings.build()) {
             for (int rank : List.of(0, 1)) {
+                sim.addHost("rank" + rank, profile, devices);
                 sim.spawn("rank" + rank, host -> ranks.get(rank).invoke(null, host, rank, board));
             }
             sim.run();
