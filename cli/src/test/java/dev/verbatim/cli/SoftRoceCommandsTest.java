@@ -74,6 +74,14 @@ class SoftRoceCommandsTest {
         assertThat(result.get("devices")).hasToString("[\"rxe0:1\",\"rxe1:1\"]");
     }
 
+    /** A link-local GID gives a rank no address to listen at. */
+    @Test
+    void aMeshFormsWithoutTheConnectionManager() {
+        JsonObject result = verified(
+                Run.json("alltoall --ranks 3 --count 10 --rails 2 --set verbatim.path.gid=fe80::/10" + NATIVE), 60);
+        assertThat(result.get("rails").getAsInt()).isEqualTo(2);
+    }
+
     @Test
     void twoProcessesMeetThroughListenAndConnect() throws Exception {
         Server server = new Server("pingpong");
