@@ -5,6 +5,9 @@ import static dev.verbatim.fastpath.Rig.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbatim.fastpath.job.Job;
+import dev.verbatim.fastpath.job.LocalJob;
+import dev.verbatim.fastpath.job.Mesh;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Access;
@@ -17,6 +20,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -153,5 +157,22 @@ class DeviceChoiceTest {
             }
         });
         sim.run();
+    }
+
+    @Test
+    void aMeshStartsOnTheFabricThoughTheFrontEndComesFirst() {
+        List<Host> hosts = List.of(sim.addHost("peer", INFINIBAND), sim.addHost("cloud", List.of(ROCE, INFINIBAND)));
+        LocalJob ranks = LocalJob.ofSize(2);
+        List<Task<String>> used = IntStream.range(0, 2)
+                .mapToObj(rank -> sim.spawn(hosts.get(rank).name(), host -> {
+                    try (Job job = ranks.join(host, rank);
+                            Mesh mesh = Mesh.connect(job, SMALL, TIMEOUT)) {
+                        return deviceOf(mesh.endpoint());
+                    }
+                }))
+                .toList();
+        sim.run();
+
+        assertThat(used).map(Task::get).containsExactly("sim0", "sim1");
     }
 }
