@@ -27,6 +27,7 @@ public final class FirehoseTable {
     private final Settings settings;
     private final Consumer<byte[]> sender;
     private final FirehoseIndex index;
+    private final ByWindow<Firehose> byWindow = new ByWindow<>();
     private final IdleFirehoses idle = new IdleFirehoses();
     private final Deque<Firehose> pending = new ArrayDeque<>(0);
     private long quotaBytes;
@@ -127,11 +128,7 @@ public final class FirehoseTable {
 
     /** Forgets the firehoses to a window that is being freed, and which nothing uses any more. */
     void forgetWindow(long window) {
-        for (Firehose firehose : index.all()) {
-            if (firehose.window == window) {
-                drop(firehose);
-            }
-        }
+        byWindow.of(window).forEach(this::drop);
     }
 
     /** Forgets all, once the peer is lost and the operations on it have ended. */
@@ -200,6 +197,7 @@ public final class FirehoseTable {
         firehose.chargeBytes = charge;
         chargedBytes += charge;
         index.add(firehose);
+        byWindow.add(firehose.window, firehose);
     }
 
     private void drop(Firehose firehose) {
@@ -211,6 +209,7 @@ public final class FirehoseTable {
 
     private void forget(Firehose firehose) {
         index.remove(firehose);
+        byWindow.remove(firehose.window, firehose);
         chargedBytes -= firehose.chargeBytes;
     }
 }

@@ -68,9 +68,9 @@ public final class MoveServer {
     public void close(long window) {
         windows.remove(window);
         for (Grants each : grants) {
-            each.giveUpAll(region -> region.block.window() == window);
+            each.giveUpWindow(window);
         }
-        regions.evictVictims(region -> region.block.window() == window);
+        regions.evictVictimsOf(window);
         if (windows.isEmpty() && budget != null) {
             account.takeBack(budget.pins());
             budget = null;
@@ -88,7 +88,7 @@ public final class MoveServer {
 
     /** Unpins the regions that no peer holds, for the sake of something that the system would not pin. */
     public void evictVictims() {
-        regions.evictVictims(_ -> true);
+        regions.evictVictims();
     }
 
     Moved serve(int rank, Move move) {
@@ -114,7 +114,7 @@ public final class MoveServer {
     }
 
     void forget(int rank) {
-        grants[rank].giveUpAll(_ -> true);
+        grants[rank].giveUpAll();
     }
 
     public long served() {

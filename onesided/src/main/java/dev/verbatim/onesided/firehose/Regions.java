@@ -16,7 +16,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * The regions that a target has pinned. In each block, those that new firehoses can get neither overlap nor touch. One
@@ -28,6 +27,7 @@ final class Regions {
     private final PinAccount account;
     private final Runnable localEviction;
     private final Map<Region.Block, List<Region>> current = new HashMap<>();
+    private final ByWindow<Region> currentByWindow = new ByWindow<>();
     private final Set<Region> victims = new LinkedHashSet<>();
     private long pagesPinned;
     private long pagesUnpinned;
@@ -67,6 +67,7 @@ final class Regions {
         pagesPinned += Pages.in(to - from);
         account.notePeak();
         current.computeIfAbsent(block, _ -> new ArrayList<>(1)).add(region);
+        currentByWindow.add(window, region);
         region.references++;
         return region;
     }
@@ -82,8 +83,12 @@ final class Regions {
         }
     }
 
-    void evictVictims(Predicate<Region> unwanted) {
-        victims.stream().filter(unwanted).toList().forEach(this::supersede);
+    void evictVictims() {
+        List.copyOf(victims).forEach(this::supersede);
+    }
+
+    void evictVictimsOf(long window) {
+        currentByWindow.of(window).stream().filter(victims::contains).forEach(this::supersede);
     }
 
     long victimBytes() {
@@ -116,6 +121,7 @@ final class Regions {
 
     private void supersede(Region region) {
         region.superseded = true;
+        currentByWindow.remove(region.block.window(), region);
         List<Region> others = requireNonNull(current.get(region.block));
         others.remove(region);
         if (others.isEmpty()) {
