@@ -35,6 +35,15 @@ class OneSidedCommandTest {
         assertThat(result.get("postedBytes").getAsLong()).isPositive();
     }
 
+    @ParameterizedTest
+    @CsvSource({"connectx-ib, 15", "connectx-roce, 15", "e810, 0", "broadcom, 15", "omnipath, 15", "portable, 0"})
+    void everyAdapterVerifiesWhatItCan(String profile, long increments) {
+        JsonObject result = Run.json("onesided --ranks 3 --window 1MiB --count 50 --profile " + profile);
+        assertThat(result.get("verified").getAsBoolean()).isTrue();
+        assertThat(result.get("locks").getAsBoolean()).isEqualTo(increments > 0);
+        assertThat(result.get("counter").getAsLong()).isEqualTo(increments);
+    }
+
     @Test
     void theSeedDecidesTheRun() {
         String command = "onesided --ranks 3 --window 4k --count 50 --seed ";

@@ -219,6 +219,7 @@ public final class OneSidedCommand extends ReportingCommand {
         int ranks = totals.plan().ranks();
         OptionalLong limit = limitFor(ranks);
         long peak = outcome.peakPinnedBytes().orElse(totals.get(Statistic.PEAK_PINNED_BYTES));
+        boolean locks = totals.counter() != RandomAccesses.NO_LOCKS;
         report.both("ranks", ranks)
                 .key("kind", Units.words(kind()))
                 .key("window", windowBytes)
@@ -226,10 +227,14 @@ public final class OneSidedCommand extends ReportingCommand {
                 .key("count", count)
                 .both("seed", where.seed())
                 .key("verified", true)
-                .key("counter", totals.counter())
+                .key("locks", locks)
+                .key("counter", locks ? totals.counter() : 0)
                 .row(
                         "verified",
-                        (long) count * ranks + " puts and gets, and " + totals.counter() + " increments under the lock")
+                        (long) count * ranks + " puts and gets"
+                                + (locks
+                                        ? ", and " + totals.counter() + " increments under the lock"
+                                        : "; locks are unsupported, as a device has no atomics"))
                 .both("hits", totals.get(Statistic.HITS))
                 .both("misses", totals.get(Statistic.MISSES))
                 .both("moves", totals.get(Statistic.MOVES))

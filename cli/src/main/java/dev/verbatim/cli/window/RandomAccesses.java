@@ -3,6 +3,7 @@ package dev.verbatim.cli.window;
 import dev.verbatim.cli.report.Failure;
 import dev.verbatim.onesided.OneSided;
 import dev.verbatim.onesided.Window;
+import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -14,6 +15,8 @@ import java.util.stream.Stream;
 
 /** One rank's part: its transfers, several at a time, its increments under the lock, and the checks of both. */
 public final class RandomAccesses {
+    public static final long NO_LOCKS = -1;
+
     private static final int IN_FLIGHT = 8;
 
     /** Keeps the ranks close together, so that none waits long at the end. */
@@ -49,17 +52,20 @@ public final class RandomAccesses {
     }
 
     /**
-     * Returns the counter's final value.
+     * Returns the counter's final value, or {@link #NO_LOCKS} if some rank's device has no atomics.
      *
      * @throws Failure at the first wrong byte
      */
     public long run() {
         Supplier<AccessPlan.Transfer> transfers = plan.transfersOf(world.rank());
+        announceLackOfLocks();
+        boolean locks = true;
         for (int access = 0; access < plan.count(); access++) {
             if (access % ACCESSES_PER_BARRIER == 0) {
                 world.barrier();
             }
-            if (plan.incrementsBefore(access)) {
+            locks &= access > 0 || readCounter() != NO_LOCKS;
+            if (locks && plan.incrementsBefore(access)) {
                 increment();
             }
             if (started.size() == IN_FLIGHT) {
@@ -72,7 +78,7 @@ public final class RandomAccesses {
         }
         world.barrier();
         long counter = readCounter();
-        if (counter != (long) plan.increments() * world.size()) {
+        if (counter != NO_LOCKS && counter != (long) plan.increments() * world.size()) {
             throw new Failure("the counter is " + counter + " after " + (long) plan.increments() * world.size()
                     + " increments under the lock");
         }
@@ -107,6 +113,17 @@ public final class RandomAccesses {
                 oldest.transfer.offset(),
                 oldest.expected,
                 oldest.local);
+    }
+
+    private void announceLackOfLocks() {
+        try {
+            window.compareSwap(0, AccessPlan.LOCK, 0, 0);
+        } catch (VerbsException refusal) {
+            if (refusal.reason() != VerbsException.Reason.NOT_SUPPORTED) {
+                throw refusal;
+            }
+            window.put(0, AccessPlan.COUNTER, MemorySegment.ofArray(new long[] {NO_LOCKS}));
+        }
     }
 
     /** A get and a put, so that only the lock keeps increments from being lost. */

@@ -176,6 +176,9 @@ public final class Engine {
         }
         if (work == 0) {
             long until = Math.min(deadlineNanos, agenda.nextTimerNanos());
+            for (Adapter adapter : adapters) {
+                until = Math.min(until, adapter.nextTimerNanos());
+            }
             if (now - idleSinceNanos < spinNanos) {
                 host.tryIdle(Math.min(until, idleSinceNanos + spinNanos));
             } else {

@@ -26,7 +26,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 public final class Adapter {
     private static final int POLL_LIMIT = 64;
     private static final int MAX_IDLE_WINDOWS = 64;
+
+    /** How long {@code QP_LAST_WQE_REACHED} may take. Broadcom raises it only for errors of its own finding. */
+    private static final long LAST_RECEIVE_NANOS = 20_000_000;
 
     /** What a link's flap or a change of route may take. */
     private static final Duration OUTAGE = Duration.ofSeconds(3);
@@ -60,8 +65,10 @@ public final class Adapter {
     private int lastSerial;
     private @Nullable VerbsException failure;
 
-    /** Whether a rail has waited in vain for {@code QP_LAST_WQE_REACHED} since the last one came. */
-    boolean lacksLastReceiveEvent;
+    /** The stopped rails that wait for {@code QP_LAST_WQE_REACHED}, oldest first, and until when. */
+    private final SequencedMap<Rail, Long> awaitingEvent = new LinkedHashMap<>();
+
+    private boolean lacksLastReceiveEvent;
 
     /** Creates the queues. Events that another endpoint finds come back through {@code ownerThread}. */
     public Adapter(Devices devices, int hca, Buffers buffers, Tally tally, Executor ownerThread) {
@@ -78,7 +85,11 @@ public final class Adapter {
                     ? closer.add(new SharedReceives(devices, hca, buffers, tally), SharedReceives::close)
                     : null;
             completions = closer.add(
-                    new CompletionQueues(device, shared == null ? 0 : shared.maxCompletions()),
+                    new CompletionQueues(
+                            device,
+                            shared == null ? 0 : shared.maxCompletions(),
+                            (long) devices.config().get(Setting.MAX_CHANNELS)
+                                    * devices.config().rails()),
                     CompletionQueues::close);
             batch = domain.newSendBatch(1);
             if (shared != null) {
@@ -158,10 +169,12 @@ public final class Adapter {
             Rail rail = new Rail(this, index, lastSerial, queuePair, log, own, owner, undo);
             rails.add(rail);
             undo.add(rail.number, rails::remove);
+            undo.add(rail, awaitingEvent::remove);
             devices.watch(undo.add(queuePair, devices::unwatch), event -> {
                 if (event.kind() == AsyncEvent.Kind.QP_LAST_WQE_REACHED) {
                     rail.lastReceiveReached = true;
                     ownerThread.execute(() -> {
+                        awaitingEvent.remove(rail);
                         lacksLastReceiveEvent = false;
                         owner.sendsRetired();
                     });
@@ -177,6 +190,9 @@ public final class Adapter {
 
     /** Routes a bounded number of completions, and returns how many. */
     public int poll() {
+        if (!awaitingEvent.isEmpty() && devices.host().nanoTime() >= nextTimerNanos()) {
+            endWaitForEvent();
+        }
         int handled = completions.poll(POLL_LIMIT, router);
         for (int index = lingering.size() - 1; index >= 0; index--) {
             if (handled < POLL_LIMIT && lingering.get(index).isFlushed()) {
@@ -192,6 +208,13 @@ public final class Adapter {
         while (poll() >= POLL_LIMIT && rounds < 1 << 12) {
             rounds++;
         }
+    }
+
+    /** Returns when it must be polled even if nothing has come. */
+    public long nextTimerNanos() {
+        return awaitingEvent.isEmpty()
+                ? Long.MAX_VALUE
+                : awaitingEvent.firstEntry().getValue();
     }
 
     public void arm() {
@@ -225,8 +248,25 @@ public final class Adapter {
         return inlineBytes;
     }
 
-    long nanoTime() {
-        return devices.host().nanoTime();
+    /** Returns whether it is no use for a stopped rail to wait for the event of its last receive. */
+    boolean lacksLastReceiveEvent() {
+        return lacksLastReceiveEvent;
+    }
+
+    void awaitLastReceiveEvent(Rail rail) {
+        if (!rail.lastReceiveReached && !lacksLastReceiveEvent) {
+            awaitingEvent.put(rail, devices.host().nanoTime() + LAST_RECEIVE_NANOS);
+        }
+    }
+
+    /** One rail that has waited in vain spares the next ones the wait. */
+    private void endWaitForEvent() {
+        devices.routeEvents(device());
+        if (!awaitingEvent.pollFirstEntry().getKey().lastReceiveReached) {
+            lacksLastReceiveEvent = true;
+            awaitingEvent.clear();
+            rails.all().stream().filter(rail -> !rail.retired).forEach(rail -> rail.owner.sendsRetired());
+        }
     }
 
     SendBatch batch() {

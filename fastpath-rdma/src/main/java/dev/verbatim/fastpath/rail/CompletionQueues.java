@@ -21,6 +21,7 @@ final class CompletionQueues {
     private final Device device;
     private final CompletionChannel channel;
     private final int sharedCompletions;
+    private final long mostRails;
     private final List<Lease> queues = new ArrayList<>();
 
     /** A queue, and how much of its depth is not yet promised to rails. */
@@ -34,7 +35,8 @@ final class CompletionQueues {
         }
     }
 
-    CompletionQueues(Device device, int sharedCompletions) {
+    CompletionQueues(Device device, int sharedCompletions, long mostRails) {
+        this.mostRails = mostRails;
         this.device = device;
         this.sharedCompletions = sharedCompletions;
         this.channel = device.createCompletionChannel();
@@ -52,8 +54,9 @@ final class CompletionQueues {
             }
         }
         int needed = sharedCompletions + completions;
-        int depth = Math.min(
-                Math.max(queues.isEmpty() ? FIRST_DEPTH : LATER_DEPTH, needed + needed / 2),
+        long roomy = Math.max(queues.isEmpty() ? FIRST_DEPTH : LATER_DEPTH, needed + needed / 2);
+        int depth = (int) Math.min(
+                Math.min(roomy, sharedCompletions + mostRails * completions),
                 device.limits().completionDepth());
         if (depth < needed) {
             throw new VerbsException(

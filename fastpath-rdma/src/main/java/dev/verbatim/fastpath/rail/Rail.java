@@ -19,9 +19,6 @@ public final class Rail {
     /** In place of immediate data, for a plain write. */
     public static final int NO_IMMEDIATE = -1;
 
-    /** How long {@code QP_LAST_WQE_REACHED} may take. Broadcom may never raise it. */
-    private static final long LAST_RECEIVE_NANOS = 20_000_000;
-
     final int number;
     final int serial;
     final RailOwner owner;
@@ -45,7 +42,7 @@ public final class Rail {
     private boolean stopped;
     private boolean flushRequested;
     private boolean cannotFlush;
-    private long stoppedAtNanos;
+
     private @Nullable Runnable deferred;
 
     Rail(
@@ -185,12 +182,15 @@ public final class Rail {
     /** Moves the queue pair to ERR, after which it neither sends nor receives. */
     public void stop() {
         stopped = true;
-        stoppedAtNanos = adapter.nanoTime();
+
         try {
             // ConnectX takes no marker on a queue pair that never reached RTS.
             cannotFlush =
                     queuePair.attributes().get(QueuePairAttribute.SEND_PSN).isEmpty();
             queuePair.modify(Transition.to(QueuePairState.ERR));
+            if (ownReceives == null && !cannotFlush) {
+                adapter.awaitLastReceiveEvent(this);
+            }
         } catch (VerbsException refusal) {
             if (refusal.reason() != VerbsException.Reason.DEVICE_FAILED) {
                 throw refusal;
@@ -205,16 +205,13 @@ public final class Rail {
             return true;
         }
         // The two queues flush in no order, so the marker must follow the last receive taken from a shared queue.
-        if (!flushRequested && log.hasRoom() && (ownReceives != null || lastReceiveReached || givesUpOnLastReceive())) {
+        if (!flushRequested
+                && log.hasRoom()
+                && (ownReceives != null || lastReceiveReached || adapter.lacksLastReceiveEvent())) {
             flushRequested = true;
             postMarker();
         }
         return flushRequested && log.isEmpty();
-    }
-
-    private boolean givesUpOnLastReceive() {
-        adapter.lacksLastReceiveEvent |= adapter.nanoTime() - stoppedAtNanos > LAST_RECEIVE_NANOS;
-        return adapter.lacksLastReceiveEvent;
     }
 
     /** Destroys the queue pair, and returns its buffers to the pool. */

@@ -101,6 +101,17 @@ public record ChannelSetup(Station a, Station b, int links) {
         return new ChannelSetup(station(dice, links), station(dice, links), links);
     }
 
+    /** Lifts the caps that only a shared receive queue can live within, for devices that have none. */
+    public ChannelSetup withoutSharedQueues() {
+        return new ChannelSetup(uncapped(a), uncapped(b), links);
+    }
+
+    private static Station uncapped(Station station) {
+        Map<String, String> settings = new TreeMap<>(station.settings());
+        settings.remove(Setting.POOL_MAX.name(), Integer.toString(2 + station.devices()));
+        return new Station(station.devices(), settings);
+    }
+
     /** Draws a variation in which a few settings of one side are far from the smallest, and nothing caps its memory. */
     public ChannelSetup stretch(RandomGenerator random) {
         Dice dice = new Dice(random);

@@ -15,6 +15,7 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Expectations;
 import dev.verbatim.model.channel.ChannelAction.AccessKind;
 import dev.verbatim.verbs.Access;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -53,8 +54,14 @@ final class ChannelUser {
         this.model = model;
         this.channel = channel;
         exposedMemory = owner.arena.allocate(ChannelSetup.EXPOSED_BYTES, Long.BYTES);
+        boolean atomics =
+                owner.endpoint.host().devices().stream().allMatch(device -> device.supports(Capability.ATOMICS));
         exposure = Exposures.tryExpose(
-                owner.endpoint, exposedMemory, Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
+                owner.endpoint,
+                exposedMemory,
+                Access.REMOTE_READ,
+                Access.REMOTE_WRITE,
+                atomics ? Access.REMOTE_ATOMIC : Access.REMOTE_READ);
         handle = exposure == null
                 ? null
                 : RemoteMemory.fromBytes(exposure.handle().toBytes());
@@ -156,7 +163,9 @@ final class ChannelUser {
 
     void reach(ChannelAction.Reach access) {
         RemoteMemory remote = peer().handle;
-        if (remote == null) {
+        boolean atomic = access.kind() == ChannelAction.AccessKind.FETCH_ADD
+                || access.kind() == ChannelAction.AccessKind.COMPARE_SWAP;
+        if (remote == null || (atomic && !remote.rights().contains(Access.REMOTE_ATOMIC))) {
             return;
         }
         ModelEnd target = peer().model;

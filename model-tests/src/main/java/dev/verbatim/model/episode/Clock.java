@@ -4,6 +4,8 @@ import dev.verbatim.model.chain.Dice;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Injection;
+import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
 import java.time.Duration;
 import java.util.stream.Stream;
 
@@ -19,13 +21,18 @@ final class Clock {
     static final Duration PROMPT = Duration.ofMillis(300);
 
     private static final long SLACK_NANOS = 500_000;
+    /** An endpoint waits for an event that its device may lack. */
+    private static final long LAST_RECEIVE_NANOS = 40_000_000;
+
     private static final long HOLD_NANOS = 1_100_000;
     private static final long RETRANSMISSION_NANOS = 140_000_000;
 
     private final Simulation sim;
     private final int earlierFaults;
+    private final long slackNanos;
 
-    Clock(Simulation sim) {
+    Clock(Simulation sim, DeviceProfile profile) {
+        this.slackNanos = SLACK_NANOS + (profile.has(Quirk.NO_LAST_RECEIVE_EVENT) ? LAST_RECEIVE_NANOS : 0);
         this.sim = sim;
         this.earlierFaults = sim.injections().size();
     }
@@ -57,7 +64,7 @@ final class Clock {
 
     /** Returns by when something that needs only its own host must have happened. */
     long justAfter(long causeNanos) {
-        return causeNanos + SLACK_NANOS + faults().count() * HOLD_NANOS;
+        return causeNanos + slackNanos + faults().count() * HOLD_NANOS;
     }
 
     void expectPromptly(Object what, long causeNanos, long nanos) {

@@ -90,6 +90,10 @@ record Instalments(Wait call, int percent, MemoryKind source, AccessKind access)
             stage.drain(line);
         } else {
             stage.awaitEnd(line, Set.of(Kind.TIMED_OUT));
+            if (call == Wait.OPENING_THEN_TRANSFER) {
+                // The peer was held up in its landing before it had heard of the channel.
+                stage.settle();
+            }
             stage.awaitEnd(line.peer(), Set.of(Kind.DISCONNECTED));
         }
     }

@@ -69,6 +69,10 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
         for (int done = 0; done < accesses; done++) {
             AccessKind kind = atomics ? dice.pick(AccessKind.values()) : dice.pick(AccessKind.READ, AccessKind.WRITE);
             access(line, remote, kind, dice, copy, Clock.AMPLE, 0);
+            if (kind == AccessKind.WRITE) {
+                // Only word of a write shows it to the peer's processor.
+                stage.exchange(line, 7);
+            }
             expect("the first wrong byte of exposed memory", exposed.segment().mismatch(copy), -1L);
         }
         expect("REMOTE_ACCESSES", line.count(Counter.REMOTE_ACCESSES), (long) accesses);

@@ -105,6 +105,7 @@ record Service(int workers, int clients, Refusal refusal, Duration delay) implem
             stage.exchange(line, line.largeBytes());
             MemorySegment word = MemorySegment.ofArray(new long[] {client + 1});
             line.channel.write(exposed.handle(), (long) Long.BYTES * client, word, Clock.AMPLE);
+            stage.exchange(line, 7);
             expect("a word that a client wrote", words.getAtIndex(ValueLayout.JAVA_LONG, client), client + 1L);
         }
         exposed.close();

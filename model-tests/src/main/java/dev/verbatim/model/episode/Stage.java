@@ -65,7 +65,7 @@ final class Stage {
         this.sim = sim;
         this.cast = cast;
         this.name = name;
-        this.clock = new Clock(sim);
+        this.clock = new Clock(sim, profile);
         this.profile = cast.hardware().of(profile);
         nearHost = addHost("near");
         farHost = addHost("far");

@@ -13,6 +13,7 @@ import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.profile.Quirk;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.PathSettings;
 import java.util.EnumSet;
 import java.util.Set;
@@ -61,8 +62,8 @@ final class ChannelSubject implements Subject<ChannelSubject.Settings> {
         switch (settings) {
             case Episodes(ChannelSetup setup, Mix<Episode.Topic> mix) -> {
                 Set<Episode.Topic> played = EnumSet.noneOf(Episode.Topic.class);
-                EndpointConfig near = brisk(setup.a().simulated());
-                EndpointConfig far = brisk(setup.b().simulated());
+                EndpointConfig near = brisk(fit(setup, profile).a().simulated());
+                EndpointConfig far = brisk(fit(setup, profile).b().simulated());
                 int number = 0;
                 for (Episode episode : sim.workload(EPISODES, random -> Episode.draw(random, mix))) {
                     episode.play(sim, profile.without(Quirk.FIXED_TIMERS), near, far, Integer.toString(number++));
@@ -71,13 +72,13 @@ final class ChannelSubject implements Subject<ChannelSubject.Settings> {
                 Subject.markAll(sim, "channel", Episode.Topic.values(), played);
             }
             case Talk(ChannelSetup setup) ->
-                new Conversation(sim, setup)
+                new Conversation(sim, fit(setup, profile))
                         .run(
                                 sim.addHost("a", profile, DEVICES).name(),
                                 sim.addHost("b", profile, DEVICES).name());
             case Chain(ChannelSetup setup, Mix<ChannelActions.Scene> mix) -> {
                 try (ChannelChain chain = new ChannelChain(
-                        sim.addHost("a", profile, DEVICES), sim.addHost("b", profile, DEVICES), setup)) {
+                        sim.addHost("a", profile, DEVICES), sim.addHost("b", profile, DEVICES), fit(setup, profile))) {
                     sim.workload(SCENES, random -> ChannelActions.draw(random, mix))
                             .forEach(scene -> scene.forEach(chain::apply));
                     chain.finish();
@@ -90,5 +91,9 @@ final class ChannelSubject implements Subject<ChannelSubject.Settings> {
     /** Episodes judge times closely, for which a loss must cost little. */
     private static EndpointConfig brisk(EndpointConfig config) {
         return config.path(config.path().ackTimeoutCode(PathSettings.defaults().ackTimeoutCode()));
+    }
+
+    private static ChannelSetup fit(ChannelSetup setup, DeviceProfile profile) {
+        return profile.capabilities().contains(Capability.SHARED_RECEIVE_QUEUES) ? setup : setup.withoutSharedQueues();
     }
 }

@@ -7,7 +7,7 @@ import dev.verbatim.model.onesided.OneSidedHarness;
 import dev.verbatim.model.onesided.Openings;
 import dev.verbatim.model.onesided.Shape;
 import dev.verbatim.model.onesided.SimulatedStage;
-import dev.verbatim.model.onesided.SimulatedStage.Quirk;
+import dev.verbatim.model.onesided.SimulatedStage.Lack;
 import dev.verbatim.model.onesided.Step;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.sim.Simulation;
@@ -30,7 +30,7 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
     record Settings(
             Shape shape,
             int ranksPerHost,
-            Quirk quirk,
+            Lack lack,
             Duration timeout,
             boolean odd,
             boolean destructive,
@@ -41,12 +41,12 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
     public Settings settings(RandomGenerator random) {
         Dice dice = new Dice(random);
         int ranksPerHost = dice.oneIn(5) ? 2 : 1;
-        Quirk quirk = dice.oneIn(4) ? dice.pick(Quirk.values()) : Quirk.NONE;
+        Lack lack = dice.oneIn(4) ? dice.pick(Lack.values()) : Lack.NONE;
         boolean odd = dice.oneIn(12);
         return new Settings(
                 Shape.wide(random),
                 ranksPerHost,
-                ranksPerHost > 1 && dice.oneIn(4) ? Quirk.NO_DIRECTORY_FOR_ODD_RANKS : quirk,
+                ranksPerHost > 1 && dice.oneIn(4) ? Lack.NO_DIRECTORY_FOR_ODD_RANKS : lack,
                 Duration.ofMillis(random.nextInt(6000, 9000)),
                 odd,
                 !odd && dice.oneIn(3),
@@ -82,7 +82,7 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
         List<Step> steps = sim.workload(STEPS, settings.mix()::draw);
         boolean opened = false;
         try (SimulatedStage stage =
-                        new SimulatedStage(sim, profile, settings.shape(), settings.ranksPerHost(), settings.quirk());
+                        new SimulatedStage(sim, profile, settings.shape(), settings.ranksPerHost(), settings.lack());
                 OneSidedHarness harness = new OneSidedHarness(settings.shape(), stage, settings.timeout())) {
             harness.check();
             opened = true;

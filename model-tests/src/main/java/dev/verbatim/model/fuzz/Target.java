@@ -46,9 +46,12 @@ public enum Target {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Returns the scenario of a seed. */
+    /** Returns the scenario of a seed. The built-in profiles get two turns each, as they have every feature. */
     public Scenario scenario(long seed) {
-        return Fuzzer.of(label(), _ -> {}).faults(faults(subject, seed)).scenario(seed);
+        return Fuzzer.of(label(), _ -> {})
+                .faults(faults(subject, seed))
+                .profiles("all", "built-in")
+                .scenario(seed);
     }
 
     /** Runs a seed, without recording events. */

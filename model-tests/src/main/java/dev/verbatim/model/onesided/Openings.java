@@ -12,6 +12,7 @@ import dev.verbatim.onesided.Pinning;
 import dev.verbatim.onesided.Window;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException.Reason;
@@ -101,9 +102,13 @@ public final class Openings {
     private void workAlone(Job job) {
         try (OneSided world = OneSided.open(job, config);
                 Window window = world.allocate(3 * PAGE, Pinning.ON_DEMAND)) {
-            window.lock(0, 0);
-            window.startPut(0, PAGE, pattern(0, 2 * PAGE));
-            window.unlock(0, 0);
+            if (profile.capabilities().contains(Capability.ATOMICS)) {
+                window.lock(0, 0);
+                window.startPut(0, PAGE, pattern(0, 2 * PAGE));
+                window.unlock(0, 0);
+            } else {
+                window.put(0, PAGE, pattern(0, 2 * PAGE));
+            }
             expect(
                     "a put to the only rank",
                     pattern(0, 2 * PAGE),

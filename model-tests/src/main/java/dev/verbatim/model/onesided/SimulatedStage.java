@@ -6,6 +6,8 @@ import static dev.verbatim.sim.profile.Quirk.ROUTED;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.profile.DeviceProfile;
+import dev.verbatim.sim.profile.Quirk;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.DeviceLimits;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Host;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Simulated hosts that may pin no more than their ranks' limits. Closing checks that no heap has left a file. */
 public final class SimulatedStage implements Stage, AutoCloseable {
     /** What the hosts lack. */
-    public enum Quirk {
+    public enum Lack {
         NONE,
         NO_INLINE,
         SHALLOW_QUEUES,
@@ -38,19 +40,22 @@ public final class SimulatedStage implements Stage, AutoCloseable {
     private static final Path MISSING = Path.of("/nonexistent/verbatim");
 
     private final Simulation sim;
+    private final DeviceProfile profile;
     private final int ranksPerHost;
-    private final Quirk quirk;
+    private final Lack lack;
     private final List<Host> hosts;
     private final @Nullable Path directory;
 
-    public SimulatedStage(Simulation sim, DeviceProfile profile, Shape shape, int ranksPerHost, Quirk quirk) {
+    public SimulatedStage(Simulation sim, DeviceProfile profile, Shape shape, int ranksPerHost, Lack lack) {
         this.sim = sim;
         this.ranksPerHost = ranksPerHost;
-        this.quirk = quirk;
-        DeviceProfile limited = profile.pinLimitBytes(ranksPerHost * shape.pinLimitBytes());
+        this.lack = lack;
+        this.profile = profile;
+        // A rank's limit is on what it registers, and the system's is held to exactly that here.
+        DeviceProfile limited = profile.without(Quirk.PINS_QUEUES).pinLimitBytes(ranksPerHost * shape.pinLimitBytes());
         // One device more, since one that fails to open is left out of the list from which a rank picks its own.
         hosts = IntStream.range(0, Math.ceilDiv(shape.ranks(), ranksPerHost))
-                .mapToObj(each -> sim.addHost("node" + each, withQuirk(limited, each), shape.hcas() + 1))
+                .mapToObj(each -> sim.addHost("node" + each, withLack(limited, each), shape.hcas() + 1))
                 .toList();
         try {
             directory = ranksPerHost > 1 ? Files.createTempDirectory("verbatim-heaps") : null;
@@ -71,17 +76,18 @@ public final class SimulatedStage implements Stage, AutoCloseable {
 
     @Override
     public boolean hasAtomics(int rank) {
-        return quirk != Quirk.NO_ATOMICS_ON_THE_FIRST_HOST || rank >= ranksPerHost;
+        return profile.capabilities().contains(Capability.ATOMICS)
+                && (lack != Lack.NO_ATOMICS_ON_THE_FIRST_HOST || rank >= ranksPerHost);
     }
 
     @Override
     public boolean takesInline(int rank) {
-        return quirk != Quirk.NO_INLINE;
+        return lack != Lack.NO_INLINE && !profile.has(Quirk.GRANTS_NO_INLINE);
     }
 
     @Override
     public Path sharedDirectory(int rank) {
-        return directory == null || (quirk == Quirk.NO_DIRECTORY_FOR_ODD_RANKS && rank % 2 == 1) ? MISSING : directory;
+        return directory == null || (lack == Lack.NO_DIRECTORY_FOR_ODD_RANKS && rank % 2 == 1) ? MISSING : directory;
     }
 
     @Override
@@ -120,9 +126,9 @@ public final class SimulatedStage implements Stage, AutoCloseable {
         }
     }
 
-    private DeviceProfile withQuirk(DeviceProfile profile, int host) {
+    private DeviceProfile withLack(DeviceProfile profile, int host) {
         DeviceLimits usual = profile.limits();
-        return switch (quirk) {
+        return switch (lack) {
             case NO_INLINE -> profile.maxInlineBytes(0);
             case SHALLOW_QUEUES ->
                 profile.limits(new DeviceLimits(

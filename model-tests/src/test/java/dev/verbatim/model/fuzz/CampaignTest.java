@@ -26,11 +26,11 @@ class CampaignTest {
         Campaign campaign = new Campaign(List.of(Target.values()), 1);
 
         assertThat(Shard.WHOLE
-                        .of(1, 64)
+                        .of(1, 600)
                         .mapToObj(seed -> campaign.targetOf(seed)
                                 + Target.POOL.scenario(seed).profileName())
                         .distinct())
-                .hasSize(Target.values().length * DeviceProfile.builtIn().size());
+                .hasSize(Target.values().length * DeviceProfile.all().size());
         assertThat(new Shard(1, 4).of(1, 64).mapToObj(campaign::targetOf)).contains(Target.values());
     }
 

@@ -8,6 +8,7 @@ import dev.verbatim.fastpath.Message;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.job.Mesh;
 import dev.verbatim.onesided.device.Settings;
+import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.verbs.VerbsException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -79,14 +80,14 @@ public final class Postbox implements EventHandler {
                 .with(Setting.MAX_MESSAGE_BYTES, (long) PACKET_BYTES)
                 .with(Setting.POOL_INITIAL, packets(ranks))
                 .with(Setting.POOL_MAX, packets(ranks))
-                .with(Setting.PIN_LIMIT, pinnedBytes(ranks))
+                .with(Setting.PIN_LIMIT, pinnedBytes(settings, ranks))
                 .with(Setting.PEER_TIMEOUT, Duration.ZERO)
                 .with(Setting.TIMEOUT, settings.timeout());
     }
 
     /** Returns what the mesh pins. */
-    public static long pinnedBytes(int ranks) {
-        return (long) packets(ranks) * PACKET_BYTES;
+    public static long pinnedBytes(Settings settings, int ranks) {
+        return PinBudget.of(0, settings.pageBytes()).chargeToAllocate((long) packets(ranks) * PACKET_BYTES, 1);
     }
 
     private static int packets(int ranks) {

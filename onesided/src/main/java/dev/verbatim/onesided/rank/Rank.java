@@ -65,7 +65,7 @@ public final class Rank {
         guard = new CallGuard(Inspector.of(host), "the one-sided memory of rank " + job.rank());
         peers = new Peers(job.rank(), job.size());
         account = new PinAccount(settings.pinLimitBytes(), settings.pageBytes());
-        account.charge(Postbox.pinnedBytes(job.size()), "messages among " + job.size() + " ranks");
+        account.charge(Postbox.pinnedBytes(settings, job.size()), "messages among " + job.size() + " ranks");
         Adapters adapters = new Adapters(host, settings, teardown);
         domains = adapters.domains();
         hasAtomics = Rights.includeAtomics(domains);
