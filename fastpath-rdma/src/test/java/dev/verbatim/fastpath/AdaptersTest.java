@@ -49,9 +49,11 @@ class AdaptersTest {
     @MethodSource("adapters")
     void aDefaultEndpointCarriesEverySizeWithinEightMebibytesOfLockedMemory(DeviceProfile profile) {
         try (Rig rig = new Rig(profile.pinLimitBytes(8 << 20))) {
+            Pair pair = rig.connect(DEFAULTS);
+            assertThat(rig.sim.usage("server").pinnedBytes()).isLessThan(5 << 20);
             carry(
                     rig,
-                    rig.connect(DEFAULTS),
+                    pair,
                     IntStream.concat(IntStream.range(0, 30), IntStream.of(5000, 100_000, 9 << 20, 17))
                             .toArray());
         }

@@ -46,11 +46,11 @@ public enum Target {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Returns the scenario of a seed. The built-in profiles get two turns each, as they have every feature. */
+    /** Returns the scenario of a seed. The profiles that place data in their own ways get a second turn. */
     public Scenario scenario(long seed) {
         return Fuzzer.of(label(), _ -> {})
                 .faults(faults(subject, seed))
-                .profiles("all", "built-in")
+                .profiles("all", "infiniband", "out-of-order")
                 .scenario(seed);
     }
 
