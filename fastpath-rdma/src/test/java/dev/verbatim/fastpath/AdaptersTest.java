@@ -8,8 +8,10 @@ import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Rig.Pair;
 import dev.verbatim.sim.Fuzzer;
 import dev.verbatim.sim.Outcome;
+import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
+import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.PathSettings;
@@ -20,6 +22,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -180,6 +183,26 @@ class AdaptersTest {
                         .search(1, 20)
                         .map(Outcome::report))
                 .isEmpty();
+    }
+
+    @Test
+    void aRefusedAccessIsNamedEvenIfThePeersDisconnectOvertakesItsCompletion() {
+        for (int seed = 1; seed <= 30; seed++) {
+            Faults faults = Faults.exactly(LongStream.rangeClosed(1, 10)
+                    .mapToObj(nth -> new Injection(Fault.LATE_COMPLETION, nth))
+                    .toList());
+            try (Rig rig =
+                    new Rig(Simulation.builder().seed(seed).faults(faults).build(), DeviceProfile.strict())) {
+                Pair pair = rig.connect(Rig.SMALL);
+                ExposedMemory exposed = pair.server().endpoint.expose(rig.arena.allocate(8), Access.REMOTE_READ);
+                RemoteMemory stale = exposed.handle();
+                exposed.close();
+                pair.out().tryRead(stale, 0, rig.arena.allocate(8), 1);
+                rig.runUntil(() -> pair.out().state() == Channel.State.CLOSED);
+
+                assertThat(pair.out().failure().map(ChannelException::kind)).contains(Kind.WORK_FAILED);
+            }
+        }
     }
 
     @Test

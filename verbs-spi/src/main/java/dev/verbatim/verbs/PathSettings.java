@@ -221,7 +221,6 @@ public final class PathSettings {
         return other instanceof PathSettings path
                 && gid.equals(path.gid)
                 && maxMtu == path.maxMtu
-                && ackTimeoutSet == path.ackTimeoutSet
                 && numbers.equals(path.numbers);
     }
 

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
+import dev.verbatim.verbs.CompletionStatus;
+import dev.verbatim.verbs.WorkFailedException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +38,11 @@ final class Verdict {
         return cause == null || cause.isLossOfConnection();
     }
 
-    /** Keeps the first cause, unless that is a lost connection which a violation explains. */
+    /** Keeps the first cause, unless that is a lost connection which a violation or a refused request explains. */
     void note(Cause why) {
-        if (cause == null || (cause.isLossOfConnection() && why.kind() == Kind.PROTOCOL_VIOLATION)) {
+        boolean refused =
+                why.source() instanceof WorkFailedException work && work.status() == CompletionStatus.REM_ACCESS_ERR;
+        if (cause == null || (cause.isLossOfConnection() && (refused || why.kind() == Kind.PROTOCOL_VIOLATION))) {
             cause = why;
         }
     }

@@ -14,6 +14,7 @@ import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Completion;
 import dev.verbatim.verbs.CompletionChannel;
 import dev.verbatim.verbs.CompletionHandler;
+import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.MemoryWindow;
 import dev.verbatim.verbs.Opcode;
@@ -393,12 +394,12 @@ public final class Adapter {
         }
     }
 
-    /** Reports a rail's first failure. The flushes that follow it say nothing new. */
+    /** Reports a rail's first failure, and a refusal that the peer's disconnect has overtaken. Flushes say nothing new. */
     private static boolean succeeded(Rail rail, Completion completion) {
         if (completion.succeeded()) {
             return true;
         }
-        if (rail.markFailed()) {
+        if (rail.markFailed() || completion.status() == CompletionStatus.REM_ACCESS_ERR) {
             rail.owner.failed(requireNonNull(completion.failure()));
         }
         return false;

@@ -162,7 +162,9 @@ public final class ChannelChain implements AutoCloseable {
     private void send(ChannelUser user, ChannelAction.Send send) {
         boolean mustSucceed = user.model.fate.isHealthy() && !user.peer().isBehind();
         Duration timeout = mustSucceed ? Pump.PATIENCE : SHORT_WAIT;
-        Pump.beside(side(user.peer()), false, () -> user.send(send.size(), send.source(), timeout, mustSucceed));
+        // Under a limit, another channel's undelivered message may hold the memory that this one needs.
+        boolean delivering = side(user.peer()).endpoint.config().get(Setting.LANDING_LIMIT) > 0;
+        Pump.beside(side(user.peer()), delivering, () -> user.send(send.size(), send.source(), timeout, mustSucceed));
     }
 
     private static void shutDown(ChannelUser user) {

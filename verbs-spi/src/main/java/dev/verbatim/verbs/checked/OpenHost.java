@@ -131,7 +131,7 @@ final class OpenHost implements Host, Inspector.Source {
 
     @Override
     public int pageBytes() {
-        return driver.pageBytes();
+        return Math.max(Host.super.pageBytes(), driver.pageBytes());
     }
 
     @Override
