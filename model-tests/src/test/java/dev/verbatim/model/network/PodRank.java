@@ -46,7 +46,8 @@ final class PodRank {
                 channel.send(0, dataOf(1));
             }
             PortInfo port = mesh.endpoint().group().devices().getFirst().port();
-            System.out.printf(
+            // In one write, or the launcher would mix it with the other rank's.
+            System.out.print(String.format(
                     "rank %d has %s, selects %s, and got %s from %s%n",
                     mesh.rank(),
                     port.addresses().stream()
@@ -57,7 +58,7 @@ final class PodRank {
                             .distinct()
                             .toList(),
                     intact ? "rank " + peer + "'s data" : "other data",
-                    channel.remoteAddress().getAddress().getHostAddress());
+                    channel.remoteAddress().getAddress().getHostAddress()));
             mesh.barrier(PATIENCE);
         }
     }
