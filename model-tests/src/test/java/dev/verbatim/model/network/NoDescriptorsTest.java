@@ -10,6 +10,7 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.smoke.Rig;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.QueuePair;
@@ -33,6 +34,8 @@ import org.junit.jupiter.api.Test;
 @Tag("rxe")
 class NoDescriptorsTest {
     private static final Duration MOMENT = Duration.ofMillis(20);
+    private static final EndpointConfig SMALL =
+            EndpointConfig.defaults().with(Setting.POOL_INITIAL, 32).with(Setting.SHARED_RECEIVES_INITIAL, 16);
 
     @AutoClose
     private final Guest guest = new Guest();
@@ -42,12 +45,8 @@ class NoDescriptorsTest {
 
     @Test
     void anEndpointRefusesThatPeerWithTheReasonAndServesTheNext() throws IOException {
-        EndpointConfig config =
-                EndpointConfig.defaults().with(Setting.POOL_INITIAL, 32).with(Setting.SHARED_RECEIVES_INITIAL, 16);
-        Endpoint server = Endpoint.open(rig.host, config);
-        rig.own(server::abort);
-        Endpoint client = Endpoint.open(rig.host, config);
-        rig.own(client::abort);
+        Endpoint server = open(SMALL);
+        Endpoint client = open(SMALL);
         InetSocketAddress address = server.listen(rig.host.resolve("192.0.2.1:0"));
         Channel before = settle(client.startConnect(address, Rig.PATIENCE), client, server);
 
@@ -58,6 +57,23 @@ class NoDescriptorsTest {
         assertThat(refused.failure().orElseThrow()).hasMessageContaining("ulimit -n");
         assertThat(server.counters().get(Counter.REQUESTS_REJECTED)).isEqualTo(1);
         assertThat(List.of(before, after)).allMatch(Channel::isOpen);
+    }
+
+    @Test
+    void anEndpointThatCannotOpenTheDeviceOfItsFirstPeerServesTheNext() throws IOException {
+        Endpoint server = open(SMALL);
+        Endpoint client = open(SMALL.with(Setting.DEVICES, List.of(DevicePort.parse("rxe0"))));
+        InetSocketAddress address = rig.host.resolve(
+                "192.0.2.2:" + server.listen(rig.host.resolve("*:0")).getPort());
+        // Has librdmacm open that device for itself, as it would otherwise drop the request unheard.
+        assertThat(rig.host.route(address, Rig.PATIENCE)).hasToString("rxe1:1");
+
+        Channel refused = client.startConnect(address, Rig.PATIENCE);
+        withoutDescriptors(() -> settle(refused, client, server));
+        Channel after = settle(client.startConnect(address, Rig.PATIENCE), client, server);
+
+        assertThat(refused.failure().orElseThrow()).hasMessageContaining("ulimit -n");
+        assertThat(after.isOpen()).isTrue();
     }
 
     @Test
@@ -100,6 +116,12 @@ class NoDescriptorsTest {
         assertThat(seen.getLast().gids())
                 .isNotEmpty()
                 .allMatch(entry -> entry.interfaceName().equals("rail0"));
+    }
+
+    private Endpoint open(EndpointConfig config) {
+        Endpoint endpoint = Endpoint.open(rig.host, config);
+        rig.own(endpoint::abort);
+        return endpoint;
     }
 
     private static Channel settle(Channel channel, Endpoint client, Endpoint server) {
