@@ -65,7 +65,9 @@ class NoDescriptorsTest {
         Endpoint client = open(SMALL.with(Setting.DEVICES, List.of(DevicePort.parse("rxe0"))));
         InetSocketAddress address = rig.host.resolve(
                 "192.0.2.2:" + server.listen(rig.host.resolve("*:0")).getPort());
-        // Has librdmacm open that device for itself, as it would otherwise drop the request unheard.
+        // Has librdmacm open both devices for itself, or the request would never get as far as the endpoint.
+        assertThat(rig.host.route(rig.host.resolve("192.0.2.1:1"), Rig.PATIENCE))
+                .hasToString("rxe0:1");
         assertThat(rig.host.route(address, Rig.PATIENCE)).hasToString("rxe1:1");
 
         Channel refused = client.startConnect(address, Rig.PATIENCE);

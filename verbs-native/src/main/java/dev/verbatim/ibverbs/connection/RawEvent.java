@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** A copy of an {@code rdma_cm_event}, which outlives the acknowledgement. */
 @SuppressWarnings("ArrayRecordComponent") // Read once and never compared.
 record RawEvent(int type, int status, long identifier, int readsServed, int readsInitiated, byte[] privateData) {
+    /** The status of an event that librdmacm could not follow up. It is no error number. */
+    private static final int FAILED_IN_LIBRARY = -1;
+
     // Reasons for a rejection, as the InfiniBand connection manager numbers them.
     private static final int REJECTED_FOR_TIMEOUT = 4;
     private static final int REJECTED_FOR_NO_LISTENER = 8;
@@ -45,7 +48,13 @@ record RawEvent(int type, int status, long identifier, int readsServed, int read
     @Nullable
     VerbsException failure(InetSocketAddress peer) {
         return switch (type) {
-            case RDMA_CM_EVENT_ADDR_ERROR, RDMA_CM_EVENT_ROUTE_ERROR -> noRoute(peer, Math.abs(status));
+            case RDMA_CM_EVENT_ADDR_ERROR, RDMA_CM_EVENT_ROUTE_ERROR ->
+                status == FAILED_IN_LIBRARY
+                        ? new VerbsException(
+                                Reason.OUT_OF_RESOURCES,
+                                "librdmacm cannot open the device that leads to " + SocketAddresses.text(peer)
+                                        + "; check the limit on descriptors with ulimit -n, and that the device is still there")
+                        : noRoute(peer, Math.abs(status));
             case RDMA_CM_EVENT_UNREACHABLE, RDMA_CM_EVENT_CONNECT_ERROR ->
                 Failures.of(
                         Reason.UNREACHABLE,
