@@ -160,11 +160,13 @@ public final class ChannelChain implements AutoCloseable {
     }
 
     private void send(ChannelUser user, ChannelAction.Send send) {
-        boolean mustSucceed = user.model.fate.isHealthy() && !user.peer().isBehind();
-        Duration timeout = mustSucceed ? Pump.PATIENCE : SHORT_WAIT;
+        EndpointUser receiver = side(user.peer());
         // Under a limit, another channel's undelivered message may hold the memory that this one needs.
-        boolean delivering = side(user.peer()).endpoint.config().get(Setting.LANDING_LIMIT) > 0;
-        Pump.beside(side(user.peer()), delivering, () -> user.send(send.size(), send.source(), timeout, mustSucceed));
+        boolean crowded = receiver.endpoint.config().get(Setting.LANDING_LIMIT) > 0
+                && links.stream().anyMatch(link -> (side(link).equals(receiver) ? link : link.peer()).isBehind());
+        boolean mustSucceed = user.model.fate.isHealthy() && !user.peer().isBehind() && !crowded;
+        Duration timeout = mustSucceed ? Pump.PATIENCE : SHORT_WAIT;
+        Pump.beside(receiver, false, () -> user.send(send.size(), send.source(), timeout, mustSucceed));
     }
 
     private static void shutDown(ChannelUser user) {
