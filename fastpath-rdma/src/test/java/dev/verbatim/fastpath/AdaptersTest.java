@@ -76,6 +76,44 @@ class AdaptersTest {
     }
 
     @Test
+    void faultsTakeNothingFromThatOutage() {
+        for (int seed = 1; seed <= 60; seed++) {
+            try (Rig rig = new Rig(
+                    Simulation.builder()
+                            .seed(seed)
+                            .faults(Faults.hostile())
+                            .traceEvents(0)
+                            .build(),
+                    DeviceProfile.strict())) {
+                Pair pair = rig.connect(Rig.SMALL);
+                rig.sim.after(Duration.ofNanos(1500L * seed), () -> rig.sim.partition("client", "server"));
+                rig.sim.after(Duration.ofSeconds(3), () -> rig.sim.heal("client", "server"));
+
+                carry(rig, pair, 17, 5000, 100_000);
+            }
+        }
+    }
+
+    @Test
+    void idleRegistrationsGiveWayToANewPeersQueues() {
+        try (Rig rig = new Rig(DeviceProfile.named("connectx-roce").pinLimitBytes(8 << 20))) {
+            Pair pair = rig.connect(DEFAULTS);
+            for (int tag = 0; tag < 250; tag++) {
+                int sent = tag + 1;
+                rig.send(pair.in(), tag, 16 << 10);
+                rig.runUntil(() -> pair.client().received.size() == sent);
+            }
+            rig.settle();
+            assertThat(rig.sim.usage("server").pinnedBytes()).isGreaterThan((8 << 20) - (32 << 10));
+
+            assertThat(rig.connect(rig.add("second", Rig.SMALL), pair.server())
+                            .out()
+                            .isOpen())
+                    .isTrue();
+        }
+    }
+
+    @Test
     void aTimeoutThatIsSetHolds() {
         try (Rig rig = new Rig()) {
             Pair pair = rig.connect(Rig.SMALL.path(PathSettings.defaults().ackTimeoutCode(14)));

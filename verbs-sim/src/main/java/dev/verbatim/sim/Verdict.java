@@ -3,6 +3,7 @@ package dev.verbatim.sim;
 import dev.verbatim.sim.trace.Lines;
 import dev.verbatim.verbs.Hazard;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -94,8 +95,12 @@ final class Verdict {
     }
 
     private SimulationException compose(List<Incident> all) {
-        Incident first = all.getFirst();
-        List<Incident> echoes = all.subList(1, all.size());
+        // Which of the threads that were closing things threw first is only a guess.
+        Incident first = all.stream()
+                .filter(each -> carried.contains(all.getFirst()) && wasUnderWay(each, all.getFirst()))
+                .findFirst()
+                .orElseGet(all::getFirst);
+        List<Incident> echoes = all.stream().filter(each -> !each.equals(first)).toList();
         String summary = first.what
                 + Lines.indented(first.remarks.stream().filter(remark -> !first.what.contains(remark)))
                 + (echoes.isEmpty()
@@ -114,5 +119,15 @@ final class Verdict {
                 .limit(8)
                 .forEach(composed::addSuppressed);
         return composed;
+    }
+
+    /** Returns whether one thread was closing things after an exception when the failure that ended the other struck both. */
+    private static boolean wasUnderWay(Incident one, Incident other) {
+        Throwable earlier = one.cause;
+        Throwable struck = other.cause;
+        return earlier != null
+                && struck != null
+                && earlier.getClass() != struck.getClass()
+                && Arrays.stream(earlier.getSuppressed()).anyMatch(struck.getClass()::isInstance);
     }
 }

@@ -52,7 +52,8 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
 
     /**
      * Returns whether incoming data is placed in ascending order within a request, so that a reader may poll its last
-     * bytes. Ask once the queue pair is in RTS. A device that cannot tell says false.
+     * bytes. That does not hold for a region with {@link Ordering#RELAXED}.
+     * Ask once the queue pair is in RTS. A device that cannot tell says false.
      */
     boolean placesDataInOrder();
 

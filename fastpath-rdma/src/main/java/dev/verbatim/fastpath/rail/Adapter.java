@@ -142,6 +142,19 @@ public final class Adapter {
     /** Creates a rail in INIT, with its receives posted. A failure leaves nothing behind. */
     public Rail createRail(int index, RailOwner owner) {
         checkWorks();
+        try {
+            return newRail(index, owner);
+        } catch (VerbsException refusal) {
+            // Queues count against the same limit on locked memory as idle registrations.
+            if (refusal.reason() != VerbsException.Reason.OUT_OF_RESOURCES
+                    || devices.cache().evictIdle() == 0) {
+                throw refusal;
+            }
+            return newRail(index, owner);
+        }
+    }
+
+    private Rail newRail(int index, RailOwner owner) {
         EndpointConfig config = devices.config();
         int deviceDepth = device().limits().queueDepth();
         int sendDepth = Math.min(config.get(Setting.SEND_DEPTH), deviceDepth);

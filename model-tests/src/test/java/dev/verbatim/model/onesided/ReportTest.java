@@ -15,6 +15,8 @@ import dev.verbatim.onesided.Window;
 import dev.verbatim.sim.Simulation;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReportTest {
     private String line = "no line";
@@ -28,6 +30,20 @@ class ReportTest {
                     }))
                     .hasMessageStartingWith("LEAK")
                     .hasMessageContaining(line);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4})
+    void aRanksOwnFailureLeadsTheMismatchThatItsClosingCauses(long seed) {
+        try (Simulation sim = Simulation.create(seed)) {
+            assertThatThrownBy(() -> SimulatedRanks.run(sim, 2, SMALL, (world, _) -> {
+                        try (Window _ = world.allocate(PAGE, Pinning.WHOLE)) {
+                            assertThat(world.rank()).withFailMessage("its own").isZero();
+                            world.barrier();
+                        }
+                    }))
+                    .hasMessageStartingWith("node1 threw java.lang.AssertionError: its own");
         }
     }
 

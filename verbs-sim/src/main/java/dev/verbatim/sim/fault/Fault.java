@@ -23,7 +23,7 @@ public enum Fault {
     LATE_DMA(true),
     /** A completion, and all behind it in its queue, becomes visible late. */
     LATE_COMPLETION(true),
-    /** The last packet of a WRITE lands in two parts, in ascending order, cut at a cache line or between aligned words. */
+    /** The last packet of a WRITE, a SEND or a READ lands in two parts, in ascending order, cut at a cache line or between aligned words. */
     TORN_PLACEMENT(true),
     /** A thread stands still before a verbs call, at a lock or at a {@code yieldPoint()}, while all else goes on. */
     THREAD_PAUSE(true),

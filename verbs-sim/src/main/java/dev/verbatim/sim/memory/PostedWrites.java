@@ -107,6 +107,14 @@ public final class PostedWrites extends Event {
         return write;
     }
 
+    /** Returns for how long a completion must wait for the writes ahead of it. It ends a stall. */
+    public long holdUpCompletion() {
+        if (isStalled()) {
+            land();
+        }
+        return pending.isEmpty() ? 0 : Math.max(1, pending.getLast().dueNanos - timeline.now());
+    }
+
     /** Brings everything into memory now. */
     public void land() {
         if (!pending.isEmpty()) {

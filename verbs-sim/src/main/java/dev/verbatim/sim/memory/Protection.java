@@ -24,6 +24,14 @@ import org.jspecify.annotations.Nullable;
 public final class Protection {
     static final int TAG_BITS = 8;
 
+    /** Takes bytes that are bound for memory. */
+    public interface Sink {
+        /** Writes them at once. */
+        Sink DIRECT = SimRegion::write;
+
+        void write(SimRegion region, long address, byte[] bytes, int position, int count);
+    }
+
     public final HostMemory host;
     public final DeviceProfile profile;
     public final PostedWrites writes;
@@ -145,10 +153,10 @@ public final class Protection {
         return true;
     }
 
-    /** Copies {@code count} bytes between an array and a request's buffers, from {@code offset} bytes into them. */
-    public boolean transfer(WorkRequest request, long offset, byte[] bytes, int count, boolean toMemory) {
+    /** Copies an array's first bytes into a request's buffers through a sink, or with none out of them, from {@code offset} on. */
+    public boolean transfer(WorkRequest request, long offset, byte[] bytes, int count, @Nullable Sink sink) {
         if (request.bufferCount() == 1 && count > 0) {
-            return transferPart(request, 0, offset, bytes, 0, count, toMemory);
+            return transferPart(request, 0, offset, bytes, 0, count, sink);
         }
         long skip = offset;
         int position = 0;
@@ -159,7 +167,7 @@ public final class Protection {
                 continue;
             }
             int part = (int) Math.min(length - skip, count - position);
-            if (!transferPart(request, buffer, skip, bytes, position, part, toMemory)) {
+            if (!transferPart(request, buffer, skip, bytes, position, part, sink)) {
                 return false;
             }
             position += part;
@@ -169,13 +177,13 @@ public final class Protection {
     }
 
     private boolean transferPart(
-            WorkRequest request, int buffer, long offset, byte[] bytes, int position, int count, boolean toMemory) {
-        SimRegion region = checkBuffer(request, buffer, toMemory);
+            WorkRequest request, int buffer, long offset, byte[] bytes, int position, int count, @Nullable Sink sink) {
+        SimRegion region = checkBuffer(request, buffer, sink != null);
         if (region == null) {
             return false;
         }
-        if (toMemory) {
-            region.write(request.address(buffer) + offset, bytes, position, count);
+        if (sink != null) {
+            sink.write(region, request.address(buffer) + offset, bytes, position, count);
         } else {
             region.read(request.address(buffer) + offset, bytes, position, count);
         }

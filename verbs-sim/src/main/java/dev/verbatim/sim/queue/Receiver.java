@@ -1,5 +1,6 @@
 package dev.verbatim.sim.queue;
 
+import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.CompletionStatus;
@@ -52,15 +53,15 @@ public final class Receiver {
     }
 
     /** Returns false if a buffer fails its checks, for the reason in {@link #refusal()}. */
-    public boolean fill(long offset, byte[] bytes, int count) {
+    public boolean fill(long offset, byte[] bytes, int count, Protection.Sink sink) {
         if (claimed.loan != null) {
             claimed.loan.inspect();
         }
-        return pool.protection.transfer(claimed, offset, bytes, count, true);
+        return pool.protection.transfer(claimed, offset, bytes, count, sink);
     }
 
     /** Fills the receive with a whole SEND of RC or UC, as {@link #fill} does. */
-    public boolean fillWhole(byte[] bytes, int count) {
+    public boolean fillWhole(byte[] bytes, int count, Protection.Sink sink) {
         boolean atPoll = pool.protection.profile.has(Quirk.FILLS_SMALL_RECEIVES_AT_POLL);
         boolean fits = count > 0 && count <= SmallMessage.MAX_BYTES && claimed.length(0) >= count;
         SimRegion region =
@@ -70,7 +71,7 @@ public final class Receiver {
         if (region != null) {
             small.set(region, claimed.address(0), bytes, atPoll ? count : 0);
         }
-        return fill(0, bytes, region != null && atPoll ? 0 : count);
+        return fill(0, bytes, region != null && atPoll ? 0 : count, sink);
     }
 
     public String refusal() {

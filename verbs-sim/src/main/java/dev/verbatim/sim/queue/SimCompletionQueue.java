@@ -104,7 +104,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     @SuppressWarnings("ReferenceEquality") // Queues have identity.
     CompletionEntry add(
             Slots slots, long index, int queuePairNumber, long id, CompletionStatus status, boolean solicited) {
-        writes.land();
+        long behindWritesNanos = writes.holdUpCompletion();
         scheduler.digest.add(scheduler.timeline.now() ^ ((long) queuePairNumber << 40));
         if (overrun || size() == depth) {
             die(queuePairNumber, id);
@@ -136,7 +136,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
                     "completion of " + id + " on QP " + queuePairNumber + ": " + status);
         }
         if (!lateArrival.isScheduled()) {
-            long lateNanos = scheduler.faults.strike(Fault.LATE_COMPLETION, host.name());
+            long lateNanos = Math.max(behindWritesNanos, scheduler.faults.strike(Fault.LATE_COMPLETION, host.name()));
             if (lateNanos > 0) {
                 scheduler.timeline.schedule(lateArrival, scheduler.timeline.after(lateNanos));
             } else {
@@ -156,6 +156,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     }
 
     private void reveal() {
+        writes.land();
         visibleEnd = pending.tail();
         if (channel != null && (arming == Arming.ANY || (arming == Arming.SOLICITED && urgent))) {
             arming = Arming.NONE;

@@ -2,6 +2,7 @@ package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Route;
+import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.queue.Receiver;
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.Gid;
@@ -25,10 +26,12 @@ final class DatagramResponder implements Responder {
     private static final byte JUNK = (byte) 0xA5;
 
     private final SimQueuePair owner;
+    private final Placer placer;
     private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
 
     DatagramResponder(SimQueuePair owner) {
         this.owner = owner;
+        this.placer = new Placer(owner);
     }
 
     @Override
@@ -46,8 +49,8 @@ final class DatagramResponder implements Responder {
         }
         Route route = packet.route();
         writeHeader(route, packet.payloadBytes);
-        if (!receiver.fill(0, header.array(), HEADER_BYTES)
-                || !receiver.fill(HEADER_BYTES, packet.payload(), packet.payloadBytes)) {
+        if (!receiver.fill(0, header.array(), HEADER_BYTES, Protection.Sink.DIRECT)
+                || !receiver.fill(HEADER_BYTES, packet.payload(), packet.payloadBytes, placer.of(packet))) {
             Refusal.badBuffer(receiver).inflictOn(owner);
             return;
         }
@@ -96,6 +99,6 @@ final class DatagramResponder implements Responder {
 
     @Override
     public void stop() {
-        // A datagram is placed in one step, so nothing is ever pending.
+        // A datagram is placed in one step, and the device lands what is late of it.
     }
 }

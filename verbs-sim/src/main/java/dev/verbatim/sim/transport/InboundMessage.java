@@ -17,7 +17,7 @@ final class InboundMessage {
     private final Protection protection;
     private final Placer placer;
     private Packet.@Nullable Kind kind;
-    private long placedAtNanos;
+
     private long offset;
     private long address;
     private long messageBytes;
@@ -31,7 +31,7 @@ final class InboundMessage {
         this.owner = owner;
         this.receiver = owner.receiver;
         this.protection = owner.device.protection();
-        this.placer = new Placer(owner, protection.writes);
+        this.placer = new Placer(owner);
     }
 
     boolean isInProgress() {
@@ -40,7 +40,7 @@ final class InboundMessage {
 
     /** Returns the time before which what it has taken must not be acknowledged. */
     long placedAtNanos() {
-        return placedAtNanos;
+        return placer.placedAtNanos();
     }
 
     void abandon() {
@@ -84,8 +84,8 @@ final class InboundMessage {
         }
         boolean whole = packet.first && packet.last;
         if (!(whole
-                ? receiver.fillWhole(packet.payload(), packet.payloadBytes)
-                : receiver.fill(offset, packet.payload(), packet.payloadBytes))) {
+                ? receiver.fillWhole(packet.payload(), packet.payloadBytes, placer.of(packet))
+                : receiver.fill(offset, packet.payload(), packet.payloadBytes, placer.of(packet)))) {
             return Refusal.badBuffer(receiver);
         }
         if (packet.invalidates && !protection.invalidate(packet.extra, owner.number)) {
@@ -108,7 +108,7 @@ final class InboundMessage {
                     packet.hasImmediate ? CompletionStatus.LOC_ACCESS_ERR : null,
                     protection.refusal());
         }
-        placedAtNanos = Math.max(placedAtNanos, placer.place(packet, region, address + offset));
+        placer.placeWrite(packet, region, address + offset);
         return null;
     }
 

@@ -2,6 +2,7 @@ package dev.verbatim.sim.transport;
 
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Psn;
+import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.queue.SendWork;
 import dev.verbatim.sim.trace.RarePath;
 import dev.verbatim.verbs.CompletionStatus;
@@ -241,7 +242,12 @@ final class ReliableRequester extends Requester {
                 packet.kind == Packet.Kind.READ_RESPONSE ? request.opcode == Opcode.READ : request.opcode.isAtomic();
         if (!expected || packet.payloadBytes != Math.min(attributes.mtuBytes, request.totalBytes() - offset)) {
             owner.failOldestRequest(CompletionStatus.BAD_RESP_ERR, "the peer's response does not match the request");
-        } else if (!protection.transfer(request, offset, packet.payload(), packet.payloadBytes, true)) {
+        } else if (!protection.transfer(
+                request,
+                offset,
+                packet.payload(),
+                packet.payloadBytes,
+                request.opcode == Opcode.READ ? owner.fetched.of(packet) : Protection.Sink.DIRECT)) {
             owner.failOldestRequest(CompletionStatus.LOC_PROT_ERR, protection.refusal());
         } else {
             advanceTo(unacked + 1);
@@ -271,7 +277,8 @@ final class ReliableRequester extends Requester {
     }
 
     private void retry() {
-        if (timer.spendRetry()) {
+        timer.stop();
+        if (owner.retryBudget.paysForRetry(this) || timer.spendRetry()) {
             goBack();
             continueWhenLinkIsFree();
         } else if (hasLostSource(queue.get(queue.head()).request)) {

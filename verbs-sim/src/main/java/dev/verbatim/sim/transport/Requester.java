@@ -65,6 +65,9 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         SendRequest request = work.request;
         work.firstPsn = firstPsn;
         work.endPsn = firstPsn;
+        if (request.flags.has(SendFlags.FENCE)) {
+            owner.landFetched();
+        }
         if (request.flags.has(SendFlags.FENCE) && scheduler.alarm.isOn()) {
             queue.watchSourcesFrom(work);
         }
@@ -132,7 +135,7 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
             return true;
         }
         if (packet.last || !mayReadOnArrival(request)) {
-            return protection.transfer(request, offset, packet.reserve(count), count, false);
+            return protection.transfer(request, offset, packet.reserve(count), count, null);
         }
         SimRegion source = protection.checkBuffer(request, 0, false);
         if (source != null) {

@@ -21,6 +21,7 @@ final class RetryBudget {
 
     private final SimQueuePair owner;
     private final Event earlyResend = Event.of(this::resendIfStalled);
+    private int retriesOwed;
     private long chargedNanos;
     private long landedNanos;
     private long lastPsnTouched = Long.MIN_VALUE;
@@ -36,6 +37,7 @@ final class RetryBudget {
     /** Forgets the sequence numbers of an earlier connection. */
     void restart() {
         lastPsnTouched = Long.MIN_VALUE;
+        retriesOwed = 0;
     }
 
     /** Returns whether the settings allow a fault at all that makes the requester go back, which may take a timeout. */
@@ -58,12 +60,21 @@ final class RetryBudget {
     void charge(boolean retries, long holdNanos, long landsNanos) {
         ReliableRequester requester = owner.reliableRequester();
         chargedNanos = (requester == null ? chargedNanos : spent(requester)) + holdNanos + (retries ? retryNanos() : 0);
+        retriesOwed += retries ? 1 : 0;
         // Holds add up, and what was sent behind a held packet is late too.
         landedNanos = Math.max(landedNanos, owner.scheduler.timeline.now()) + landsNanos + answerNanos();
         lastPsnTouched = requester == null ? Long.MIN_VALUE : requester.lastStartedPsn();
         if (retries && timeoutNanos() > 3 * EARLY_RESEND_NANOS) {
             owner.scheduler.timeline.schedule(earlyResend, owner.scheduler.timeline.after(EARLY_RESEND_NANOS));
         }
+    }
+
+    /** Returns whether a fault has paid for the next retry, so that an outage which follows still meets all of them. */
+    boolean paysForRetry(ReliableRequester requester) {
+        var _ = spent(requester);
+        boolean pays = retriesOwed > 0;
+        retriesOwed -= pays ? 1 : 0;
+        return pays;
     }
 
     private void resendIfStalled() {
@@ -80,6 +91,7 @@ final class RetryBudget {
     private long spent(ReliableRequester requester) {
         if (owner.scheduler.timeline.now() > landedNanos && requester.hasAcknowledged(lastPsnTouched)) {
             chargedNanos = 0;
+            retriesOwed = 0;
         }
         return Math.max(chargedNanos, requester.patienceUsedNanos(timeoutNanos()));
     }

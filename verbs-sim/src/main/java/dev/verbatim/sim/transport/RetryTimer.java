@@ -43,7 +43,6 @@ final class RetryTimer extends Event {
     }
 
     boolean spendRetry() {
-        stop();
         return retriesUsed++ < attributes.retryCount;
     }
 

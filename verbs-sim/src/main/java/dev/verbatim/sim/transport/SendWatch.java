@@ -53,6 +53,9 @@ final class SendWatch {
     }
 
     private static @Nullable Loan lend(SimQueuePair owner, SendRequest request, Borrower.Request borrower) {
+        if (request.opcode.fetches()) {
+            owner.landFetched();
+        }
         Loan loan = Loans.ofBuffers(owner.device.protection(), request, borrower);
         if (request.opcode == Opcode.READ && !isFlush(owner, request)) {
             int peerNumber = owner.attributes.peerNumber;

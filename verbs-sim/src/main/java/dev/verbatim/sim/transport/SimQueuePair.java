@@ -52,6 +52,7 @@ public final class SimQueuePair implements QueuePairDriver {
     final BoundWindows windows = new BoundWindows();
     final Receiver receiver;
     final Attributes attributes;
+    final Placer fetched;
     final RetryBudget retryBudget = new RetryBudget(this);
     final PacketFaults packetFaults = new PacketFaults(this);
 
@@ -94,6 +95,7 @@ public final class SimQueuePair implements QueuePairDriver {
         this.sendQueue = sendQueue;
         this.receiver = receiver;
         this.onClose = onClose;
+        this.fetched = new Placer(this);
         this.createdNanos = scheduler.timeline.now();
     }
 
@@ -460,6 +462,13 @@ public final class SimQueuePair implements QueuePairDriver {
     public void describeIn(Ledger.Entry entry) {
         entry.remarkWith(() -> SendWatch.describeRequests(this));
         entry.remarkOnStallWith(() -> SendWatch.describeRest(this));
+    }
+
+    /** Brings the results of its READs into memory, for a request that may use their buffers. */
+    void landFetched() {
+        if (fetched.placedAtNanos() >= scheduler.timeline.now()) {
+            protection().writes.land();
+        }
     }
 
     String whyNoProgress() {

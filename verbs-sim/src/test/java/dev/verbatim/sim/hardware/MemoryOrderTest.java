@@ -3,6 +3,7 @@ package dev.verbatim.sim.hardware;
 import static dev.verbatim.verbs.SendFlags.INLINE;
 import static dev.verbatim.verbs.SendFlags.SIGNALED;
 import static dev.verbatim.verbs.SendFlags.UNSIGNALED;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,11 +21,13 @@ import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.MemoryRegion;
+import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.Ordering;
 import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.RemoteRegion;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -212,6 +215,38 @@ class MemoryOrderTest {
         fails(fuzzer(ordered, Ordering.RELAXED, dataThenFlag(false)));
         passes(fuzzer(ordered, Ordering.STRICT, dataThenFlag(false)));
         passes(fuzzer(profile -> profile, Ordering.RELAXED, dataThenFlag(true)));
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            value = Opcode.class,
+            names = {"WRITE", "SEND", "READ"})
+    void noWordOfABufferVouchesForTheOthersBeforeTheCompletion(Opcode opcode) {
+        IntFunction<Story> polling = word -> (sim, a, b, _, _) -> {
+            QueuePair[] pair = a.link(b);
+            a.memory.fill((byte) 7);
+            if (opcode == Opcode.READ) {
+                pair[1].postRead(1, b.region, 0, 1024, a.region.remote(), 0, SIGNALED);
+            } else if (opcode == Opcode.SEND) {
+                pair[1].postReceive(1, b.region, 0, 1024);
+                pair[0].postSend(1, a.region, 0, 1024, UNSIGNALED);
+            } else {
+                pair[1].postReceive(1);
+                pair[0].postWriteWithImmediate(1, a.region, 0, 1024, b.region.remote(), 0, 1, UNSIGNALED);
+            }
+            b.start(sim, () -> {
+                b.until(() -> word < 0 || b.memory.get(JAVA_BYTE, word) == 7);
+                b.await(word < 0 ? 1 : 0);
+                require(b.memory.asSlice(0, 1024).mismatch(a.memory.asSlice(0, 1024)) < 0);
+                b.await(word < 0 ? 0 : 1);
+            });
+        };
+        UnaryOperator<DeviceProfile> ordered = profile -> profile.placement(Placement.IN_ORDER);
+
+        fails(fuzzer(ordered, Ordering.STRICT, polling.apply(0)), Fault.TORN_PLACEMENT);
+        fails(fuzzer(_ -> DeviceProfile.outOfOrder(), Ordering.STRICT, polling.apply(1023)));
+        passes(fuzzer(ordered, Ordering.STRICT, polling.apply(1023)));
+        passes(fuzzer(polling.apply(-1)));
     }
 
     @Test
