@@ -448,6 +448,15 @@
                   <include>${api.packages}</include>
                 </includes>
                 <includeExclusively>true</includeExclusively>
+                <!-- These elements have defaults, but japicmp takes them for new abstract methods. -->
+                <excludes>
+                  <exclude>dev.verbatim.sim.junit.SimulationTest#eventLimit()</exclude>
+                  <exclude>dev.verbatim.sim.junit.SimulationTest#requireDeterminism()</exclude>
+                  <exclude>dev.verbatim.sim.junit.SimulationTest#timeLimit()</exclude>
+                  <exclude>dev.verbatim.sim.junit.SimulationTest#timeUnit()</exclude>
+                  <exclude>dev.verbatim.sim.junit.SimulationTest#with()</exclude>
+                  <exclude>dev.verbatim.sim.junit.SimulationTest#without()</exclude>
+                </excludes>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

@@ -131,13 +131,24 @@ final class Mistakes {
 
     void mismatch(Step.Mismatch step) {
         int culprit = crew.rank(step.culprit());
-        Collective usual = COLLECTIVES.get(step.usual() % COLLECTIVES.size());
-        Collective odd =
-                COLLECTIVES.get((step.usual() + 1 + step.odd() % (COLLECTIVES.size() - 1)) % COLLECTIVES.size());
+        Collective usual = usual(step);
+        Collective odd = odd(step);
         crew.meet(member -> {
             Runnable call = () -> (member.rank == culprit ? odd : usual).call.accept(member);
             expectMismatch(crew, member, call, usual.name, odd.name);
         });
+    }
+
+    static boolean closesWindow(Step.Mismatch step) {
+        return Stream.of(usual(step), odd(step)).anyMatch(call -> call.name.startsWith("close()"));
+    }
+
+    private static Collective usual(Step.Mismatch step) {
+        return COLLECTIVES.get(step.usual() % COLLECTIVES.size());
+    }
+
+    private static Collective odd(Step.Mismatch step) {
+        return COLLECTIVES.get((step.usual() + 1 + step.odd() % (COLLECTIVES.size() - 1)) % COLLECTIVES.size());
     }
 
     /** One rank cannot do its part of a collective call. It gets its own exception, and the others a quote. */

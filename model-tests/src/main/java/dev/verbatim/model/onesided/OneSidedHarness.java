@@ -119,7 +119,12 @@ public final class OneSidedHarness implements AutoCloseable {
                 mistakes.misuse(crew.rank(origin), crew.rank(target));
                 mistakes.lockRubbish(crew.rank(origin), crew.rank(target));
             }
-            case Step.Mismatch mismatch -> mistakes.mismatch(mismatch);
+            case Step.Mismatch mismatch -> {
+                // If damage hides the mismatch from a rank whose call is to close the window, that is freed.
+                hasWindow = !Mistakes.closesWindow(mismatch);
+                mistakes.mismatch(mismatch);
+                hasWindow |= !crew.losses.isDamaged();
+            }
             case Step.FailAlone alone -> mistakes.failAlone(alone);
             case Step.HandOver(int rank) -> crew.handOver(crew.rank(rank));
             case Step.Intrude(int rank) -> mistakes.intrude(crew.rank(rank));
