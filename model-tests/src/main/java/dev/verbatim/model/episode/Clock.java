@@ -57,6 +57,11 @@ final class Clock {
                 .count();
     }
 
+    /** Returns how many can have lost a packet or held it up. */
+    long packetFaults() {
+        return losses() + faults().filter(Fault.DELAY::equals).count();
+    }
+
     /** Returns by when something that needs the network must have happened. */
     long promptlyAfter(long causeNanos) {
         return justAfter(causeNanos) + PROMPT.toNanos() + losses() * RETRANSMISSION_NANOS;

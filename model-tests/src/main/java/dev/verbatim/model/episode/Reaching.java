@@ -84,12 +84,13 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
             case REVOKED -> {
                 exposed.close();
                 exposed.close();
-                long losses = stage.clock.losses();
+                long struck = stage.clock.packetFaults();
                 Call call = new Call(stage.nearHost, "an access to revoked memory", false, doomed);
                 call.join();
-                // The peer's device refuses only once, and that packet can be lost.
-                Set<Kind> allowed = stage.clock.losses() > losses
-                        ? Set.of(Kind.WORK_FAILED, Kind.UNREACHABLE)
+                // The peer's device refuses only once, and that packet can be lost, or come after the peer's
+                // disconnect.
+                Set<Kind> allowed = stage.clock.packetFaults() > struck
+                        ? Set.of(Kind.WORK_FAILED, Kind.UNREACHABLE, Kind.DISCONNECTED)
                         : Set.of(Kind.WORK_FAILED);
                 stage.awaitEnd(line, Set.of(call.expectFailure(allowed).kind()));
                 stage.awaitEnd(line.peer(), Set.of(Kind.WORK_FAILED, Kind.DISCONNECTED));

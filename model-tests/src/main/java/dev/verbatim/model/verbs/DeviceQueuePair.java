@@ -182,8 +182,13 @@ final class DeviceQueuePair implements Witness, AutoCloseable {
     List<Report> awaitSend(long id, int limit) {
         List<Report> reports = new ArrayList<>();
         await(() -> {
-            poll(sendCompletions, limit, reports);
-            return !reports.isEmpty() && reports.getLast().id() == id;
+            // Idling between two completions that are both there would use up the patience.
+            while (poll(sendCompletions, limit, reports) > 0) {
+                if (reports.getLast().id() == id) {
+                    return true;
+                }
+            }
+            return false;
         });
         return reports;
     }
