@@ -12,6 +12,7 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.time.Duration;
@@ -109,7 +110,8 @@ record Ending(
         }
         far.attend(Attention.NONE);
         boolean flushed = line.channel.isFlushed();
-        boolean mayLackReceives = peer == Attention.NONE && stage.cast.hardware() == Cast.Hardware.NO_OPTIONS;
+        boolean mayLackReceives =
+                peer == Attention.NONE && !stage.profile.capabilities().contains(Capability.SHARED_RECEIVE_QUEUES);
         Outlook outlook = way == Way.CLOSE && mayLackReceives
                 ? Outlook.EITHER
                 : outlook(line, flushed, line.peer().channel.isFlushed());

@@ -24,7 +24,7 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
     private static final int LIES = 2;
 
     /**
-     * @param timeout outlasts whatever faults can hold a run up by
+     * @param timeout outlasts whatever faults can hold a run up by, and the retries of a channel and a rail in turn
      * @param odd whether the seed runs a few {@link Openings} instead of the harness
      */
     record Settings(
@@ -47,7 +47,7 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
                 Shape.wide(random),
                 ranksPerHost,
                 ranksPerHost > 1 && dice.oneIn(4) ? Lack.NO_DIRECTORY_FOR_ODD_RANKS : lack,
-                Duration.ofMillis(random.nextInt(6000, 9000)),
+                Duration.ofMillis(random.nextInt(9000, 12_000)),
                 odd,
                 !odd && dice.oneIn(3),
                 random.nextBoolean(),

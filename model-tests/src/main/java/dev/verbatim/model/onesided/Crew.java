@@ -214,6 +214,10 @@ final class Crew implements AutoCloseable {
             return true;
         } catch (VerbsException failed) {
             if (member.host.nanoTime() >= deadline) {
+                if (losses.isDamaged() && String.valueOf(failed.getMessage()).contains(" did not call createHeap")) {
+                    // It has two rounds. Ranks that lose each other in the first stay away from the second.
+                    losses.fallOutOfStep(member.rank);
+                }
                 member.judge(failed);
                 Expect.that(losses.isAnyOutOfStep(), "a collective call lasted to its timeout: " + failed);
                 losses.fallOutOfStep(member.rank);
