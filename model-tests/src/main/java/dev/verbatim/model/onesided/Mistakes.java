@@ -78,6 +78,10 @@ final class Mistakes {
             boolean own = !(other instanceof VerbsException known)
                     || known.reason() == Reason.PIN_LIMIT
                     || known.reason() == Reason.OUT_OF_RESOURCES;
+            if (crew.losses.isDamaged() && String.valueOf(other.getMessage()).startsWith("close() of window")) {
+                // It has gone on to the second round of its call, alone.
+                crew.losses.fallOutOfStep(member.rank);
+            }
             throw own && crew.losses.isDamaged() ? new Crew.Abandoned() : other;
         }
     }
