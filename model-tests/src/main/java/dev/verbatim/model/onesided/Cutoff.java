@@ -32,8 +32,10 @@ record Cutoff(Reason reason, Duration after) {
     }
 
     static boolean mayHaveLostPackets(Stage stage) {
-        return stage.hasStruck(
-                fault -> fault == Fault.PACKET_LOSS || fault == Fault.REORDERING || !fault.isSurvivable());
+        return stage.hasStruck(fault -> fault == Fault.PACKET_LOSS
+                || fault == Fault.REORDERING
+                || fault == Fault.DUPLICATION
+                || !fault.isSurvivable());
     }
 
     boolean interrupts() {

@@ -18,7 +18,7 @@ public interface DomainDriver extends Driver {
      */
     RegionDriver register(MemorySegment memory, Set<Access> rights);
 
-    /** Registers as {@link #register} does, with {@link Ordering#RELAXED} if the device has it. */
+    /** Registers as {@link #register} does, with relaxed ordering if the device has it. */
     default RegionDriver registerRelaxed(MemorySegment memory, Set<Access> rights) {
         return register(memory, rights);
     }
