@@ -1,6 +1,6 @@
 package dev.verbatim.vbuf;
 
-import dev.verbatim.vbuf.custody.Custody;
+import dev.verbatim.vbuf.sites.UseSites;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.inspect.Inspector;
 import java.util.Arrays;
@@ -67,7 +67,7 @@ final class FreeList {
             if (watch != null) {
                 watch.end(false);
             }
-            vbuf.custody = Custody.begin(inspector);
+            vbuf.useSites = UseSites.begin(inspector);
         }
         free--;
         gets++;
@@ -78,12 +78,12 @@ final class FreeList {
     void push(Vbuf vbuf) {
         int index = vbuf.index();
         if (checksHazards) {
-            vbuf.custody = vbuf.custody.end(inspector);
+            vbuf.useSites = vbuf.useSites.end(inspector);
         }
         vbuf.end();
         if (checksHazards) {
             Poison.apply(vbuf.slice());
-            poisoned.put(index, inspector.watchReleased(vbuf.slice(), () -> "vbuf " + index, vbuf.custody));
+            poisoned.put(index, inspector.watchReleased(vbuf.slice(), () -> "vbuf " + index, vbuf.useSites));
             vbufs[index] = vbuf.successor();
         }
         stack[free++] = index;
@@ -127,6 +127,6 @@ final class FreeList {
         Poison.apply(vbuf.slice());
         return "byte " + damage + " of vbuf " + vbuf.index()
                 + " was written after its release: its segment was kept, or its work request had not completed"
-                + vbuf.custody;
+                + vbuf.useSites;
     }
 }

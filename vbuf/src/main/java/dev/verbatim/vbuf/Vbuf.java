@@ -1,7 +1,7 @@
 package dev.verbatim.vbuf;
 
 import dev.verbatim.vbuf.bytes.BytesView;
-import dev.verbatim.vbuf.custody.Custody;
+import dev.verbatim.vbuf.sites.UseSites;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.ReceiveQueue;
@@ -51,7 +51,7 @@ public final class Vbuf {
     private @Nullable BytesView view;
 
     /** Of the slot's present or latest use. Kept only with hazard checks on. */
-    Custody custody = Custody.UNKNOWN;
+    UseSites useSites = UseSites.UNKNOWN;
 
     Vbuf(VbufPool pool, PinnedMemory memory, long offset, MemorySegment slice, long id) {
         this.pool = pool;
@@ -311,14 +311,14 @@ public final class Vbuf {
             descriptor.clear();
         }
         if (view != null) {
-            view.revoke(custody);
+            view.revoke(useSites);
         }
     }
 
     /** Returns another object for the same slot, which leaves this one released for good. */
     Vbuf successor() {
         Vbuf next = new Vbuf(pool, memory, offset, slice, id);
-        next.custody = custody;
+        next.useSites = useSites;
         return next;
     }
 
@@ -348,7 +348,7 @@ public final class Vbuf {
     private void checkAcquired() {
         if (role == FREE) {
             throw new IllegalStateException(
-                    "vbuf " + index() + " is used after its release, or after its pool was closed" + custody);
+                    "vbuf " + index() + " is used after its release, or after its pool was closed" + useSites);
         }
     }
 }

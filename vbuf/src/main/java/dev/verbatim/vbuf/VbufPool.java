@@ -136,7 +136,7 @@ public final class VbufPool implements AutoCloseable {
             }
             if (!vbuf.isAcquired()) {
                 checkOpen();
-                throw new IllegalStateException("vbuf " + vbuf.index() + " is released twice" + vbuf.custody);
+                throw new IllegalStateException("vbuf " + vbuf.index() + " is released twice" + vbuf.useSites);
             }
             freeList.push(vbuf);
         } finally {
@@ -266,7 +266,7 @@ public final class VbufPool implements AutoCloseable {
             List<Vbuf> out = freeList.acquired();
             String names = out.stream()
                     .limit(VBUFS_NAMED_AT_CLOSE)
-                    .map(vbuf -> vbuf + vbuf.custody.acquisition())
+                    .map(vbuf -> vbuf + vbuf.useSites.acquisition())
                     .collect(Collectors.joining(", "));
             freeList.inspectFree();
             out.forEach(Vbuf::end);

@@ -78,7 +78,7 @@ final class Bodies {
 
     /** Stops a host's threads where they stand. The run no longer waits for them. */
     void freeze(Activity host) {
-        scheduler.runners.freeze(host);
+        scheduler.threads.freeze(host);
         if (unfinished.remove(host) != null) {
             wakeIfFinished();
         }
@@ -100,21 +100,21 @@ final class Bodies {
             }
             scheduler.driveUntil(deadline);
         }
-        referee.judgeLocks();
+        referee.checkLocks();
         referee.throwIfFailed();
-        if (daemonsOnly && scheduler.timeline.now() == 0 && scheduler.runners.anyCanRun()) {
+        if (daemonsOnly && scheduler.timeline.now() == 0 && scheduler.threads.anyCanRun()) {
             referee.warn("there were only daemons, so they were stopped at once; start what has to finish with spawn");
         }
         referee.cluster.landWrites();
         beforeStopping.run();
-        stop(scheduler.runners::interruptAll, () -> referee.hasFailed() || scheduler.hasIgnoredInterrupt());
-        referee.judgeLocks();
+        stop(scheduler.threads::interruptAll, () -> referee.hasFailed() || scheduler.hasIgnoredInterrupt());
+        referee.checkLocks();
         ensureMayGoOn();
-        if (scheduler.runners.anyCanRun()) {
+        if (scheduler.threads.anyCanRun()) {
             referee.warn("these threads ignored the interrupt at the run's end, and were stopped by force:"
-                    + scheduler.runners.describeWaits());
+                    + scheduler.threads.describeWaits());
         }
-        stop(scheduler.runners::killAll, () -> false);
+        stop(scheduler.threads::killAll, () -> false);
         referee.cluster.landWrites();
         referee.throwIfFailed();
         referee.warnOfUntaken();
@@ -158,8 +158,8 @@ final class Bodies {
     /** Unwinds every thread, the frozen ones too. */
     void killAll() {
         if (!scheduler.isStuck()) {
-            scheduler.runners.thaw();
-            stop(scheduler.runners::killAll, () -> false);
+            scheduler.threads.thaw();
+            stop(scheduler.threads::killAll, () -> false);
         }
     }
 

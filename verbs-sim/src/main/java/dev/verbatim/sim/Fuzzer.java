@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Schedule;
-import dev.verbatim.sim.machine.Enclosure;
+import dev.verbatim.sim.machine.SimulationScope;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.FaultCount;
 import dev.verbatim.sim.schedule.Injector;
@@ -254,7 +254,7 @@ public final class Fuzzer {
                 .build();
         SimulationException failure = null;
         try {
-            Enclosure.watch(
+            SimulationScope.watch(
                     () -> runToTheEnd(simulation),
                     () -> simulation
                             .referee()

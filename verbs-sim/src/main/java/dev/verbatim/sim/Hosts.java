@@ -78,7 +78,7 @@ final class Hosts {
         String host = port.node.name;
         for (Fault fault : CRASHES) {
             if (runsOnlyDaemons(host)) {
-                cluster.saboteur.outage(fault, host, () -> crash(host), () -> restartIfDown(host));
+                cluster.destructiveFaults.outage(fault, host, () -> crash(host), () -> restartIfDown(host));
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.verbatim.sim;
 
 import dev.verbatim.sim.machine.Machine;
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.trace.Lines;
 import dev.verbatim.verbs.Hazard;
 import java.util.LinkedHashMap;
@@ -14,33 +14,34 @@ import java.util.stream.Collectors;
 final class Leaks {
     private Leaks() {}
 
-    static Optional<Verdict.Incident> of(Machine machine) {
-        Ledger ledger = machine.memory.ledger();
-        List<Ledger.Entry> open =
-                ledger.openObjects().stream().filter(entry -> !entry.mayLeak()).toList();
+    static Optional<FailureReport.Incident> of(Machine machine) {
+        ResourceTracker resources = machine.memory.resources();
+        List<ResourceTracker.Entry> open = resources.openObjects().stream()
+                .filter(entry -> !entry.mayLeak())
+                .toList();
         if (open.isEmpty() || machine.memory.activity().isDown()) {
             return Optional.empty();
         }
         String host = machine.node.name;
         String what = Hazard.LEAK + " on " + host + ": " + open.size() + " still open at the end:" + bySite(open);
-        List<Ledger.Suspect> suspects = ledger.suspects();
+        List<ResourceTracker.Suspect> suspects = resources.suspects();
         if (!suspects.isEmpty()) {
             what += "\nAn exception may have skipped the closing:"
                     + Lines.indented(suspects.stream().map(Leaks::describe));
         }
-        return Optional.of(new Verdict.Incident(
+        return Optional.of(new FailureReport.Incident(
                 host,
                 what,
                 Hazard.LEAK,
                 null,
                 List.of(),
-                suspects.stream().map(Ledger.Suspect::thrown).toList()));
+                suspects.stream().map(ResourceTracker.Suspect::thrown).toList()));
     }
 
     // One line of the program, such as one that opens an endpoint, may stand for dozens of objects.
-    private static String bySite(List<Ledger.Entry> open) {
+    private static String bySite(List<ResourceTracker.Entry> open) {
         Map<String, Map<String, Integer>> sites = new LinkedHashMap<>();
-        for (Ledger.Entry entry : open) {
+        for (ResourceTracker.Entry entry : open) {
             sites.computeIfAbsent(entry.site().toString(), _ -> new LinkedHashMap<>())
                     .merge(entry.what(), 1, Integer::sum);
         }
@@ -52,7 +53,7 @@ final class Leaks {
                         + " opened" + site.getKey()));
     }
 
-    private static String describe(Ledger.Suspect suspect) {
+    private static String describe(ResourceTracker.Suspect suspect) {
         return Referee.describe(suspect.thrower(), suspect.thrown());
     }
 }

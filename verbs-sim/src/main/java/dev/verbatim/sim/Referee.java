@@ -34,15 +34,15 @@ final class Referee implements HandOffScheduler.Supervisor {
     final Cluster cluster;
     final Limits limits;
 
-    private final Verdict verdict;
+    private final FailureReport report;
     private final Audience audience;
     private final List<String> warnings = new ArrayList<>();
 
     /** Failures from before the run's end that were taken after it, by a thread that may throw what it likes. */
-    private final List<Verdict.Incident> takenLate = new ArrayList<>();
+    private final List<FailureReport.Incident> takenLate = new ArrayList<>();
 
     /** What daemons were told, as they stopped, of the things that they still had in use. */
-    private final List<Verdict.Incident> refusedCloses = new ArrayList<>();
+    private final List<FailureReport.Incident> refusedCloses = new ArrayList<>();
 
     private long eventsAtStart;
     private boolean warnedOfLength;
@@ -56,17 +56,17 @@ final class Referee implements HandOffScheduler.Supervisor {
         PROGRAM,
         /** A fuzzer, which takes the whole run as one and gathers its warnings. */
         FUZZER,
-        /** A shrinker, which wants the verdict alone. */
+        /** A shrinker, which wants the result alone. */
         SHRINKER
     }
 
     Referee(Conditions conditions, Limits limits, double packetLoss, Audience audience) {
-        this.verdict = new Verdict(conditions.schedule().seed());
+        this.report = new FailureReport(conditions.schedule().seed());
         this.limits = limits;
         this.audience = audience;
         this.scheduler = new HandOffScheduler(conditions, TimeUnit.NANOSECONDS.convert(limits.time()), this);
         this.cluster = new Cluster(scheduler, packetLoss);
-        scheduler.alarm.listen((hazard, host, description) -> fail(new Verdict.Incident(
+        scheduler.hazardReporter.listen((hazard, host, description) -> fail(new FailureReport.Incident(
                 host, hazard + " on " + host + ": " + description, hazard, null, List.of(), List.of())));
     }
 
@@ -81,25 +81,26 @@ final class Referee implements HandOffScheduler.Supervisor {
 
     void setStopping(boolean value) {
         stopping = value;
-        cluster.machines().forEach(machine -> machine.memory.ledger().mark());
+        cluster.machines().forEach(machine -> machine.memory.resources().mark());
     }
 
     @Override
     public Runnable onEnding(Ending ending) {
         Throwable cause = ending.thrown();
-        cluster.find(ending.host()).ifPresent(machine -> machine.memory.ledger().suspect(ending.thread(), cause));
-        if (verdict.hasFailed()
+        cluster.find(ending.host())
+                .ifPresent(machine -> machine.memory.resources().suspect(ending.thread(), cause));
+        if (report.hasFailed()
                 && ending.carried()
-                && !verdict.isGiven()
+                && !report.isGiven()
                 && !(cause instanceof ThreadKilled)
                 && !Endings.isInterrupt(cause)) {
-            verdict.precede(incident(ending));
+            report.precede(incident(ending));
         } else if (ending.killed()) {
             return () -> {};
-        } else if (Excuses.isWantedInterrupt(ending)
-                || (stopping && Excuses.coverStopping(ending, hasClosedSinceStop(ending)))) {
+        } else if (ExpectedExceptions.isWantedInterrupt(ending)
+                || (stopping && ExpectedExceptions.coverStopping(ending, hasClosedSinceStop(ending)))) {
             excuse(ending);
-        } else if (ending.kind() == Ending.Kind.TASK && !verdict.hasFailed()) {
+        } else if (ending.kind() == Ending.Kind.TASK && !report.hasFailed()) {
             return hold(incident(ending));
         } else {
             fail(incident(ending));
@@ -107,9 +108,9 @@ final class Referee implements HandOffScheduler.Supervisor {
         return () -> {};
     }
 
-    private Runnable hold(Verdict.Incident incident) {
-        scheduler.journal.note(incident.host(), Note.Kind.STATE, incident.what());
-        Runnable withdraw = verdict.hold(incident);
+    private Runnable hold(FailureReport.Incident incident) {
+        scheduler.recorder.note(incident.host(), Note.Kind.STATE, incident.what());
+        Runnable withdraw = report.hold(incident);
         return () -> {
             withdraw.run();
             if (stopping && !takenLate.contains(incident)) {
@@ -122,8 +123,8 @@ final class Referee implements HandOffScheduler.Supervisor {
         List<Throwable> all =
                 Endings.withSuppressed(ending.thrown()).flatMap(Endings::chain).toList();
         takenLate.stream().filter(incident -> all.contains(incident.cause())).forEach(this::fail);
-        if (Endings.withSuppressed(ending.thrown()).anyMatch(Excuses::isRefusedClose)) {
-            refusedCloses.add(new Verdict.Incident(
+        if (Endings.withSuppressed(ending.thrown()).anyMatch(ExpectedExceptions::isRefusedClose)) {
+            refusedCloses.add(new FailureReport.Incident(
                     ending.host(),
                     Hazard.LEAK + " on " + ending.host() + ": " + describe(ending.thread(), ending.thrown()),
                     Hazard.LEAK,
@@ -131,22 +132,22 @@ final class Referee implements HandOffScheduler.Supervisor {
                     List.of(),
                     List.of(ending.thrown())));
         }
-        if (!verdict.hasFailed()
+        if (!report.hasFailed()
                 && !Endings.withSuppressed(ending.thrown())
-                        .allMatch(each -> Excuses.followsFromStopping(each, hasClosedSinceStop(ending)))) {
+                        .allMatch(each -> ExpectedExceptions.followsFromStopping(each, hasClosedSinceStop(ending)))) {
             warn("after it was told to stop, " + describe(ending.thread(), ending.thrown()));
         }
     }
 
     private boolean hasClosedSinceStop(Ending ending) {
         return cluster.find(ending.host())
-                .filter(machine -> machine.memory.ledger().hasClosedSinceMark())
+                .filter(machine -> machine.memory.resources().hasClosedSinceMark())
                 .isPresent();
     }
 
     /** Fails the run if threads wait for each other's locks, even if no body does. */
-    void judgeLocks() {
-        String cycle = scheduler.runners.describeLockCycle();
+    void checkLocks() {
+        String cycle = scheduler.threads.describeLockCycle();
         if (!cycle.isEmpty()) {
             fail(incident("", "deadlock: threads wait for each other's locks" + cycle, null));
         }
@@ -154,13 +155,13 @@ final class Referee implements HandOffScheduler.Supervisor {
 
     /** Forgets a host's failed tasks that say only that an operation failed: the crash kept it from joining them. */
     void onCrash(String host) {
-        verdict.withdraw(incident -> incident.host().equals(host) && incident.cause() instanceof VerbsException);
+        report.withdraw(incident -> incident.host().equals(host) && incident.cause() instanceof VerbsException);
     }
 
     /** Fails the run if a task has failed and the program has not taken that. */
-    void judgeUntaken() {
-        List<Verdict.Incident> untaken = verdict.untaken();
-        if (!untaken.isEmpty() && !verdict.hasFailed()) {
+    void checkUntaken() {
+        List<FailureReport.Incident> untaken = report.untaken();
+        if (!untaken.isEmpty() && !report.hasFailed()) {
             fail(untaken.getFirst());
         }
     }
@@ -168,7 +169,7 @@ final class Referee implements HandOffScheduler.Supervisor {
     /** Tells of such tasks at once, in case the simulation is never closed. */
     void warnOfUntaken() {
         if (audience == Audience.PROGRAM) {
-            verdict.untaken().stream()
+            report.untaken().stream()
                     .findFirst()
                     .ifPresent(incident ->
                             warn(incident.what() + "; unless its result is taken, closing the simulation fails"));
@@ -186,7 +187,7 @@ final class Referee implements HandOffScheduler.Supervisor {
     public void onProgress(long events) {
         long taken = events - eventsAtStart;
         if (taken >= limits.events()) {
-            if (!verdict.hasFailed()) {
+            if (!report.hasFailed()) {
                 overLimit = true;
                 fail(incident("", "livelock, or a very long run: " + describeLength(taken), null));
             }
@@ -199,7 +200,7 @@ final class Referee implements HandOffScheduler.Supervisor {
     private String describeLength(long events) {
         return "it has taken " + events + " events in " + Duration.ofNanos(scheduler.timeline.now())
                 + " of virtual time, and is stopped at " + limits.events() + "; raise eventLimit if it needs more"
-                + scheduler.runners.describeWaits();
+                + scheduler.threads.describeWaits();
     }
 
     boolean isOverLimit() {
@@ -207,18 +208,18 @@ final class Referee implements HandOffScheduler.Supervisor {
     }
 
     boolean hasFailed() {
-        return verdict.hasFailed();
+        return report.hasFailed();
     }
 
     @Override
     public void throwIfFailed() {
-        if (verdict.hasFailed()) {
+        if (report.hasFailed()) {
             throw exception();
         }
     }
 
     void throwIfFailedUnnoticed() {
-        judgeUntaken();
+        checkUntaken();
         if (!thrown) {
             throwIfFailed();
         }
@@ -229,7 +230,7 @@ final class Referee implements HandOffScheduler.Supervisor {
             throw new VerbsException(
                     VerbsException.Reason.INTERRUPTED,
                     "the simulation was interrupted after " + Duration.ofNanos(scheduler.timeline.now())
-                            + " of virtual time" + scheduler.runners.describeWaits());
+                            + " of virtual time" + scheduler.threads.describeWaits());
         }
     }
 
@@ -239,15 +240,15 @@ final class Referee implements HandOffScheduler.Supervisor {
                 ? "deadlock: " + what + ", and nothing more can happen"
                 : "deadlock or livelock: " + what + " until the time limit of " + limits.time()
                         + "; raise timeLimit if it needs longer";
-        fail(incident("", summary + scheduler.runners.describeWaits(), null));
+        fail(incident("", summary + scheduler.threads.describeWaits(), null));
         return exception();
     }
 
     SimulationException failOutside(Throwable cause) {
-        Verdict.Incident incident = incident("", cause.toString().strip(), cause);
+        FailureReport.Incident incident = incident("", cause.toString().strip(), cause);
         boolean isOurs = Endings.chain(cause).anyMatch(SimulationException.class::isInstance);
-        if (verdict.hasFailed() && !isOurs && scheduler.endingOutside(cause).carried()) {
-            verdict.precede(incident);
+        if (report.hasFailed() && !isOurs && scheduler.endingOutside(cause).carried()) {
+            report.precede(incident);
         } else {
             fail(incident);
         }
@@ -255,9 +256,9 @@ final class Referee implements HandOffScheduler.Supervisor {
     }
 
     void checkForLeaks() {
-        if (scheduler.alarm.checks(Hazard.LEAK)) {
+        if (scheduler.hazardReporter.checks(Hazard.LEAK)) {
             cluster.machines().stream().map(Leaks::of).flatMap(Optional::stream).forEach(this::fail);
-            if (!verdict.hasFailed()) {
+            if (!report.hasFailed()) {
                 refusedCloses.forEach(this::fail);
             }
         }
@@ -277,45 +278,45 @@ final class Referee implements HandOffScheduler.Supervisor {
         return List.copyOf(warnings);
     }
 
-    private void fail(Verdict.Incident incident) {
-        boolean first = !verdict.hasFailed();
-        verdict.fail(incident, () -> TextTrace.format(scheduler.journal.last(EVENTS_SHOWN)));
+    private void fail(FailureReport.Incident incident) {
+        boolean first = !report.hasFailed();
+        report.fail(incident, () -> TextTrace.format(scheduler.recorder.last(EVENTS_SHOWN)));
         if (first) {
-            scheduler.runners.findClosers();
-            scheduler.journal.note(incident.host(), Note.Kind.FAILURE, incident.what());
+            scheduler.threads.findClosers();
+            scheduler.recorder.note(incident.host(), Note.Kind.FAILURE, incident.what());
             scheduler.wakeOutside();
         }
     }
 
     private SimulationException exception() {
-        if (!verdict.isGiven()) {
+        if (!report.isGiven()) {
             scheduler.whileSettling(this::letClosersFinish);
         }
         thrown = true;
-        return verdict.exception();
+        return report.exception();
     }
 
     // A thread that threw may still be closing things when its peer fails for want of it. It holds the first cause.
     private void letClosersFinish() {
         scheduler.driveThreads(TIME_TO_CLOSE, scheduler::hasIgnoredInterrupt);
-        scheduler.runners.killAll();
+        scheduler.threads.killAll();
         scheduler.driveThreads(TIME_TO_CLOSE, () -> false);
     }
 
-    private Verdict.Incident incident(Ending ending) {
+    private FailureReport.Incident incident(Ending ending) {
         String untaken = ending.kind() == Ending.Kind.TASK ? ", which nobody joined," : "";
         return incident(ending.host(), describe(ending.thread() + untaken, ending.thrown()), ending.thrown());
     }
 
-    private Verdict.Incident incident(String host, String what, @Nullable Throwable cause) {
+    private FailureReport.Incident incident(String host, String what, @Nullable Throwable cause) {
         // The failing host's own come first, since only a few are shown.
         List<String> remarks = cluster.machines().stream()
                 .sorted(Comparator.comparing(machine -> !machine.node.name.equals(host)))
                 .filter(machine -> !machine.memory.activity().isDown())
-                .flatMap(machine -> machine.memory.ledger().remarks(cause == null))
+                .flatMap(machine -> machine.memory.resources().remarks(cause == null))
                 .limit(REMARKS_KEPT)
                 .toList();
-        return new Verdict.Incident(host, what, null, cause, remarks, List.of());
+        return new FailureReport.Incident(host, what, null, cause, remarks, List.of());
     }
 
     /** Names an exception and the program's line behind it, with its root cause and what it suppressed. */

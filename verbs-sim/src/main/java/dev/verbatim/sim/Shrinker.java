@@ -35,7 +35,7 @@ final class Shrinker {
     // Real time decides only how far the shrinking gets; the result replays all the same.
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    private final Function<Scenario, Outcome> runner;
+    private final Function<Scenario, Outcome> simThread;
     private final long startNanos = System.nanoTime();
     private final RandomGenerator random;
     private final Set<String> tried = new HashSet<>();
@@ -45,8 +45,8 @@ final class Shrinker {
 
     private Outcome smallest;
 
-    Shrinker(Function<Scenario, Outcome> runner, Outcome failed) {
-        this.runner = runner;
+    Shrinker(Function<Scenario, Outcome> simThread, Outcome failed) {
+        this.simThread = simThread;
         this.current = failed;
         this.smallest = failed;
         this.random = new SplittableRandom(failed.scenario().seed());
@@ -171,7 +171,7 @@ final class Shrinker {
         if (!hasBudget() || candidate.equals(current.scenario()) || !tried.add(candidate.token())) {
             return false;
         }
-        Outcome outcome = runner.apply(candidate);
+        Outcome outcome = simThread.apply(candidate);
         if (!outcome.signature().equals(current.signature())) {
             return false;
         }

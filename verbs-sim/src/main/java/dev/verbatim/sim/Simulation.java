@@ -8,7 +8,7 @@ import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.sim.fault.Schedule;
 import dev.verbatim.sim.machine.Cluster;
 import dev.verbatim.sim.machine.Machine;
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Activity;
 import dev.verbatim.sim.schedule.Conditions;
@@ -274,7 +274,7 @@ public final class Simulation implements AutoCloseable {
                 .memory
                 .activity();
         host.clock.skew(nanos, rate);
-        scheduler.runners.wakeAll(host);
+        scheduler.threads.wakeAll(host);
     }
 
     private static long nanosOf(Duration duration) {
@@ -340,7 +340,7 @@ public final class Simulation implements AutoCloseable {
 
     private Machine fault(String hostName, String what) {
         Machine machine = cluster.get(hostName);
-        scheduler.journal.note(machine.node.name, Note.Kind.FAULT, what);
+        scheduler.recorder.note(machine.node.name, Note.Kind.FAULT, what);
         return machine;
     }
 
@@ -361,7 +361,7 @@ public final class Simulation implements AutoCloseable {
     /** Does what is left of a fuzzer's run once the experiment has returned. */
     void finish() {
         run();
-        referee.judgeUntaken();
+        referee.checkUntaken();
         checkForLeaks();
         bodies.warnOfWorkLeft();
     }
@@ -372,7 +372,7 @@ public final class Simulation implements AutoCloseable {
 
     /** Turns hazard checks off for all hosts. {@code MemoryRegion.waive} does so for one region. */
     public void waive(Hazard... hazards) {
-        Arrays.stream(hazards).forEach(scheduler.alarm::waive);
+        Arrays.stream(hazards).forEach(scheduler.hazardReporter::waive);
     }
 
     /**
@@ -396,12 +396,12 @@ public final class Simulation implements AutoCloseable {
 
     /** Adds a line of the program's own to the trace. */
     public void note(String hostName, String text) {
-        scheduler.journal.note(cluster.get(hostName).node.name, Note.Kind.PROGRAM, text);
+        scheduler.recorder.note(cluster.get(hostName).node.name, Note.Kind.PROGRAM, text);
     }
 
     /** Returns the last events, as many as {@link Builder#traceEvents} keeps. */
     public Trace trace() {
-        return new Trace(scheduler.journal);
+        return new Trace(scheduler.recorder);
     }
 
     /**
@@ -409,7 +409,7 @@ public final class Simulation implements AutoCloseable {
      * it stays so.
      */
     public void mark(String branch, boolean reached) {
-        scheduler.journal.mark(branch, reached);
+        scheduler.recorder.mark(branch, reached);
     }
 
     /**
@@ -417,18 +417,18 @@ public final class Simulation implements AutoCloseable {
      * simulator's own, which may differ between releases.
      */
     public Map<String, Boolean> coverage() {
-        return scheduler.journal.paths();
+        return scheduler.recorder.paths();
     }
 
     /** Returns what a host holds now. */
     public HostUsage usage(String hostName) {
-        Ledger ledger = cluster.get(hostName).memory.ledger();
+        ResourceTracker resources = cluster.get(hostName).memory.resources();
         return new HostUsage(
-                ledger.pinnedBytes(),
-                ledger.peakPinnedBytes(),
-                ledger.allocatedBytes(),
-                ledger.registrations(),
-                ledger.openObjects().size());
+                resources.pinnedBytes(),
+                resources.peakPinnedBytes(),
+                resources.allocatedBytes(),
+                resources.registrations(),
+                resources.openObjects().size());
     }
 
     /** Returns the virtual time, which starts at 0. Hosts show the same unless their clocks are skewed. */

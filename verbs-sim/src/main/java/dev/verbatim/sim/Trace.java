@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.sim.render.HtmlTrace;
 import dev.verbatim.sim.render.PcapTrace;
 import dev.verbatim.sim.render.TextTrace;
-import dev.verbatim.sim.trace.Journal;
 import dev.verbatim.sim.trace.TraceEvent;
+import dev.verbatim.sim.trace.TraceRecorder;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,9 +20,9 @@ public final class Trace {
     private final List<TraceEvent> events;
     private final long dropped;
 
-    Trace(Journal journal) {
-        this.events = journal.events();
-        this.dropped = journal.dropped();
+    Trace(TraceRecorder recorder) {
+        this.events = recorder.events();
+        this.dropped = recorder.dropped();
     }
 
     /** Returns the number of events. */

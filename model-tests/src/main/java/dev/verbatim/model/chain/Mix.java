@@ -33,11 +33,11 @@ public record Mix<K>(Map<K, Integer> weights) {
 
     /** Draws a variation, which drops a quarter of the kinds and makes some of the others more common. */
     public Mix<K> vary(RandomGenerator random) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         K kept = pick(random);
         Map<K, Integer> varied = new LinkedHashMap<>(weights);
-        varied.keySet().removeIf(kind -> dice.oneIn(4) && !kind.equals(kept));
-        varied.replaceAll((_, weight) -> weight * dice.pick(1, 2, 2, 6));
+        varied.keySet().removeIf(kind -> generator.oneIn(4) && !kind.equals(kept));
+        varied.replaceAll((_, weight) -> weight * generator.pick(1, 2, 2, 6));
         return new Mix<>(varied);
     }
 

@@ -41,14 +41,15 @@ public enum Breach {
     REPEATED_SEQUENCE(rogue -> IntStream.of(1, 1).forEach(ahead -> rogue.send(message(ahead)))),
     PAST_SEQUENCE(rogue -> rogue.send(message(-1))),
     DISTANT_SEQUENCE(rogue -> rogue.send(message(1000))),
-    BEYOND_THE_WINDOW(rogue -> IntStream.rangeClosed(1, Siege.WINDOW + 1).forEach(ahead -> rogue.send(message(ahead)))),
+    BEYOND_THE_WINDOW(
+            rogue -> IntStream.rangeClosed(1, RogueHarness.WINDOW + 1).forEach(ahead -> rogue.send(message(ahead)))),
     NO_MESSAGE(rogue -> rogue.send(Arrays.copyOf(message(0), Header.BYTES))),
     HALF_A_SECOND_MESSAGE(rogue -> rogue.send(Arrays.copyOf(message(0), Header.BYTES + 12))),
     MESSAGE_BEYOND_ITS_PACKET(rogue -> rogue.send(with(message(0), Header.BYTES, 1))),
     NEGATIVE_LENGTH(rogue -> rogue.send(with(message(0), Header.BYTES + 3, -1))),
 
     EMPTY_REQUEST(rogue -> rogue.send(with(request(8, false, List.of()), Header.BYTES + 4, 0))),
-    OVERLONG_REQUEST(rogue -> rogue.send(request(Siege.MAX_MESSAGE_BYTES + 1, false, List.of()))),
+    OVERLONG_REQUEST(rogue -> rogue.send(request(RogueHarness.MAX_MESSAGE_BYTES + 1, false, List.of()))),
     FLAG_OF_TWO(rogue -> rogue.send(with(request(8, false, List.of()), Header.BYTES + 12, 2))),
     NINE_REGIONS(rogue -> rogue.send(with(request(8, false, List.of()), Header.BYTES + 13, 9))),
     NEGATIVE_REGIONS(rogue -> rogue.send(with(request(8, false, List.of()), Header.BYTES + 13, -1))),

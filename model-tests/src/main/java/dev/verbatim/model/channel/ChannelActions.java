@@ -1,7 +1,7 @@
 package dev.verbatim.model.channel;
 
-import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.chain.Mix;
 import dev.verbatim.model.chain.Side;
 import dev.verbatim.model.channel.ChannelAction.AccessKind;
@@ -40,11 +40,11 @@ public final class ChannelActions {
     public static final Mix<Scene> USUAL = Mix.of(Scene.values(), scene -> scene.weight);
 
     private final RandomGenerator random;
-    private final Dice dice;
+    private final Generator generator;
 
     private ChannelActions(RandomGenerator random) {
         this.random = random;
-        this.dice = new Dice(random);
+        this.generator = new Generator(random);
     }
 
     /** Draws a few actions that belong together. */
@@ -63,16 +63,16 @@ public final class ChannelActions {
             case SEND -> List.of(trySend(end));
             case SEND_AND_RUN -> List.of(trySend(end), run());
             case DELIVERY -> List.of(trySend(end), run(), poll(end.side().other()));
-            case BLOCKING_SEND -> List.of(new ChannelAction.Send(end, size(), dice.pick(MemoryKind.values())));
+            case BLOCKING_SEND -> List.of(new ChannelAction.Send(end, size(), generator.pick(MemoryKind.values())));
             case CLAIM ->
                 List.of(new ChannelAction.Claim(
-                        end, smallSize(), dice.pick(0, 0, 3), dice.pick(100, 100, 50, 0, -1, -1)));
+                        end, smallSize(), generator.pick(0, 0, 3), generator.pick(100, 100, 50, 0, -1, -1)));
             case RECEIVE -> List.of(trySend(end.peer()), run(), new ChannelAction.Receive(end));
             case RELEASE ->
                 List.of(
                         new ChannelAction.Release(end, random.nextInt(16)),
                         new ChannelAction.Release(end, random.nextInt(16)));
-            case PAUSE -> List.of(new ChannelAction.Pause(end, !dice.oneIn(3)));
+            case PAUSE -> List.of(new ChannelAction.Pause(end, !generator.oneIn(3)));
             case ACCESS -> List.of(reach(end), reach(end), reach(end));
             case POLL -> List.of(run(), poll(end.side()));
             case AUDIT -> List.of(new ChannelAction.Audit(end));
@@ -84,49 +84,52 @@ public final class ChannelActions {
 
     private List<ChannelAction> ending(End end) {
         List<ChannelAction> actions = new ArrayList<>();
-        for (int left = dice.pick(1, 1, 2); left > 0; left--) {
-            End at = dice.pick(end, end.peer());
-            actions.add(trySend(dice.pick(end, end.peer())));
-            actions.add(dice.pick(
+        for (int left = generator.pick(1, 1, 2); left > 0; left--) {
+            End at = generator.pick(end, end.peer());
+            actions.add(trySend(generator.pick(end, end.peer())));
+            actions.add(generator.pick(
                     new ChannelAction.Shutdown(at),
                     new ChannelAction.Close(at),
                     new ChannelAction.Abort(at),
                     new ChannelAction.Revoke(at)));
-            actions.add(dice.pick(reach(at.peer()), trySend(dice.pick(end, end.peer())), run()));
+            actions.add(generator.pick(reach(at.peer()), trySend(generator.pick(end, end.peer())), run()));
         }
-        if (!dice.oneIn(4)) {
+        if (!generator.oneIn(4)) {
             actions.add(new ChannelAction.Drain(end));
         }
         return List.copyOf(actions);
     }
 
     private ChannelAction trySend(End end) {
-        boolean burst = dice.oneIn(2);
+        boolean burst = generator.oneIn(2);
         return new ChannelAction.TrySend(
                 end,
                 burst ? smallSize() : size(),
-                dice.pick(MemoryKind.values()),
-                burst ? random.nextInt(2, 12) : dice.pick(1, 1, 3));
+                generator.pick(MemoryKind.values()),
+                burst ? random.nextInt(2, 12) : generator.pick(1, 1, 3));
     }
 
     private ChannelAction reach(End end) {
-        AccessKind kind = dice.pick(AccessKind.values());
+        AccessKind kind = generator.pick(AccessKind.values());
         boolean atomic = kind == AccessKind.FETCH_ADD || kind == AccessKind.COMPARE_SWAP;
         // Near the start, so that accesses overlap.
         int offset = atomic ? Long.BYTES * random.nextInt(4) : random.nextInt(32);
-        int length = atomic ? Long.BYTES : random.nextInt(1, dice.pick(64, ChannelSetup.EXPOSED_BYTES - offset + 1));
+        int length =
+                atomic ? Long.BYTES : random.nextInt(1, generator.pick(64, ChannelSetup.EXPOSED_BYTES - offset + 1));
         return new ChannelAction.Reach(
-                end, kind, offset, length, dice.pick(MemoryKind.NATIVE, MemoryKind.SHORT_LIVED, MemoryKind.HEAP));
+                end, kind, offset, length, generator.pick(MemoryKind.NATIVE, MemoryKind.SHORT_LIVED, MemoryKind.HEAP));
     }
 
     private ChannelAction poll(Side side) {
-        return new ChannelAction.Poll(side, dice.pick(1, 3, 64), dice.pick(0, -1, random.nextInt(256)), dice.oneIn(5));
+        return new ChannelAction.Poll(
+                side, generator.pick(1, 3, 64), generator.pick(0, -1, random.nextInt(256)), generator.oneIn(5));
     }
 
     private ChannelAction run() {
         List<Side> both = List.of(Side.A, Side.B);
         return new ChannelAction.Run(
-                dice.pick(both, both, both, List.of(Side.A), List.of(Side.B), List.<Side>of()), dice.pick(1, 2, 5, 12));
+                generator.pick(both, both, both, List.of(Side.A), List.of(Side.B), List.<Side>of()),
+                generator.pick(1, 2, 5, 12));
     }
 
     private Size smallSize() {

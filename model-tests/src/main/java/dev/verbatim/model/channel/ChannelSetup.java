@@ -4,8 +4,8 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.RendezvousMode;
 import dev.verbatim.fastpath.RingArrival;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.Host;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * @param b the side that listens
  * @param links how many channels run between them
  */
-public record ChannelSetup(Station a, Station b, int links) {
+public record ChannelSetup(DamageHost a, DamageHost b, int links) {
     /** The size of the memory that each end of a link exposes. */
     public static final int EXPOSED_BYTES = 4096;
 
@@ -63,9 +63,9 @@ public record ChannelSetup(Station a, Station b, int links) {
      * @param devices how many of its host's devices it uses, 1 or 2
      * @param settings by the names that {@link EndpointConfig#with(Map)} takes
      */
-    public record Station(int devices, Map<String, String> settings) {
+    public record DamageHost(int devices, Map<String, String> settings) {
         /** Copies the settings. */
-        public Station {
+        public DamageHost {
             settings = Collections.unmodifiableMap(new TreeMap<>(settings));
         }
 
@@ -97,8 +97,8 @@ public record ChannelSetup(Station a, Station b, int links) {
 
     /** Draws them for a number of links. */
     public static ChannelSetup draw(RandomGenerator random, int links) {
-        Dice dice = new Dice(random);
-        return new ChannelSetup(station(dice, links), station(dice, links), links);
+        Generator generator = new Generator(random);
+        return new ChannelSetup(damageHost(generator, links), damageHost(generator, links), links);
     }
 
     /** Lifts the caps that only a shared receive queue can live within, for devices that have none. */
@@ -106,40 +106,40 @@ public record ChannelSetup(Station a, Station b, int links) {
         return new ChannelSetup(uncapped(a), uncapped(b), links);
     }
 
-    private static Station uncapped(Station station) {
-        Map<String, String> settings = new TreeMap<>(station.settings());
-        settings.remove(Setting.POOL_MAX.name(), Integer.toString(2 + station.devices()));
-        return new Station(station.devices(), settings);
+    private static DamageHost uncapped(DamageHost damageHost) {
+        Map<String, String> settings = new TreeMap<>(damageHost.settings());
+        settings.remove(Setting.POOL_MAX.name(), Integer.toString(2 + damageHost.devices()));
+        return new DamageHost(damageHost.devices(), settings);
     }
 
     /** Draws a variation in which a few settings of one side are far from the smallest, and nothing caps its memory. */
     public ChannelSetup stretch(RandomGenerator random) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         boolean first = random.nextBoolean();
-        Station station = first ? a : b;
-        Map<String, String> settings = new TreeMap<>(station.settings());
+        DamageHost damageHost = first ? a : b;
+        Map<String, String> settings = new TreeMap<>(damageHost.settings());
         settings.remove(Setting.POOL_MAX.name());
         settings.remove(Setting.PIN_LIMIT.name());
-        for (int left = dice.pick(1, 3, 8); left > 0; left--) {
+        for (int left = generator.pick(1, 3, 8); left > 0; left--) {
             List<String> choices =
                     List.of(FAR_VALUES.get(random.nextInt(FAR_VALUES.size())).split(" ", -1));
             settings.put("verbatim." + choices.getFirst(), choices.get(random.nextInt(1, choices.size())));
         }
-        Station stretched = new Station(station.devices(), settings);
+        DamageHost stretched = new DamageHost(damageHost.devices(), settings);
         return new ChannelSetup(first ? stretched : a, first ? b : stretched, links);
     }
 
-    private static Station station(Dice dice, int links) {
-        int devices = dice.pick(1, 1, 2);
-        int rails = devices * dice.pick(1, 2) + (devices == 1 && dice.oneIn(6) ? 1 : 0);
-        int window = dice.pick(1, 2, 3, 4, 8);
-        int bufferBytes = dice.pick(256, 264, 512, 2048);
-        boolean shared = dice.random().nextBoolean();
-        int ringSlots = dice.pick(0, 1, 2, 3, 4, 4, 7, 16);
+    private static DamageHost damageHost(Generator generator, int links) {
+        int devices = generator.pick(1, 1, 2);
+        int rails = devices * generator.pick(1, 2) + (devices == 1 && generator.oneIn(6) ? 1 : 0);
+        int window = generator.pick(1, 2, 3, 4, 8);
+        int bufferBytes = generator.pick(256, 264, 512, 2048);
+        boolean shared = generator.random().nextBoolean();
+        int ringSlots = generator.pick(0, 1, 2, 3, 4, 4, 7, 16);
         // Two buffers to send with, each rail's window and control reserve, and the other link's receives for
         // its ring and for fragments.
         int enough = 2 + links * rails * (window + 4) + (links - 1) * (rails * ringSlots + 8);
-        int poolMax = dice.pick(0, enough, enough + 3, shared ? 2 + devices : enough);
+        int poolMax = generator.pick(0, enough, enough + 3, shared ? 2 + devices : enough);
 
         Map<String, String> settings = new TreeMap<>();
         BiConsumer<Setting<?>, Object> set = (setting, value) -> settings.put(setting.name(), value.toString());
@@ -147,39 +147,39 @@ public record ChannelSetup(Station a, Station b, int links) {
         set.accept(Setting.WINDOW, window);
         set.accept(Setting.BUFFER_BYTES, bufferBytes);
         set.accept(Setting.SHARED_RECEIVES, shared);
-        set.accept(Setting.SHARED_RECEIVES_INITIAL, dice.pick(1, 2, 16));
-        set.accept(Setting.SHARED_RECEIVES_MAX, dice.pick(1, 4, 64, 64));
+        set.accept(Setting.SHARED_RECEIVES_INITIAL, generator.pick(1, 2, 16));
+        set.accept(Setting.SHARED_RECEIVES_MAX, generator.pick(1, 4, 64, 64));
         set.accept(Setting.POOL_MAX, poolMax);
-        set.accept(Setting.POOL_GROWTH, dice.pick(1, 7, 32));
-        set.accept(Setting.MAX_MESSAGE_BYTES, dice.pick(20_000, 30_000, 30_000, 30_000, 30_000, 1000));
+        set.accept(Setting.POOL_GROWTH, generator.pick(1, 7, 32));
+        set.accept(Setting.MAX_MESSAGE_BYTES, generator.pick(20_000, 30_000, 30_000, 30_000, 30_000, 1000));
         set.accept(Setting.RING_SLOTS, ringSlots);
-        set.accept(Setting.RING_SLOT_BYTES, dice.pick(64, 128, 136, 512, 2560));
-        set.accept(Setting.RING_THRESHOLD, dice.pick(0, 0, 1, 5));
-        set.accept(Setting.RING_LIMIT, dice.pick(1, 64, 64));
-        set.accept(Setting.RING_ARRIVAL, dice.pick(RingArrival.AUTO, RingArrival.AUTO, RingArrival.IMMEDIATE));
-        set.accept(Setting.SEND_DEPTH, dice.pick(1, 2, 5, 32));
-        set.accept(Setting.BACKLOG, dice.pick(1, 2, 16));
-        set.accept(Setting.COALESCING, !dice.oneIn(3));
-        set.accept(Setting.INLINE_BYTES, dice.pick(0, 64, 128));
-        set.accept(Setting.MAX_PENDING, dice.pick(1, 2, 16));
-        set.accept(Setting.RENDEZVOUS, dice.pick(RendezvousMode.values()));
-        set.accept(Setting.MEMORY_WINDOWS, dice.oneIn(2));
-        set.accept(Setting.STRIPE_BYTES, dice.pick(0, 1000, 16_384));
-        set.accept(Setting.PIECE_BYTES, dice.pick(512, 4096, 1 << 20));
-        set.accept(Setting.LANDING_BYTES, dice.pick(0, 10_000, 1 << 20));
-        set.accept(Setting.LANDING_LIMIT, dice.pick(0, 0, 0, 1, 20_000));
-        set.accept(Setting.CACHE_BYTES, dice.pick(0, 16_384, 1 << 20));
-        set.accept(Setting.SPIN_TIME, dice.pick("0ms", "20us"));
+        set.accept(Setting.RING_SLOT_BYTES, generator.pick(64, 128, 136, 512, 2560));
+        set.accept(Setting.RING_THRESHOLD, generator.pick(0, 0, 1, 5));
+        set.accept(Setting.RING_LIMIT, generator.pick(1, 64, 64));
+        set.accept(Setting.RING_ARRIVAL, generator.pick(RingArrival.AUTO, RingArrival.AUTO, RingArrival.IMMEDIATE));
+        set.accept(Setting.SEND_DEPTH, generator.pick(1, 2, 5, 32));
+        set.accept(Setting.BACKLOG, generator.pick(1, 2, 16));
+        set.accept(Setting.COALESCING, !generator.oneIn(3));
+        set.accept(Setting.INLINE_BYTES, generator.pick(0, 64, 128));
+        set.accept(Setting.MAX_PENDING, generator.pick(1, 2, 16));
+        set.accept(Setting.RENDEZVOUS, generator.pick(RendezvousMode.values()));
+        set.accept(Setting.MEMORY_WINDOWS, generator.oneIn(2));
+        set.accept(Setting.STRIPE_BYTES, generator.pick(0, 1000, 16_384));
+        set.accept(Setting.PIECE_BYTES, generator.pick(512, 4096, 1 << 20));
+        set.accept(Setting.LANDING_BYTES, generator.pick(0, 10_000, 1 << 20));
+        set.accept(Setting.LANDING_LIMIT, generator.pick(0, 0, 0, 1, 20_000));
+        set.accept(Setting.CACHE_BYTES, generator.pick(0, 16_384, 1 << 20));
+        set.accept(Setting.SPIN_TIME, generator.pick("0ms", "20us"));
         // A probe carries credits, and so would get a stalled channel going again.
         set.accept(Setting.PEER_TIMEOUT, "0s");
-        if (dice.oneIn(5)) {
+        if (generator.oneIn(5)) {
             long pool =
                     PinnedMemory.chargeToAllocate((long) (enough + 3) * Math.ceilDiv(bufferBytes, 64) * 64, devices);
             set.accept(Setting.POOL_INITIAL, enough + 3);
-            set.accept(Setting.PIN_LIMIT, pool + (long) devices * EXPOSED_BYTES * dice.pick(0, 2, 8));
+            set.accept(Setting.PIN_LIMIT, pool + (long) devices * EXPOSED_BYTES * generator.pick(0, 2, 8));
         } else {
-            set.accept(Setting.POOL_INITIAL, dice.pick(1, 8, 64));
+            set.accept(Setting.POOL_INITIAL, generator.pick(1, 8, 64));
         }
-        return new Station(devices, settings);
+        return new DamageHost(devices, settings);
     }
 }

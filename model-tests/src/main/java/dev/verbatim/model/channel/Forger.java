@@ -8,7 +8,7 @@ import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Wire;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.RemoteRegion;
 import java.lang.foreign.MemorySegment;
@@ -41,25 +41,25 @@ final class Forger {
     };
 
     private final RandomGenerator random;
-    private final Dice dice;
+    private final Generator generator;
     private final RemoteRegion memory;
     private final QueuePairAddress address;
 
     /** The memory and the address are the forger's own, for the packets that name some. */
     Forger(RandomGenerator random, RemoteRegion memory, QueuePairAddress address) {
         this.random = random;
-        this.dice = new Dice(random);
+        this.generator = new Generator(random);
         this.memory = memory;
         this.address = address;
     }
 
     byte[] hello() {
         return new Hello(
-                        dice.pick(1, 1, 1, 2),
+                        generator.pick(1, 1, 1, 2),
                         0,
-                        dice.pick(1, 8, 64),
-                        dice.pick(256, 1024),
-                        dice.pick(0, 112),
+                        generator.pick(1, 8, 64),
+                        generator.pick(256, 1024),
+                        generator.pick(0, 112),
                         1 << 20,
                         0)
                 .toBytes();
@@ -69,15 +69,15 @@ final class Forger {
         return switch (random.nextInt(18)) {
             case 0 -> new Control.RailAddresses(List.of(address));
             case 1 -> new Control.RailsReady();
-            case 2, 3, 4 -> new Control.RingOffer(mostly(4), mostly(128), dice.oneIn(2), regions(512));
-            case 5 -> new Control.RingAnswer(dice.oneIn(2));
+            case 2, 3, 4 -> new Control.RingOffer(mostly(4), mostly(128), generator.oneIn(2), regions(512));
+            case 5 -> new Control.RingAnswer(generator.oneIn(2));
             case 6 -> new Control.RingPark(mostly(1));
             case 7 -> new Control.RingParked(mostly(1), mostly(Wire.ORIGIN));
             case 8, 9 -> new Control.Target(mostly(transfer), regions(RoguePeer.LARGE_BYTES));
             case 10 -> new Control.Finish(mostly(transfer));
             case 11 -> new Control.Done(mostly(transfer));
             case 12, 13 -> new Control.Grant(mostly(transfer), mostly(RoguePeer.LARGE_BYTES));
-            case 14 -> new Control.Close(mostly(transfer), dice.oneIn(2), mostly(Wire.ORIGIN));
+            case 14 -> new Control.Close(mostly(transfer), generator.oneIn(2), mostly(Wire.ORIGIN));
             case 15 -> new Control.CloseConfirmed();
             default -> new Control.Probe();
         };
@@ -85,7 +85,8 @@ final class Forger {
 
     LargeRequest request() {
         int length = random.nextInt(1, 4096);
-        return new LargeRequest(random.nextInt(), length, dice.oneIn(2), dice.oneIn(2) ? regions(length) : List.of());
+        return new LargeRequest(
+                random.nextInt(), length, generator.oneIn(2), generator.oneIn(2) ? regions(length) : List.of());
     }
 
     byte[] records() {
@@ -130,17 +131,19 @@ final class Forger {
     }
 
     byte[] damage(byte[] intact) {
-        if (intact.length < Long.BYTES || dice.oneIn(6)) {
-            return dice.oneIn(3) ? noise(random.nextInt(64)) : Arrays.copyOf(intact, random.nextInt(intact.length + 9));
+        if (intact.length < Long.BYTES || generator.oneIn(6)) {
+            return generator.oneIn(3)
+                    ? noise(random.nextInt(64))
+                    : Arrays.copyOf(intact, random.nextInt(intact.length + 9));
         }
         byte[] bytes = intact.clone();
         MemorySegment segment = MemorySegment.ofArray(bytes);
         int at = random.nextInt(bytes.length - Long.BYTES + 1);
         // Most fields are aligned, but those of a control packet follow a single byte.
-        at = dice.oneIn(2) ? at : at & -Integer.BYTES;
+        at = generator.oneIn(2) ? at : at & -Integer.BYTES;
         switch (random.nextInt(4)) {
             case 0 -> bytes[random.nextInt(bytes.length)] ^= (byte) (1 << random.nextInt(Byte.SIZE));
-            case 1 -> segment.set(Wire.INT, at, segment.get(Wire.INT, at) + dice.pick(-8, -1, 1, 8));
+            case 1 -> segment.set(Wire.INT, at, segment.get(Wire.INT, at) + generator.pick(-8, -1, 1, 8));
             case 2 -> segment.set(Wire.INT, at, (int) extreme());
             default -> segment.set(Wire.LONG, at, extreme());
         }
@@ -148,11 +151,11 @@ final class Forger {
     }
 
     private List<RemoteRegion> regions(int length) {
-        return Collections.nCopies(dice.pick(1, 1, 1, 1, 1, 0, 2), memory.slice(0, length));
+        return Collections.nCopies(generator.pick(1, 1, 1, 1, 1, 0, 2), memory.slice(0, length));
     }
 
     private int mostly(int plausible) {
-        return dice.oneIn(8) ? (int) extreme() : plausible;
+        return generator.oneIn(8) ? (int) extreme() : plausible;
     }
 
     private long extreme() {

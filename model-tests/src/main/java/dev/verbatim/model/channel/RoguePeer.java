@@ -8,7 +8,7 @@ import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Wire;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.Connection;
@@ -54,7 +54,7 @@ final class RoguePeer implements AutoCloseable {
     boolean granted;
 
     private final RandomGenerator random;
-    private final Dice dice;
+    private final Generator generator;
     private final ProtectionDomain domain;
     private final CompletionQueue completions;
     private final MemoryRegion buffers;
@@ -69,7 +69,7 @@ final class RoguePeer implements AutoCloseable {
 
     RoguePeer(Device device, RandomGenerator random) {
         this.random = random;
-        dice = new Dice(random);
+        generator = new Generator(random);
         domain = device.createProtectionDomain();
         completions = device.createCompletionQueue(RECEIVES + SEND_BUFFERS);
         buffers = domain.allocate((RECEIVES + SEND_BUFFERS) * BUFFER_BYTES, Access.LOCAL_WRITE);
@@ -102,7 +102,7 @@ final class RoguePeer implements AutoCloseable {
 
     /** Sends one packet, or writes to the victim's ring. */
     void misbehave() {
-        if (ring != null && dice.oneIn(2)) {
+        if (ring != null && generator.oneIn(2)) {
             writeToRing(ring);
             return;
         }
@@ -115,7 +115,7 @@ final class RoguePeer implements AutoCloseable {
                 yield Forger.packet(PacketType.REQUEST, transfer, request.toBytes());
             }
             case 6 ->
-                dice.oneIn(2)
+                generator.oneIn(2)
                         ? Forger.packet(PacketType.CREDIT, 0, new byte[0])
                         : Forger.packet(PacketType.FRAGMENT, transfer, forger.fragment());
             default -> encode(forger.control(transfer));
@@ -171,14 +171,14 @@ final class RoguePeer implements AutoCloseable {
         byte[] bytes = sometimesDamaged(
                 Forger.slot(sometimesDamaged(Forger.packet(PacketType.MESSAGES, sequence++, forger.records()))));
         long offset = (long) slot * ring.slotBytes();
-        if (dice.oneIn(8)) {
+        if (generator.oneIn(8)) {
             // Over whatever is there, even a message that the victim has yet to read.
             offset = random.nextLong(ring.regions().getFirst().length());
         }
         SendBatch write = write(offset, bytes);
         queuePair.post(
-                ring.immediate() != dice.oneIn(12)
-                        ? write.immediate(dice.oneIn(12) ? random.nextInt(-1, 9) : slot)
+                ring.immediate() != generator.oneIn(12)
+                        ? write.immediate(generator.oneIn(12) ? random.nextInt(-1, 9) : slot)
                         : write);
     }
 
@@ -192,7 +192,7 @@ final class RoguePeer implements AutoCloseable {
     }
 
     private byte[] sometimesDamaged(byte[] bytes) {
-        return dice.oneIn(6) ? forger.damage(bytes) : bytes;
+        return generator.oneIn(6) ? forger.damage(bytes) : bytes;
     }
 
     private int stage(byte[] bytes) {

@@ -66,8 +66,8 @@ final class AddressCases {
         // A table lists its link-local GID even where IPv6 is off, and the system then finds no way to it.
         String outcome = Rig.outcomeOf(
                 () -> end.steps().change(RTR, step -> step.path(path)).climbTo(RTS));
-        rig.require(!Judge.isAmong(outcome, VerbsException.Reason.UNREACHABLE), "a route to its second GID");
-        rig.insist("connecting", outcome, Judge.ACCEPTED);
+        rig.require(!OutcomeChecker.isAmong(outcome, VerbsException.Reason.UNREACHABLE), "a route to its second GID");
+        rig.insist("connecting", outcome, OutcomeChecker.ACCEPTED);
     }
 
     /** On Ethernet it leads to another of the port's own GIDs, since the system would ask the network for any other. */

@@ -1,8 +1,8 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.ACCEPTED;
 import static dev.verbatim.model.conformance.Operation.COMPARE_SWAP;
 import static dev.verbatim.model.conformance.Operation.FETCH_ADD;
+import static dev.verbatim.model.conformance.OutcomeChecker.ACCEPTED;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
 import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
 import static dev.verbatim.model.conformance.Source.RDMA_UNIT_TEST;

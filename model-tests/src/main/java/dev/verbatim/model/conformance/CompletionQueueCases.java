@@ -114,7 +114,8 @@ final class CompletionQueueCases {
         fillWithWrites(rig, small, count);
         rig.expectEvent(CQ_ERR, small);
         rig.pause();
-        rig.expect("polling it", Rig.outcomeOf(() -> small.poll(count, _ -> {})), DEVICE_FAILED, Judge.ACCEPTED);
+        rig.expect(
+                "polling it", Rig.outcomeOf(() -> small.poll(count, _ -> {})), DEVICE_FAILED, OutcomeChecker.ACCEPTED);
         bystander.post(1, Operation.WRITE);
         rig.pause();
         List<Object> later = new ArrayList<>();
@@ -126,10 +127,13 @@ final class CompletionQueueCases {
                     }
                 })),
                 DEVICE_FAILED,
-                Judge.ACCEPTED);
+                OutcomeChecker.ACCEPTED);
         // Some drivers make up flushes for a queue pair that the overrun has failed.
         rig.expect(
-                "a later completion", later.isEmpty() ? Judge.NOTHING : later.getFirst(), Judge.NOTHING, WR_FLUSH_ERR);
+                "a later completion",
+                later.isEmpty() ? OutcomeChecker.NOTHING : later.getFirst(),
+                OutcomeChecker.NOTHING,
+                WR_FLUSH_ERR);
     }
 
     private static End sendingTo(Rig rig, CompletionQueue queue, int depth) {

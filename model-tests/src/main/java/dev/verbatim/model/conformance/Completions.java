@@ -1,6 +1,6 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.NOTHING;
+import static dev.verbatim.model.conformance.OutcomeChecker.NOTHING;
 import static dev.verbatim.verbs.CompletionStatus.SUCCESS;
 import static dev.verbatim.verbs.CompletionStatus.WR_FLUSH_ERR;
 import static dev.verbatim.verbs.Transport.UD;
@@ -56,7 +56,7 @@ final class Completions {
     Polled take(long id, CompletionStatus... legal) {
         Polled next = rig.await(label + " " + id, this::poll);
         if (!judge(id, next, legal) || next == null) {
-            throw new Judge.Abandoned();
+            throw new OutcomeChecker.Abandoned();
         }
         return next;
     }

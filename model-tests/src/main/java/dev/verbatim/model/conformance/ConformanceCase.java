@@ -39,7 +39,7 @@ public final class ConformanceCase {
     }
 
     CaseResult run(Device device, List<Deviation> known) {
-        Judge judge = new Judge(name, known);
+        OutcomeChecker judge = new OutcomeChecker(name, known);
         try (Rig rig = new Rig(device, judge)) {
             body.accept(rig);
         } catch (RuntimeException e) {

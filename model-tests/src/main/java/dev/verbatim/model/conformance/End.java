@@ -118,7 +118,7 @@ final class End {
         rig.insist(
                 "the step to INIT after a reset",
                 Rig.outcomeOf(() -> steps().climbTo(QueuePairState.INIT)),
-                Judge.ACCEPTED);
+                OutcomeChecker.ACCEPTED);
     }
 
     void requireInlineData() {
@@ -193,7 +193,7 @@ final class End {
             if (refusal.reason() != VerbsException.Reason.INVALID) {
                 throw refusal;
             }
-            rig.insist("the post", refusal.reason(), Judge.ACCEPTED);
+            rig.insist("the post", refusal.reason(), OutcomeChecker.ACCEPTED);
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.NOTHING;
 import static dev.verbatim.model.conformance.Operation.SEND;
 import static dev.verbatim.model.conformance.Operation.WRITE;
+import static dev.verbatim.model.conformance.OutcomeChecker.NOTHING;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
 import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
 import static dev.verbatim.model.conformance.Source.RDMA_UNIT_TEST;
@@ -88,7 +88,7 @@ final class FlushCases {
         cases.on(Setup.of(transport).inReset(), "post_send_in_err_before_rts", RECOLLECTION, (rig, a, _) -> {
             a.steps().climbTo(QueuePairState.INIT);
             a.moveTo(ERR);
-            rig.insist("the post", a.tryPost(a.add(1, SEND)), Judge.ACCEPTED);
+            rig.insist("the post", a.tryPost(a.add(1, SEND)), OutcomeChecker.ACCEPTED);
             a.sends.expect(1, WR_FLUSH_ERR);
         });
         cases.on(transport, "post_recv_in_err", RDMA_UNIT_TEST, (_, _, b) -> {
@@ -161,7 +161,7 @@ final class FlushCases {
         a.post(a.addWithBadLocalKey(1, SEND, a.peer().region.remote()));
         a.sends.expect(1, LOC_PROT_ERR);
         if (!a.expectState(SQE)) {
-            throw new Judge.Abandoned();
+            throw new OutcomeChecker.Abandoned();
         }
     }
 

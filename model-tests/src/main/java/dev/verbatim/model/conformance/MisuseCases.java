@@ -1,9 +1,9 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.ACCEPTED;
 import static dev.verbatim.model.conformance.Operation.READ;
 import static dev.verbatim.model.conformance.Operation.SEND;
 import static dev.verbatim.model.conformance.Operation.WRITE;
+import static dev.verbatim.model.conformance.OutcomeChecker.ACCEPTED;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
 import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
 import static dev.verbatim.verbs.Access.LOCAL_WRITE;
@@ -114,12 +114,12 @@ final class MisuseCases {
         addBadArgument(
                 cases,
                 "other_provider/region",
-                (_, a, _) -> a.qp.postSend(9, impostor(MemoryRegion.class, a.region), 0, 8, SIGNALED));
+                (_, a, _) -> a.qp.postSend(9, fakeRank(MemoryRegion.class, a.region), 0, 8, SIGNALED));
         addBadArgument(
                 cases,
                 "other_provider/completion_queue",
                 (rig, a, _) -> rig.own(rig.domain()
-                        .createQueuePair(QueuePairSpec.reliable(impostor(CompletionQueue.class, a.sends.queue)))));
+                        .createQueuePair(QueuePairSpec.reliable(fakeRank(CompletionQueue.class, a.sends.queue)))));
         addBadArgument(
                 cases,
                 "other_provider/selectable",
@@ -127,7 +127,7 @@ final class MisuseCases {
     }
 
     /** Returns an object that answers as the real one does, but that no provider made. */
-    private static <T> T impostor(Class<T> type, T real) {
+    private static <T> T fakeRank(Class<T> type, T real) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(),
                 new Class<?>[] {type},

@@ -51,7 +51,7 @@ final class QueryCases {
                 rig.expect(
                         "creating " + transport,
                         Rig.outcomeOf(() -> rig.own(domain.createQueuePair(QueuePairSpec.of(transport, queue)))),
-                        rig.device.supports(transport) ? Judge.ACCEPTED : VerbsException.Reason.NOT_SUPPORTED);
+                        rig.device.supports(transport) ? OutcomeChecker.ACCEPTED : VerbsException.Reason.NOT_SUPPORTED);
             }
             // Their cases would otherwise all count as unsupported.
             rig.expect("it has RC and UD", rig.device.supports(RC) && rig.device.supports(Transport.UD), true);

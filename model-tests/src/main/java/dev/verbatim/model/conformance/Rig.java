@@ -1,7 +1,7 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.ACCEPTED;
-import static dev.verbatim.model.conformance.Judge.NOTHING;
+import static dev.verbatim.model.conformance.OutcomeChecker.ACCEPTED;
+import static dev.verbatim.model.conformance.OutcomeChecker.NOTHING;
 import static dev.verbatim.verbs.Access.LOCAL_WRITE;
 import static dev.verbatim.verbs.Access.REMOTE_ATOMIC;
 import static dev.verbatim.verbs.Access.REMOTE_READ;
@@ -47,14 +47,14 @@ final class Rig implements AutoCloseable {
 
     final Host host;
     final Device device;
-    private final Judge judge;
+    private final OutcomeChecker judge;
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();
     private final List<AsyncEvent> events = new ArrayList<>();
     private @Nullable ProtectionDomain domain;
     private @Nullable CompletionChannel channel;
     private @Nullable SharedReceiveQueue sharedQueue;
 
-    Rig(Device device, Judge judge) {
+    Rig(Device device, OutcomeChecker judge) {
         this.host = device.host();
         this.device = device;
         this.judge = judge;
@@ -182,7 +182,7 @@ final class Rig implements AutoCloseable {
     /** Does as {@link #expect} does, but ends the case unless the observation is legal. */
     void insist(String aspect, Object observed, Object... legal) {
         if (!expect(aspect, observed, legal)) {
-            throw new Judge.Abandoned();
+            throw new OutcomeChecker.Abandoned();
         }
     }
 
@@ -190,7 +190,7 @@ final class Rig implements AutoCloseable {
     boolean eventually(String aspect, Supplier<Object> look, Object... legal) {
         long start = host.nanoTime();
         Object observed = look.get();
-        while (!Judge.isAmong(observed, legal) && keepsWaiting(start, aspect, observed)) {
+        while (!OutcomeChecker.isAmong(observed, legal) && keepsWaiting(start, aspect, observed)) {
             observed = look.get();
         }
         return expect(aspect, observed, legal);
@@ -224,7 +224,7 @@ final class Rig implements AutoCloseable {
         }
     }
 
-    /** Returns {@link Judge#ACCEPTED}, the reason of a {@link VerbsException}, or another exception's simple name. */
+    /** Returns {@link OutcomeChecker#ACCEPTED}, the reason of a {@link VerbsException}, or another exception's simple name. */
     static String outcomeOf(Runnable call) {
         try {
             call.run();

@@ -1,9 +1,9 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.ACCEPTED;
 import static dev.verbatim.model.conformance.Operation.READ;
 import static dev.verbatim.model.conformance.Operation.SEND;
 import static dev.verbatim.model.conformance.Operation.WRITE;
+import static dev.verbatim.model.conformance.OutcomeChecker.ACCEPTED;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
 import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
 import static dev.verbatim.model.conformance.Source.RECOLLECTION;
@@ -73,7 +73,7 @@ final class StateCases {
         });
         cases.on(RC, "post_send_in_sqd", RECOLLECTION, (rig, a, b) -> {
             String drain = Rig.outcomeOf(() -> a.qp.modify(Transition.to(SQD).with(NOTIFY_DRAINED, 1)));
-            rig.require(!Judge.isAmong(drain, INVALID, NOT_SUPPORTED), "the state SQD");
+            rig.require(!OutcomeChecker.isAmong(drain, INVALID, NOT_SUPPORTED), "the state SQD");
             rig.expectEvent(SQ_DRAINED, a.qp);
             a.post(1, WRITE);
             rig.pause();

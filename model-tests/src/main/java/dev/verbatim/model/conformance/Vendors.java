@@ -1,7 +1,7 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.ACCEPTED;
-import static dev.verbatim.model.conformance.Judge.NOTHING;
+import static dev.verbatim.model.conformance.OutcomeChecker.ACCEPTED;
+import static dev.verbatim.model.conformance.OutcomeChecker.NOTHING;
 import static dev.verbatim.verbs.CompletionStatus.REM_ACCESS_ERR;
 import static dev.verbatim.verbs.CompletionStatus.SUCCESS;
 import static dev.verbatim.verbs.QueuePairState.ERR;

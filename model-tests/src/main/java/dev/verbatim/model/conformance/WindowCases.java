@@ -1,11 +1,11 @@
 package dev.verbatim.model.conformance;
 
-import static dev.verbatim.model.conformance.Judge.ACCEPTED;
-import static dev.verbatim.model.conformance.Judge.NOTHING;
 import static dev.verbatim.model.conformance.Operation.FETCH_ADD;
 import static dev.verbatim.model.conformance.Operation.READ;
 import static dev.verbatim.model.conformance.Operation.SEND;
 import static dev.verbatim.model.conformance.Operation.WRITE;
+import static dev.verbatim.model.conformance.OutcomeChecker.ACCEPTED;
+import static dev.verbatim.model.conformance.OutcomeChecker.NOTHING;
 import static dev.verbatim.model.conformance.Source.CONTRACT;
 import static dev.verbatim.model.conformance.Source.MANUAL_PAGE;
 import static dev.verbatim.model.conformance.Source.RDMA_UNIT_TEST;

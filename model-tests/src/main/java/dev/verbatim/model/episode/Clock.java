@@ -1,6 +1,6 @@
 package dev.verbatim.model.episode;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Injection;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** Judges when things happen in an episode. It allows for the faults that have struck, and otherwise for very little. */
 final class Clock {
-    /** Longer than all survivable faults can hold anything up, and shorter than any {@link Cast#timeout()}. */
+    /** Longer than all survivable faults can hold anything up, and shorter than any {@link EpisodeSetup#timeout()}. */
     static final Duration AMPLE = Duration.ofSeconds(4);
 
     /** The timeout of a call that something else must end. */
@@ -38,9 +38,11 @@ final class Clock {
     }
 
     /** Draws a time from nothing to a second, of any order of magnitude. */
-    static Duration brief(Dice dice) {
+    static Duration brief(Generator generator) {
         return Duration.ofNanos(
-                dice.oneIn(12) ? 0 : dice.random().nextLong(1L << dice.random().nextInt(10, 31)));
+                generator.oneIn(12)
+                        ? 0
+                        : generator.random().nextLong(1L << generator.random().nextInt(10, 31)));
     }
 
     long now() {

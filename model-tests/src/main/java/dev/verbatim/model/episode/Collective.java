@@ -12,7 +12,7 @@ import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.job.Job;
 import dev.verbatim.fastpath.job.LocalJob;
 import dev.verbatim.fastpath.job.Mesh;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.Payload;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.profile.Quirk;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param culprit the rank of the mishap, modulo the size
  */
 record Collective(int size, Means means, int calls, Mishap mishap, int culprit, boolean oneHost, long seed)
-        implements Plot {
+        implements Script {
     /** What the calls are made on. */
     enum Means {
         JOB,
@@ -60,18 +60,18 @@ record Collective(int size, Means means, int calls, Mishap mishap, int culprit, 
     private static final int CROWD = 11;
     private static final int FIRST_PORT = 32_768;
 
-    static Collective draw(Dice dice) {
-        Means means = dice.pick(Means.values());
-        Mishap mishap = dice.pick(Mishap.values());
+    static Collective draw(Generator generator) {
+        Means means = generator.pick(Means.values());
+        Mishap mishap = generator.pick(Mishap.values());
         boolean absent = mishap == Mishap.NEVER_JOINS;
         return new Collective(
-                absent && dice.oneIn(3) ? CROWD : dice.pick(mishap == Mishap.NONE ? 1 : 2, 2, 3, 4),
-                absent ? dice.pick(Means.JOB, Means.MESH_AT_LAST) : means,
-                absent ? 0 : dice.pick(0, 1, 3),
+                absent && generator.oneIn(3) ? CROWD : generator.pick(mishap == Mishap.NONE ? 1 : 2, 2, 3, 4),
+                absent ? generator.pick(Means.JOB, Means.MESH_AT_LAST) : means,
+                absent ? 0 : generator.pick(0, 1, 3),
                 mishap,
-                dice.random().nextInt(12),
-                dice.oneIn(3),
-                dice.random().nextLong());
+                generator.random().nextInt(12),
+                generator.oneIn(3),
+                generator.random().nextLong());
     }
 
     @Override

@@ -6,9 +6,9 @@ import static dev.verbatim.model.chain.Expectations.expectThrown;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
@@ -19,7 +19,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /** Each pass of the near endpoint finds a new message. What else needs its attention must get it even so. */
-record Crowding(Concern concern, int rounds) implements Plot {
+record Crowding(Concern concern, int rounds) implements Script {
     enum Concern {
         DEADLINE_OF_A_WAIT,
         INTERRUPT,
@@ -38,8 +38,8 @@ record Crowding(Concern concern, int rounds) implements Plot {
 
     private static final int ROUNDS_PER_LOSS = 70;
 
-    static Crowding draw(Dice dice) {
-        return new Crowding(dice.pick(Concern.values()), dice.pick(1, 5, 20));
+    static Crowding draw(Generator generator) {
+        return new Crowding(generator.pick(Concern.values()), generator.pick(1, 5, 20));
     }
 
     @Override
@@ -47,8 +47,8 @@ record Crowding(Concern concern, int rounds) implements Plot {
         stage.nearConfig =
                 Stage.roomy(stage.nearConfig).with(Setting.WINDOW, 48).with(Setting.RING_SLOTS, 0);
         Line line = stage.connect();
-        Party near = line.owner;
-        Party far = stage.far();
+        EndpointActor near = line.owner;
+        EndpointActor far = stage.far();
         Line second = concern == Concern.LOST_PEER || concern == Concern.FAIRNESS ? stage.connect() : line;
         stage.settle();
         far.attend(Attention.NONE);
@@ -128,7 +128,7 @@ record Crowding(Concern concern, int rounds) implements Plot {
     }
 
     private static void feed(Line line) {
-        Party far = line.peer().owner;
+        EndpointActor far = line.peer().owner;
         far.endpoint.poll(far);
         line.peer().trySend(1, MemoryKind.ARRAY);
         line.owner.host.sleep(ROUND);

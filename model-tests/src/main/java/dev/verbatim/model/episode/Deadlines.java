@@ -4,9 +4,9 @@ import static dev.verbatim.model.chain.Expectations.expect;
 
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * Several channels of one endpoint wait for a peer that stands still. Each ends at its own deadline, which may be the
  * same as another's, and the endpoint's calls wait for all at once and report all.
  */
-record Deadlines(Way way, List<Duration> timeouts) implements Plot {
+record Deadlines(Way way, List<Duration> timeouts) implements Script {
     enum Way {
         CONNECTS,
         SHUTDOWNS,
@@ -29,20 +29,20 @@ record Deadlines(Way way, List<Duration> timeouts) implements Plot {
         ANSWERED_SHUTDOWNS
     }
 
-    static Deadlines draw(Dice dice) {
-        Duration common = Clock.brief(dice);
+    static Deadlines draw(Generator generator) {
+        Duration common = Clock.brief(generator);
         return new Deadlines(
-                dice.pick(Way.values()),
-                Stream.generate(() -> dice.oneIn(2) ? common : Clock.brief(dice))
-                        .limit(dice.pick(2, 3))
+                generator.pick(Way.values()),
+                Stream.generate(() -> generator.oneIn(2) ? common : Clock.brief(generator))
+                        .limit(generator.pick(2, 3))
                         .toList());
     }
 
     @Override
     public void play(Stage stage) {
         stage.nearConfig = Stage.roomy(stage.nearConfig);
-        Party near = stage.near();
-        Party far = stage.far();
+        EndpointActor near = stage.near();
+        EndpointActor far = stage.far();
         List<Line> lines = new ArrayList<>();
         while (way != Way.CONNECTS && lines.size() < timeouts.size()) {
             lines.add(stage.connect());
@@ -58,13 +58,13 @@ record Deadlines(Way way, List<Duration> timeouts) implements Plot {
             }
             case ENDPOINT_CLOSE -> {
                 lines.forEach(line -> line.trySend(line.largeBytes(), MemoryKind.SHORT_LIVED));
-                endAll(stage, lines, stage.cast.timeout(), near::close);
+                endAll(stage, lines, stage.setup.timeout(), near::close);
             }
             case ANSWERED_SHUTDOWNS -> {
                 lines.forEach(line -> line.peer().channel.startShutdown(Clock.ENDLESS));
                 // The near side must not answer before the peer has stopped.
                 far.endpoint.progressUntil(() -> false, Clock.AMPLE);
-                long due = stage.clock.after(stage.cast.timeout());
+                long due = stage.clock.after(stage.setup.timeout());
                 stage.await("the deadlines", due, () -> lines.stream().allMatch(line -> line.over));
                 for (Line line : lines) {
                     line.expectVerdict(Set.of(Kind.TIMED_OUT));

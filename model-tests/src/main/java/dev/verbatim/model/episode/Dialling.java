@@ -7,8 +7,8 @@ import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.chain.Generator;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.net.InetSocketAddress;
@@ -21,7 +21,7 @@ import java.util.Set;
  *
  * @param blocking whether it is {@code connect}, or else {@code startConnect}
  */
-record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implements Plot {
+record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implements Script {
     enum Obstacle {
         NONE,
         NOBODY_LISTENS,
@@ -40,8 +40,8 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
         CALLER_STANDS_STILL
     }
 
-    static Dialling draw(Dice dice) {
-        return new Dialling(dice.pick(Obstacle.values()), dice.oneIn(2), Clock.brief(dice));
+    static Dialling draw(Generator generator) {
+        return new Dialling(generator.pick(Obstacle.values()), generator.oneIn(2), Clock.brief(generator));
     }
 
     @Override
@@ -80,7 +80,7 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
                 stage.far().close();
             }
             case PEER_SHUTS_DOWN -> {
-                Party far = stage.far();
+                EndpointActor far = stage.far();
                 InetSocketAddress address = far.address();
                 far.endpoint.startShutdown(Clock.AMPLE);
                 far.shutDown = true;
@@ -89,7 +89,7 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
                 fail(stage, address, Clock.AMPLE, Kind.REJECTED);
             }
             case OWN_LIMIT -> {
-                stage.nearConfig = stage.nearConfig.with(Setting.MAX_CHANNELS, stage.cast.bystander() ? 2 : 1);
+                stage.nearConfig = stage.nearConfig.with(Setting.MAX_CHANNELS, stage.setup.bystander() ? 2 : 1);
                 stage.connect();
                 stage.far().attend(Attention.NONE);
                 InetSocketAddress address = stage.far().address();
@@ -102,7 +102,7 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
     }
 
     private Line dial(Stage stage, InetSocketAddress address, Duration patience) {
-        Party near = stage.near();
+        EndpointActor near = stage.near();
         return blocking
                 ? near.given(near.endpoint.connect(address, stage.nextNumber(), patience))
                 : near.startConnect(address, patience);
@@ -117,13 +117,13 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
         Line line = dial(stage, address, Clock.AMPLE);
         stage.await("a channel to open", start, () -> line.announced && line.peer != null);
         expect("the peer's address", line.channel.remoteAddress(), address);
-        stage.near().endpoint.progressUntil(() -> false, stage.cast.timeout().plusSeconds(1));
+        stage.near().endpoint.progressUntil(() -> false, stage.setup.timeout().plusSeconds(1));
         stage.exchange(line, 3);
         expect("CHANNELS_OPENED", stage.far().count(Counter.CHANNELS_OPENED), 1L);
     }
 
     private ChannelException fail(Stage stage, InetSocketAddress address, Duration patience, Kind kind) {
-        Party near = stage.near();
+        EndpointActor near = stage.near();
         // With several devices the route is found first, and its wait counts against the timeout.
         int known = near.lines.size();
         Call call = new Call(near.host, "a connect", false, () -> dial(stage, address, patience));
@@ -160,7 +160,7 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
     }
 
     private void expectRefusal(Stage stage, InetSocketAddress address, String reason) {
-        Party far = stage.far();
+        EndpointActor far = stage.far();
         far.attend(obstacle == Obstacle.PEER_HAS_TOO_MANY_UNACCEPTED ? Attention.PROGRESSING : Attention.POLLING);
         String message = fail(stage, address, Clock.AMPLE, Kind.REJECTED).getMessage();
         expect("'" + message + "' has the peer's reason", message.contains(reason), true);
@@ -211,7 +211,7 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
     }
 
     private void changeMind(Stage stage) {
-        Party near = stage.near();
+        EndpointActor near = stage.near();
         InetSocketAddress address = stage.far().address();
         stage.far().unseenFailures = -1;
         if (blocking) {
@@ -238,7 +238,7 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
     }
 
     private void outwaitCaller(Stage stage) {
-        Party near = stage.near();
+        EndpointActor near = stage.near();
         long before = near.count(Counter.CHANNELS);
         Line caller = stage.far().startConnect(near.address(), Clock.ENDLESS);
         stage.far().endpoint.progress();
@@ -246,7 +246,7 @@ record Dialling(Obstacle obstacle, boolean blocking, Duration timeout) implement
         stage.await("the request to be answered", () -> near.count(Counter.CHANNELS) > before);
         long answered = stage.clock.now();
         near.endpoint.progressUntil(() -> near.count(Counter.CHANNELS) == before, Clock.ENDLESS);
-        long patience = stage.cast.timeout().toNanos();
+        long patience = stage.setup.timeout().toNanos();
         stage.clock.expectBetween(
                 "the end of an accept",
                 start + patience,

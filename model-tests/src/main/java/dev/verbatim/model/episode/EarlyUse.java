@@ -9,10 +9,10 @@ import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.Payload;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Channels are used before both ends know them to be open: by calls on one that is still connecting, or by peers that
  * connect, send and leave before their channels are accepted. Nothing is lost, and the events keep their order.
  */
-record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) implements Plot {
+record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) implements Script {
     enum Use {
         TRY_SEND,
         TRY_CLAIM,
@@ -36,12 +36,12 @@ record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) imp
         HASTY_PEERS
     }
 
-    static EarlyUse draw(Dice dice) {
+    static EarlyUse draw(Generator generator) {
         return new EarlyUse(
-                dice.oneIn(3) ? Use.HASTY_PEERS : dice.pick(Use.values()),
-                dice.pick(1, 1, 1, 1, 3, 3, 18),
-                Duration.ofNanos(dice.random().nextInt(dice.pick(100_000, 2_000_000))),
-                dice.oneIn(2));
+                generator.oneIn(3) ? Use.HASTY_PEERS : generator.pick(Use.values()),
+                generator.pick(1, 1, 1, 1, 3, 3, 18),
+                Duration.ofNanos(generator.random().nextInt(generator.pick(100_000, 2_000_000))),
+                generator.oneIn(2));
     }
 
     @Override
@@ -50,8 +50,8 @@ record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) imp
             acceptLate(stage);
             return;
         }
-        Party near = stage.near();
-        Party far = stage.far();
+        EndpointActor near = stage.near();
+        EndpointActor far = stage.far();
         Line line = near.startConnect(far.address(), Clock.AMPLE);
         Channel channel = line.channel;
         expect("the state of a new channel", channel.state(), Channel.State.CONNECTING);
@@ -92,7 +92,10 @@ record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) imp
             }
             case READ -> {
                 channel.read(remote, 0, word, Clock.AMPLE);
-                expect("the bytes that a read has", word.mismatch(MemorySegment.ofArray(Party.EXPOSED.bytes())), 8L);
+                expect(
+                        "the bytes that a read has",
+                        word.mismatch(MemorySegment.ofArray(EndpointActor.EXPOSED.bytes())),
+                        8L);
             }
             case RECEIVE -> line.receive(Clock.AMPLE);
             case HASTY_PEERS -> throw new IllegalStateException("this is no call");
@@ -106,8 +109,8 @@ record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) imp
                 .with(Setting.WINDOW, 8)
                 .with(Setting.SHARED_RECEIVES_INITIAL, 8 * callers + 48);
         stage.farConfig = stage.farConfig.with(Setting.DEVICES, List.of()).with(Setting.RAILS, 1);
-        Party near = stage.near();
-        Party far = stage.far();
+        EndpointActor near = stage.near();
+        EndpointActor far = stage.far();
         long before = near.count(Counter.CHANNELS);
         List<Line> lines = Stream.generate(() -> far.startConnect(near.address(), Clock.AMPLE))
                 .limit(callers)

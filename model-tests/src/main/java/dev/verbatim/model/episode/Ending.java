@@ -9,9 +9,9 @@ import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
@@ -45,7 +45,7 @@ record Ending(
         boolean claiming,
         boolean settled,
         boolean receivesRest)
-        implements Plot {
+        implements Script {
     enum Way {
         SHUTDOWN,
         START_SHUTDOWN,
@@ -66,22 +66,22 @@ record Ending(
         EITHER
     }
 
-    static Ending draw(Dice dice) {
-        Way way = dice.pick(Way.SHUTDOWN, Way.SHUTDOWN, Way.START_SHUTDOWN, Way.CLOSE, Way.CLOSE, Way.ABORT);
+    static Ending draw(Generator generator) {
+        Way way = generator.pick(Way.SHUTDOWN, Way.SHUTDOWN, Way.START_SHUTDOWN, Way.CLOSE, Way.CLOSE, Way.ABORT);
         return new Ending(
                 way,
-                dice.oneIn(3),
-                dice.oneIn(3) ? Clock.brief(dice) : Clock.AMPLE,
-                dice.oneIn(4) ? dice.pick(Duration.ofSeconds(2), Clock.ENDLESS) : null,
-                dice.oneIn(5) && way != Way.START_SHUTDOWN
-                        ? dice.pick(Interrupt.BEFORE, Interrupt.DURING)
+                generator.oneIn(3),
+                generator.oneIn(3) ? Clock.brief(generator) : Clock.AMPLE,
+                generator.oneIn(4) ? generator.pick(Duration.ofSeconds(2), Clock.ENDLESS) : null,
+                generator.oneIn(5) && way != Way.START_SHUTDOWN
+                        ? generator.pick(Interrupt.BEFORE, Interrupt.DURING)
                         : Interrupt.NONE,
-                dice.pick(Attention.POLLING, Attention.POLLING, Attention.PROGRESSING, Attention.NONE),
-                Load.draw(dice),
-                dice.oneIn(3) ? new Load(0, 0, 0, MemoryKind.ARRAY) : Load.draw(dice),
-                dice.oneIn(5),
-                !dice.oneIn(3),
-                dice.oneIn(2));
+                generator.pick(Attention.POLLING, Attention.POLLING, Attention.PROGRESSING, Attention.NONE),
+                Load.draw(generator),
+                generator.oneIn(3) ? new Load(0, 0, 0, MemoryKind.ARRAY) : Load.draw(generator),
+                generator.oneIn(5),
+                !generator.oneIn(3),
+                generator.oneIn(2));
     }
 
     @Override
@@ -97,7 +97,7 @@ record Ending(
                     .with(Setting.SHARED_RECEIVES_INITIAL, stage.farConfig.get(Setting.RING_SLOTS) + 64);
         }
         Line line = stage.connect();
-        Party far = stage.far();
+        EndpointActor far = stage.far();
         List<Arena> landings = landInOwnArenas(line.owner);
         far.attend(Attention.NONE);
         in.put(line.peer());
@@ -143,7 +143,7 @@ record Ending(
     }
 
     /** Returns the arenas, which a user who has given the channel up may close at once. */
-    private static List<Arena> landInOwnArenas(Party near) {
+    private static List<Arena> landInOwnArenas(EndpointActor near) {
         List<Arena> arenas = new ArrayList<>();
         near.endpoint.setLanding((_, tag, length) -> {
             if (tag % 2 == 0) {
@@ -184,7 +184,7 @@ record Ending(
             line.owner.endpoint.progress();
             line.expectRefusals(Kind.CLOSED);
         }
-        Duration patience = way == Way.CLOSE ? stage.cast.timeout() : timeout;
+        Duration patience = way == Way.CLOSE ? stage.setup.timeout() : timeout;
         Call call = new Call(stage.nearHost, way, interrupt == Interrupt.BEFORE, () -> call(line));
         deadline = Math.min(deadline, call.startNanos + patience.toNanos());
         Duration half = Duration.ofNanos((deadline - call.startNanos) / 2);
@@ -214,7 +214,7 @@ record Ending(
     }
 
     private void expectAt(Stage stage, String what, long dueNanos, long nanos) {
-        if (whole && stage.cast.bystander() && (way == Way.SHUTDOWN || way == Way.CLOSE)) {
+        if (whole && stage.setup.bystander() && (way == Way.SHUTDOWN || way == Way.CLOSE)) {
             // The call also waits for the other channel.
             stage.clock.expectPromptly(what, dueNanos, nanos);
         } else {
@@ -223,7 +223,7 @@ record Ending(
     }
 
     private void call(Line line) {
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         near.shutDown = whole;
         Runnable call = switch (way) {
             case SHUTDOWN -> whole ? () -> near.endpoint.shutdown(timeout) : () -> line.channel.shutdown(timeout);
@@ -263,7 +263,7 @@ record Ending(
                         .toList();
         String far = line.channel.remoteAddress().getHostString() + ":";
         List<Kind> reported = all.stream()
-                .filter(each -> !stage.cast.bystander()
+                .filter(each -> !stage.setup.bystander()
                         || String.valueOf(each.getMessage()).contains(far))
                 .map(each -> ((ChannelException) each).kind())
                 .toList();

@@ -1,7 +1,7 @@
 package dev.verbatim.model.episode;
 
 import dev.verbatim.fastpath.EndpointConfig;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.chain.Mix;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
@@ -44,43 +44,43 @@ public final class Episode {
     public static final Mix<Topic> USUAL = Mix.of(Topic.values(), topic -> topic.weight);
 
     private final Topic topic;
-    private final Plot plot;
-    private final Cast cast;
+    private final Script script;
+    private final EpisodeSetup setup;
 
-    private Episode(Topic topic, Plot plot, Cast cast) {
+    private Episode(Topic topic, Script script, EpisodeSetup setup) {
         this.topic = topic;
-        this.plot = plot;
-        this.cast = cast;
+        this.script = script;
+        this.setup = setup;
     }
 
     /** Draws an episode. */
     public static Episode draw(RandomGenerator random, Mix<Topic> mix) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         Topic topic = mix.pick(random);
-        Plot plot = switch (topic) {
-            case ENDING -> Ending.draw(dice);
-            case STALL -> Stall.draw(dice);
-            case LAST_WORDS -> LastWords.draw(dice);
-            case DEADLINES -> Deadlines.draw(dice);
-            case INSTALMENTS -> Instalments.draw(dice);
-            case HOLDUP -> Holdup.draw(dice);
-            case CROWDING -> Crowding.draw(dice);
-            case UNNOTICED_LOSS -> UnnoticedLoss.draw(dice);
-            case DIALLING -> Dialling.draw(dice);
-            case EARLY_USE -> EarlyUse.draw(dice);
-            case IDLING -> Idling.draw(dice);
-            case RETENTION -> Retention.draw(dice);
-            case REACHING -> Reaching.draw(dice);
-            case HANDLING -> Handling.draw(dice);
-            case FAULTY_CODE -> FaultyCode.draw(dice);
-            case MISUSE -> Misuse.draw(dice);
-            case TUNING -> Tuning.draw(dice);
-            case SERVICE -> Service.draw(dice);
-            case COLLECTIVE -> Collective.draw(dice);
-            case HOSTILITY -> Hostility.draw(dice);
-            case HOARDING -> Hoarding.draw(dice);
+        Script script = switch (topic) {
+            case ENDING -> Ending.draw(generator);
+            case STALL -> Stall.draw(generator);
+            case LAST_WORDS -> LastWords.draw(generator);
+            case DEADLINES -> Deadlines.draw(generator);
+            case INSTALMENTS -> Instalments.draw(generator);
+            case HOLDUP -> Holdup.draw(generator);
+            case CROWDING -> Crowding.draw(generator);
+            case UNNOTICED_LOSS -> UnnoticedLoss.draw(generator);
+            case DIALLING -> Dialling.draw(generator);
+            case EARLY_USE -> EarlyUse.draw(generator);
+            case IDLING -> Idling.draw(generator);
+            case RETENTION -> Retention.draw(generator);
+            case REACHING -> Reaching.draw(generator);
+            case HANDLING -> Handling.draw(generator);
+            case FAULTY_CODE -> FaultyCode.draw(generator);
+            case MISUSE -> Misuse.draw(generator);
+            case TUNING -> Tuning.draw(generator);
+            case SERVICE -> Service.draw(generator);
+            case COLLECTIVE -> Collective.draw(generator);
+            case HOSTILITY -> Hostility.draw(generator);
+            case HOARDING -> Hoarding.draw(generator);
         };
-        return new Episode(topic, plot, Cast.draw(dice));
+        return new Episode(topic, script, EpisodeSetup.draw(generator));
     }
 
     /** Returns what it is about. */
@@ -96,13 +96,13 @@ public final class Episode {
      * @param name sets its hosts apart from those of other episodes
      */
     public void play(Simulation sim, DeviceProfile profile, EndpointConfig near, EndpointConfig far, String name) {
-        Stage stage = new Stage(sim, profile, near, far, cast, name);
-        plot.play(stage);
+        Stage stage = new Stage(sim, profile, near, far, setup, name);
+        script.play(stage);
         stage.finish();
     }
 
     @Override
     public String toString() {
-        return plot + " with " + cast;
+        return script + " with " + setup;
     }
 }

@@ -8,10 +8,10 @@ import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.Payload;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
@@ -29,7 +29,7 @@ import net.openhft.chronicle.bytes.Bytes;
  *
  * @param after how many calls go well first
  */
-record FaultyCode(Culprit culprit, Failure failure, int after, boolean smallBefore) implements Plot {
+record FaultyCode(Culprit culprit, Failure failure, int after, boolean smallBefore) implements Script {
     enum Culprit {
         LANDING,
         ALLOCATOR,
@@ -52,12 +52,12 @@ record FaultyCode(Culprit culprit, Failure failure, int after, boolean smallBefo
         private static final long serialVersionUID = 1;
     }
 
-    static FaultyCode draw(Dice dice) {
+    static FaultyCode draw(Generator generator) {
         return new FaultyCode(
-                dice.pick(Culprit.LANDING, Culprit.LANDING, Culprit.ALLOCATOR, Culprit.SOURCE),
-                dice.pick(Failure.values()),
-                dice.pick(0, 1, 2),
-                dice.oneIn(2));
+                generator.pick(Culprit.LANDING, Culprit.LANDING, Culprit.ALLOCATOR, Culprit.SOURCE),
+                generator.pick(Failure.values()),
+                generator.pick(0, 1, 2),
+                generator.oneIn(2));
     }
 
     @Override
@@ -87,7 +87,7 @@ record FaultyCode(Culprit culprit, Failure failure, int after, boolean smallBefo
 
     private void land(Stage stage) {
         Line line = stage.connect();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         Throwable own = newFailure();
         List<Payload> asked = new ArrayList<>();
         List<MemorySegment> chosen = new ArrayList<>();
@@ -179,7 +179,7 @@ record FaultyCode(Culprit culprit, Failure failure, int after, boolean smallBefo
     private void send(Stage stage) {
         stage.nearConfig = Stage.roomy(stage.nearConfig);
         Line line = stage.connect();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         Throwable own = failure == Failure.ERROR ? new Tantrum() : new IllegalStateException("the user's own");
         Payload payload = near.newPayload(line.largeBytes());
         Bytes<?> real = Bytes.wrapForRead(payload.bytes());

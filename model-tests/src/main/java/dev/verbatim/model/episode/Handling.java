@@ -9,10 +9,10 @@ import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.Message;
 import dev.verbatim.fastpath.RetainedMessage;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.Payload;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.VerbsException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit of the polls
  * @param peerEnds whether the peer starts a shutdown right behind its messages
  */
-record Handling(Deed deed, int period, int limit, Load in, Load out, boolean peerEnds) implements Plot {
+record Handling(Deed deed, int period, int limit, Load in, Load out, boolean peerEnds) implements Script {
     enum Deed {
         THROWS,
         THROWS_AN_ERROR,
@@ -56,20 +56,20 @@ record Handling(Deed deed, int period, int limit, Load in, Load out, boolean pee
         Message stale;
     }
 
-    static Handling draw(Dice dice) {
+    static Handling draw(Generator generator) {
         return new Handling(
-                dice.pick(Deed.values()),
-                dice.pick(1, 1, 2, 3),
-                dice.pick(0, 1, 2, 64),
-                new Load(dice.pick(1, 2, 6, 20), dice.pick(0, 0, 2), 0, MemoryKind.NATIVE),
-                Load.draw(dice),
-                dice.oneIn(2));
+                generator.pick(Deed.values()),
+                generator.pick(1, 1, 2, 3),
+                generator.pick(0, 1, 2, 64),
+                new Load(generator.pick(1, 2, 6, 20), generator.pick(0, 0, 2), 0, MemoryKind.NATIVE),
+                Load.draw(generator),
+                generator.oneIn(2));
     }
 
     @Override
     public void play(Stage stage) {
         Line line = stage.connect();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         stage.far().attend(Attention.NONE);
         in.put(line.peer());
         if (peerEnds) {
@@ -110,7 +110,7 @@ record Handling(Deed deed, int period, int limit, Load in, Load out, boolean pee
         }
     }
 
-    private void throwIfDue(Party near, Notes notes) {
+    private void throwIfDue(EndpointActor near, Notes notes) {
         if (near.events % period == 0 && deed == Deed.THROWS) {
             VerbsException own = new ChannelException(Kind.DISCONNECTED, "the handler's own", null);
             notes.thrown.add(own);
@@ -123,7 +123,7 @@ record Handling(Deed deed, int period, int limit, Load in, Load out, boolean pee
         }
     }
 
-    private void poll(Stage stage, Party near, Notes notes) {
+    private void poll(Stage stage, EndpointActor near, Notes notes) {
         try {
             int events = near.events;
             near.endpoint.poll(limit, near);
@@ -144,7 +144,7 @@ record Handling(Deed deed, int period, int limit, Load in, Load out, boolean pee
     }
 
     private void commit(Stage stage, Line line, Notes notes) {
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         switch (deed) {
             case THROWS, THROWS_AN_ERROR -> {}
             case POLLS_OR_CLOSES_ITS_ENDPOINT -> {

@@ -7,9 +7,9 @@ import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.RendezvousMode;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  *
  * @param excess by how much the messages are longer than a packet
  */
-record Hoarding(Manner manner, int limit, int channels, int excess, RendezvousMode mode) implements Plot {
+record Hoarding(Manner manner, int limit, int channels, int excess, RendezvousMode mode) implements Script {
     enum Manner {
         /** It announces them, and stands still. */
         SILENT,
@@ -35,13 +35,13 @@ record Hoarding(Manner manner, int limit, int channels, int excess, RendezvousMo
     private static final Duration PEER_TIMEOUT = Duration.ofSeconds(20);
     private static final int MESSAGES = 3;
 
-    static Hoarding draw(Dice dice) {
+    static Hoarding draw(Generator generator) {
         return new Hoarding(
-                dice.pick(Manner.values()),
-                dice.pick(1, 8192, 40_000),
-                dice.pick(1, 2, 3),
-                dice.pick(1, 700, 15_000),
-                dice.pick(RendezvousMode.values()));
+                generator.pick(Manner.values()),
+                generator.pick(1, 8192, 40_000),
+                generator.pick(1, 2, 3),
+                generator.pick(1, 700, 15_000),
+                generator.pick(RendezvousMode.values()));
     }
 
     @Override
@@ -51,10 +51,11 @@ record Hoarding(Manner manner, int limit, int channels, int excess, RendezvousMo
                 .with(Setting.PEER_TIMEOUT, manner == Manner.HALFWAY ? PEER_TIMEOUT : Duration.ZERO);
         stage.farConfig = stage.farConfig.with(Setting.PEER_TIMEOUT, Duration.ZERO);
         Line honest = stage.connect();
-        Party near = honest.owner;
-        Party hoarder = stage.addParty(
+        EndpointActor near = honest.owner;
+        EndpointActor hoarder = stage.addActor(
                 "hoarder", Endpoint.open(stage.addHost("hoarder"), stage.farConfig.with(Setting.RENDEZVOUS, mode)));
-        List<Line> hoards = IntStream.range(0, stage.cast.hardware() == Cast.Hardware.SHORT_QUEUES ? 1 : channels)
+        List<Line> hoards = IntStream.range(
+                        0, stage.setup.hardware() == EpisodeSetup.Hardware.SHORT_QUEUES ? 1 : channels)
                 .mapToObj(_ -> stage.connect(hoarder, near).peer())
                 .toList();
         stage.settle();
@@ -81,7 +82,7 @@ record Hoarding(Manner manner, int limit, int channels, int excess, RendezvousMo
         stage.drain(honest);
     }
 
-    private void hoard(Stage stage, Party hoarder, List<Line> hoards, int length) {
+    private void hoard(Stage stage, EndpointActor hoarder, List<Line> hoards, int length) {
         hoarder.attend(Attention.NONE);
         for (Line line : hoards) {
             line.pause(manner == Manner.PAUSED);
@@ -113,8 +114,8 @@ record Hoarding(Manner manner, int limit, int channels, int excess, RendezvousMo
         }
     }
 
-    private static void expectWithin(Party party, long bound) {
-        long bytes = party.count(Counter.LANDING_BYTES);
+    private static void expectWithin(EndpointActor actor, long bound) {
+        long bytes = actor.count(Counter.LANDING_BYTES);
         expect(bytes + " bytes of landing memory are within " + bound, bytes <= bound, true);
     }
 }

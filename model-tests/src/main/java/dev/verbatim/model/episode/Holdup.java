@@ -5,10 +5,10 @@ import static dev.verbatim.model.chain.Expectations.expect;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.Payload;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import java.util.Set;
  * A channel is to end while something of the user's is open or running. The end waits for that, and then goes ahead by
  * itself. An end that need not wait leaves the user's memory alone from then on.
  */
-record Holdup(Hold hold, End end, Duration time) implements Plot {
+record Holdup(Hold hold, End end, Duration time) implements Script {
     enum Hold {
         CLAIM_TO_COMMIT,
         CLAIM_TO_ABORT,
@@ -37,14 +37,14 @@ record Holdup(Hold hold, End end, Duration time) implements Plot {
     private static final int READS = 24;
     private static final int LARGE_BYTES = 60_000;
 
-    static Holdup draw(Dice dice) {
-        Hold hold = dice.pick(Hold.values());
+    static Holdup draw(Generator generator) {
+        Hold hold = generator.pick(Hold.values());
         End end = switch (hold) {
             case CLAIM_TO_COMMIT, CLAIM_TO_ABORT -> End.PEER_SHUTS_DOWN;
-            case ACCESSES -> dice.pick(End.PEER_SHUTS_DOWN, End.SHUTDOWN, End.CLOSE);
-            case LARGE_RECEIVE -> dice.pick(End.values());
+            case ACCESSES -> generator.pick(End.PEER_SHUTS_DOWN, End.SHUTDOWN, End.CLOSE);
+            case LARGE_RECEIVE -> generator.pick(End.values());
         };
-        return new Holdup(hold, end, Clock.brief(dice));
+        return new Holdup(hold, end, Clock.brief(generator));
     }
 
     @Override
@@ -56,7 +56,7 @@ record Holdup(Hold hold, End end, Duration time) implements Plot {
             case CLAIM_TO_COMMIT, CLAIM_TO_ABORT -> claim(stage, line);
             case ACCESSES -> {
                 for (int left = READS; left > 0; left--) {
-                    line.tryRead(Party.EXPOSED.length());
+                    line.tryRead(EndpointActor.EXPOSED.length());
                 }
                 end(stage, line);
                 expectOrderlyEnd(stage, line);
@@ -80,7 +80,7 @@ record Holdup(Hold hold, End end, Duration time) implements Plot {
     }
 
     private void land(Stage stage, Line line) {
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         List<MemorySegment> chosen = new ArrayList<>();
         near.endpoint.setLanding((_, _, length) -> {
             chosen.add(near.arena.allocate(length));

@@ -1,8 +1,8 @@
 package dev.verbatim.model.episode;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.Breach;
-import dev.verbatim.model.channel.Siege;
+import dev.verbatim.model.channel.RogueHarness;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Host;
 import java.util.List;
@@ -13,25 +13,25 @@ import java.util.stream.Stream;
  *
  * @param rogues how many of the latter there are
  */
-record Hostility(List<Breach> breaches, int rogues, int rails, long seed) implements Plot {
-    static Hostility draw(Dice dice) {
+record Hostility(List<Breach> breaches, int rogues, int rails, long seed) implements Script {
+    static Hostility draw(Generator generator) {
         return new Hostility(
-                Stream.generate(() -> dice.pick(Breach.values())).limit(4).toList(),
-                dice.pick(0, 3),
-                dice.pick(1, 2),
-                dice.random().nextLong());
+                Stream.generate(() -> generator.pick(Breach.values())).limit(4).toList(),
+                generator.pick(0, 3),
+                generator.pick(1, 2),
+                generator.random().nextLong());
     }
 
     @Override
     public void play(Stage stage) {
         Host rogue = stage.addHost(
                 "rogue", stage.profile.limits(DeviceProfile.strict().limits()));
-        try (Siege siege = new Siege(stage.nearHost, stage.farHost, rogue, rails, seed)) {
-            breaches.forEach(siege::punish);
+        try (RogueHarness harness = new RogueHarness(stage.nearHost, stage.farHost, rogue, rails, seed)) {
+            breaches.forEach(harness::punish);
             for (int left = rogues; left > 0; left--) {
-                siege.rideOutRogue();
+                harness.rideOutRogue();
             }
-            siege.finish();
+            harness.finish();
         }
     }
 }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.VerbsException.Reason;
@@ -22,7 +22,7 @@ import java.util.function.BooleanSupplier;
  *
  * @param inHandler whether a call that is to be roused is made from a handler, if it can be
  */
-record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implements Plot {
+record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implements Script {
     enum Wait {
         POLL,
         PROGRESS_UNTIL,
@@ -43,14 +43,14 @@ record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implemen
         ADOPTION
     }
 
-    static Idling draw(Dice dice) {
+    static Idling draw(Generator generator) {
         return new Idling(
-                dice.pick(Wait.values()),
-                dice.pick(Alarm.values()),
-                dice.oneIn(2)
-                        ? Clock.brief(dice)
-                        : Duration.ofMillis(dice.random().nextInt(5_000, 70_000)),
-                dice.oneIn(2));
+                generator.pick(Wait.values()),
+                generator.pick(Alarm.values()),
+                generator.oneIn(2)
+                        ? Clock.brief(generator)
+                        : Duration.ofMillis(generator.random().nextInt(5_000, 70_000)),
+                generator.oneIn(2));
     }
 
     @Override
@@ -63,7 +63,7 @@ record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implemen
             stage.farConfig = stage.farConfig.with(Setting.PEER_TIMEOUT, Duration.ZERO);
         }
         Line line = stage.connect();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         InetSocketAddress address = near.address();
         stage.settle();
         switch (alarm) {
@@ -106,8 +106,8 @@ record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implemen
     }
 
     private void rouse(Stage stage, Line line, InetSocketAddress address) {
-        Party near = line.owner;
-        Party far = stage.far();
+        EndpointActor near = line.owner;
+        EndpointActor far = stage.far();
         AtomicBoolean changed = new AtomicBoolean();
         BooleanSupplier condition =
                 () -> changed.get() || line.count(Counter.WINDOW_HELD) + line.count(Counter.RING_HELD) > 0;
@@ -172,7 +172,7 @@ record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implemen
     }
 
     private void make(Line line, Duration timeout, BooleanSupplier condition) {
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         switch (call) {
             case POLL ->
                 expect(

@@ -7,10 +7,10 @@ import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.ChannelAction.AccessKind;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.VerbsException.Reason;
@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * @param percent of the timeout that the first stage takes
  */
-record Instalments(Wait call, int percent, MemoryKind source, AccessKind access) implements Plot {
+record Instalments(Wait call, int percent, MemoryKind source, AccessKind access) implements Script {
     enum Wait {
         ROOM_THEN_TRANSFER,
         OPENING_THEN_TRANSFER,
@@ -46,12 +46,12 @@ record Instalments(Wait call, int percent, MemoryKind source, AccessKind access)
     /** The timeout if the peer crashes, which is well within the retries of the default path. */
     private static final Duration SHORT_TIMEOUT = Duration.ofMillis(60);
 
-    static Instalments draw(Dice dice) {
+    static Instalments draw(Generator generator) {
         return new Instalments(
-                dice.oneIn(4) ? Wait.ROOM_THEN_TRANSFER : dice.pick(Wait.values()),
-                dice.random().nextInt(20, 50),
-                dice.pick(MemoryKind.values()),
-                dice.pick(AccessKind.values()));
+                generator.oneIn(4) ? Wait.ROOM_THEN_TRANSFER : generator.pick(Wait.values()),
+                generator.random().nextInt(20, 50),
+                generator.pick(MemoryKind.values()),
+                generator.pick(AccessKind.values()));
     }
 
     @Override
@@ -66,7 +66,7 @@ record Instalments(Wait call, int percent, MemoryKind source, AccessKind access)
 
     private void stopAtLanding(Stage stage) {
         Line line = prepare(stage);
-        Party far = stage.far();
+        EndpointActor far = stage.far();
         AtomicBoolean over = new AtomicBoolean();
         far.endpoint.setLanding((_, _, _) -> {
             while (!over.get()) {
@@ -122,7 +122,7 @@ record Instalments(Wait call, int percent, MemoryKind source, AccessKind access)
     }
 
     private void make(Line line) {
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         switch (call) {
             case ROOM_THEN_TRANSFER, OPENING_THEN_TRANSFER ->
                 line.send(near.endpoint.config().get(Setting.BUFFER_BYTES) + 700, source, TIMEOUT);
@@ -141,8 +141,8 @@ record Instalments(Wait call, int percent, MemoryKind source, AccessKind access)
 
     /** Only a crash stops the peer's device. It may come too late, and then the call succeeds. */
     private void crashAfterAnswering(Stage stage) {
-        Party near = stage.near();
-        Party far = stage.far();
+        EndpointActor near = stage.near();
+        EndpointActor far = stage.far();
         InetSocketAddress address = far.address();
         near.unseenFailures = -1;
         Call waiting;

@@ -5,9 +5,9 @@ import static dev.verbatim.model.chain.Expectations.expect;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import java.time.Duration;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
  * @param slowly whether it then works between its polls
  * @param ringSlots of the near side, which may be more than a few passes take
  */
-record LastWords(Exit exit, Comeback comeback, boolean slowly, int ringSlots) implements Plot {
+record LastWords(Exit exit, Comeback comeback, boolean slowly, int ringSlots) implements Script {
     enum Exit {
         CLOSES,
         ABORTS,
@@ -33,9 +33,12 @@ record LastWords(Exit exit, Comeback comeback, boolean slowly, int ringSlots) im
         SHUTS_DOWN
     }
 
-    static LastWords draw(Dice dice) {
+    static LastWords draw(Generator generator) {
         return new LastWords(
-                dice.pick(Exit.values()), dice.pick(Comeback.values()), !dice.oneIn(3), dice.pick(0, 3, 100, 100));
+                generator.pick(Exit.values()),
+                generator.pick(Comeback.values()),
+                !generator.oneIn(3),
+                generator.pick(0, 3, 100, 100));
     }
 
     @Override

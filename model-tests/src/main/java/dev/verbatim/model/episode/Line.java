@@ -46,7 +46,7 @@ final class Line {
 
     private record Pending(UserMemory memory, boolean isRead) {}
 
-    final Party owner;
+    final EndpointActor owner;
     final Channel channel;
     final Flow out;
     final Flow in;
@@ -78,7 +78,7 @@ final class Line {
     private final Map<Long, Pending> pending = new LinkedHashMap<>();
     private final Set<Kind> operationFailures = EnumSet.noneOf(Kind.class);
 
-    Line(Party owner, Channel channel, Flow out, Flow in) {
+    Line(EndpointActor owner, Channel channel, Flow out, Flow in) {
         this.owner = owner;
         this.channel = channel;
         this.out = out;
@@ -200,7 +200,7 @@ final class Line {
             expect(this + "'s operation " + id + " is a read", ended.isRead(), isRead);
             MemorySegment found = ended.memory().destination();
             if (isRead) {
-                MemorySegment exposed = MemorySegment.ofArray(Party.EXPOSED.bytes());
+                MemorySegment exposed = MemorySegment.ofArray(EndpointActor.EXPOSED.bytes());
                 expect("the first wrong byte of a read", found.mismatch(exposed.asSlice(0, found.byteSize())), -1L);
             }
         }
@@ -297,8 +297,8 @@ final class Line {
                 () -> channel.trySend(0, new byte[0], 0),
                 () -> channel.send(0, new byte[0]),
                 () -> channel.tryClaim(0, 0),
-                () -> channel.tryFetchAdd(Party.NOWHERE, 0, 0, 0),
-                () -> channel.read(Party.NOWHERE, 0, MemorySegment.NULL, Clock.AMPLE)));
+                () -> channel.tryFetchAdd(EndpointActor.NOWHERE, 0, 0, 0),
+                () -> channel.read(EndpointActor.NOWHERE, 0, MemorySegment.NULL, Clock.AMPLE)));
         if (over) {
             calls.add(channel::tryReceive);
             calls.add(() -> channel.receive(Clock.AMPLE));

@@ -1,6 +1,6 @@
 package dev.verbatim.model.episode;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 
 /**
@@ -11,12 +11,12 @@ import dev.verbatim.model.channel.MemoryKind;
  * @param reads of the peer's exposed memory
  */
 record Load(int small, int large, int reads, MemoryKind source) {
-    static Load draw(Dice dice) {
+    static Load draw(Generator generator) {
         return new Load(
-                dice.pick(0, 0, 1, 3, 20, 120),
-                dice.pick(0, 0, 0, 1, 3),
-                dice.pick(0, 0, 0, 2),
-                dice.pick(MemoryKind.values()));
+                generator.pick(0, 0, 1, 3, 20, 120),
+                generator.pick(0, 0, 0, 1, 3),
+                generator.pick(0, 0, 0, 2),
+                generator.pick(MemoryKind.values()));
     }
 
     boolean hasMessages() {
@@ -34,7 +34,7 @@ record Load(int small, int large, int reads, MemoryKind source) {
             }
         }
         for (int index = 0; index < reads; index++) {
-            line.tryRead(index == 0 ? Party.EXPOSED.length() : 8);
+            line.tryRead(index == 0 ? EndpointActor.EXPOSED.length() : 8);
         }
     }
 }

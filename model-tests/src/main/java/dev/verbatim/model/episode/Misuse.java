@@ -12,10 +12,10 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.SendResult;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.Payload;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.RemoteRegion;
@@ -32,7 +32,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Calls that must be refused with a certain exception, and must change nothing: the channel then works as before. */
-record Misuse(Mistakes mistakes, int variant) implements Plot {
+record Misuse(Mistakes mistakes, int variant) implements Script {
     enum Mistakes {
         SENDS,
         CLAIMS,
@@ -47,8 +47,8 @@ record Misuse(Mistakes mistakes, int variant) implements Plot {
     private static final Class<IllegalStateException> STATE = IllegalStateException.class;
     private static final Class<IndexOutOfBoundsException> RANGE = IndexOutOfBoundsException.class;
 
-    static Misuse draw(Dice dice) {
-        return new Misuse(dice.pick(Mistakes.values()), dice.random().nextInt(100));
+    static Misuse draw(Generator generator) {
+        return new Misuse(generator.pick(Mistakes.values()), generator.random().nextInt(100));
     }
 
     @Override
@@ -176,7 +176,7 @@ record Misuse(Mistakes mistakes, int variant) implements Plot {
         expect("a copy's hash", RemoteMemory.fromBytes(handle.toBytes()).hashCode(), handle.hashCode());
     }
 
-    private void expose(Party near) {
+    private void expose(EndpointActor near) {
         Endpoint endpoint = near.endpoint;
         MemorySegment memory = near.arena.allocate(64, Long.BYTES);
         MemorySegment heap = MemorySegment.ofArray(new long[8]);
@@ -196,7 +196,7 @@ record Misuse(Mistakes mistakes, int variant) implements Plot {
 
     /** None of these would have had to wait. The forms that never do ignore the flag. */
     private void waitWhileInterrupted(Stage stage, Line line) {
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         Channel channel = line.channel;
         stage.far().attend(Attention.NONE);
         line.peer().send(4, MemoryKind.ARRAY, null);
@@ -230,7 +230,7 @@ record Misuse(Mistakes mistakes, int variant) implements Plot {
     }
 
     private void callAfterTheEnd(Line line) {
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         Endpoint endpoint = near.endpoint;
         InetSocketAddress address = near.address();
         if (variant % 2 == 0) {

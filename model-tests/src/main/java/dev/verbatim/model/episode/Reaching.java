@@ -6,11 +6,11 @@ import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.ExposedMemory;
 import dev.verbatim.fastpath.RemoteMemory;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.ChannelAction.AccessKind;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.UserMemory;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.VerbsException.Reason;
@@ -25,7 +25,7 @@ import java.util.SplittableRandom;
  *
  * @param seed decides the accesses
  */
-record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duration time) implements Plot {
+record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duration time) implements Script {
     enum Finale {
         NONE,
         REVOKED,
@@ -41,13 +41,13 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
     /** Well within the retries of the default path. */
     private static final int MOST_NANOS = 60_000_000;
 
-    static Reaching draw(Dice dice) {
+    static Reaching draw(Generator generator) {
         return new Reaching(
-                dice.random().nextLong(),
-                dice.pick(0, 3, 10),
-                dice.pick(AccessKind.values()),
-                dice.pick(Finale.values()),
-                Duration.ofNanos(Clock.brief(dice).toNanos() % MOST_NANOS));
+                generator.random().nextLong(),
+                generator.pick(0, 3, 10),
+                generator.pick(AccessKind.values()),
+                generator.pick(Finale.values()),
+                Duration.ofNanos(Clock.brief(generator).toNanos() % MOST_NANOS));
     }
 
     @Override
@@ -55,9 +55,9 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
         stage.nearConfig = Stage.roomy(stage.nearConfig);
         Line line = stage.connect();
         stage.settle();
-        Party far = stage.far();
+        EndpointActor far = stage.far();
         far.attend(Attention.NONE);
-        Dice dice = new Dice(new SplittableRandom(seed));
+        Generator generator = new Generator(new SplittableRandom(seed));
         MemorySegment memory = far.arena.allocate(BYTES, Long.BYTES);
         MemorySegment copy = MemorySegment.ofArray(new long[BYTES / Long.BYTES]);
         boolean atomics = stage.profile.capabilities().contains(Capability.ATOMICS);
@@ -67,8 +67,9 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
         RemoteMemory remote = RemoteMemory.fromBytes(exposed.handle().toBytes());
         expect("a handle after its byte form", remote, exposed.handle());
         for (int done = 0; done < accesses; done++) {
-            AccessKind kind = atomics ? dice.pick(AccessKind.values()) : dice.pick(AccessKind.READ, AccessKind.WRITE);
-            access(line, remote, kind, dice, copy, Clock.AMPLE, 0);
+            AccessKind kind =
+                    atomics ? generator.pick(AccessKind.values()) : generator.pick(AccessKind.READ, AccessKind.WRITE);
+            access(line, remote, kind, generator, copy, Clock.AMPLE, 0);
             if (kind == AccessKind.WRITE) {
                 // Only word of a write shows it to the peer's processor.
                 stage.exchange(line, 7);
@@ -78,7 +79,7 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
         expect("REMOTE_ACCESSES", line.count(Counter.REMOTE_ACCESSES), (long) accesses);
         Duration timeout = finale == Finale.DEADLINE || finale == Finale.NO_ROOM ? time : Clock.ENDLESS;
         MemorySegment before = MemorySegment.ofArray(memory.toArray(ValueLayout.JAVA_BYTE));
-        Runnable doomed = () -> access(line, remote, atomics ? last : AccessKind.WRITE, dice, copy, timeout, 1);
+        Runnable doomed = () -> access(line, remote, atomics ? last : AccessKind.WRITE, generator, copy, timeout, 1);
         switch (finale) {
             case NONE -> {}
             case REVOKED -> {
@@ -132,15 +133,15 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
             Line line,
             RemoteMemory remote,
             AccessKind kind,
-            Dice dice,
+            Generator generator,
             MemorySegment copy,
             Duration timeout,
             int least) {
-        int offset = Long.BYTES * dice.random().nextInt(4);
-        int length = dice.pick(least, 8, 300, BYTES - offset);
-        long operand = dice.random().nextLong();
+        int offset = Long.BYTES * generator.random().nextInt(4);
+        int length = generator.pick(least, 8, 300, BYTES - offset);
+        long operand = generator.random().nextLong();
         long word = copy.get(ValueLayout.JAVA_LONG, offset);
-        MemoryKind memory = dice.pick(MemoryKind.NATIVE, MemoryKind.SHORT_LIVED, MemoryKind.HEAP);
+        MemoryKind memory = generator.pick(MemoryKind.NATIVE, MemoryKind.SHORT_LIVED, MemoryKind.HEAP);
         UserMemory local = line.owner.lend(memory, line.owner.newPayload(length));
         try {
             switch (kind) {
@@ -160,7 +161,7 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
                     copy.set(ValueLayout.JAVA_LONG, offset, word + operand);
                 }
                 case COMPARE_SWAP -> {
-                    long expected = dice.pick(word, word + 1);
+                    long expected = generator.pick(word, word + 1);
                     expect(kind, line.channel.compareSwap(remote, offset, expected, operand, timeout), word);
                     copy.set(ValueLayout.JAVA_LONG, offset, expected == word ? operand : word);
                 }

@@ -5,10 +5,10 @@ import static dev.verbatim.model.chain.Expectations.expectThrown;
 
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.RetainedMessage;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.Payload;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Host;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * @param threads how many share the releasing
  */
 record Retention(Sequel sequel, Owner owner, boolean byHandler, boolean large, Duration delay, int threads)
-        implements Plot {
+        implements Script {
     enum Sequel {
         RELEASE,
         RELEASE_AFTER_THE_CHANNEL,
@@ -48,14 +48,14 @@ record Retention(Sequel sequel, Owner owner, boolean byHandler, boolean large, D
         }
     }
 
-    static Retention draw(Dice dice) {
+    static Retention draw(Generator generator) {
         return new Retention(
-                dice.oneIn(2) ? Sequel.RELEASE : dice.pick(Sequel.values()),
-                dice.oneIn(4) ? Owner.RECEIVING_IN_A_HANDLER : dice.pick(Owner.values()),
-                dice.oneIn(2),
-                dice.oneIn(4),
-                Clock.brief(dice),
-                dice.pick(1, 1, 2));
+                generator.oneIn(2) ? Sequel.RELEASE : generator.pick(Sequel.values()),
+                generator.oneIn(4) ? Owner.RECEIVING_IN_A_HANDLER : generator.pick(Owner.values()),
+                generator.oneIn(2),
+                generator.oneIn(4),
+                Clock.brief(generator),
+                generator.pick(1, 1, 2));
     }
 
     @Override
@@ -64,7 +64,7 @@ record Retention(Sequel sequel, Owner owner, boolean byHandler, boolean large, D
             stage.nearConfig = Stage.roomy(stage.nearConfig);
         }
         Line line = stage.connect();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         List<Kept> kept = hoard(stage, line);
         switch (sequel) {
             case RELEASE -> {
@@ -119,7 +119,7 @@ record Retention(Sequel sequel, Owner owner, boolean byHandler, boolean large, D
     /** Leaves the peer with messages that it cannot send, and polling. */
     private List<Kept> hoard(Stage stage, Line line) {
         List<Kept> kept = new ArrayList<>();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         near.onMessage =
                 (_, message) -> kept.add(new Kept(message.retain(), line.in.payloads.get(line.in.delivered - 1)));
         line.pause(!byHandler);

@@ -10,8 +10,8 @@ import dev.verbatim.fastpath.EndpointGroup;
 import dev.verbatim.fastpath.ExposedMemory;
 import dev.verbatim.fastpath.Pin;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.chain.Generator;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Hazard;
@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  * The far host serves from a group, with a thread for each endpoint. One thread hands requests to the others, and yet
  * another pins and exposes memory meanwhile. Then a request is handed to an endpoint that cannot take it.
  */
-record Service(int workers, int clients, Refusal refusal, Duration delay) implements Plot {
+record Service(int workers, int clients, Refusal refusal, Duration delay) implements Script {
     enum Refusal {
         CLOSED,
         /** It closes with the request unanswered, or just as the request comes. */
@@ -41,12 +41,12 @@ record Service(int workers, int clients, Refusal refusal, Duration delay) implem
 
     private static final int PINNED_BYTES = 8192;
 
-    static Service draw(Dice dice) {
+    static Service draw(Generator generator) {
         return new Service(
-                dice.pick(1, 2, 2, 3),
-                dice.pick(1, 2, 4),
-                dice.pick(Refusal.values()),
-                Duration.ofNanos(dice.random().nextInt(dice.pick(300, 3000, 1_000_000))));
+                generator.pick(1, 2, 2, 3),
+                generator.pick(1, 2, 4),
+                generator.pick(Refusal.values()),
+                Duration.ofNanos(generator.random().nextInt(generator.pick(300, 3000, 1_000_000))));
     }
 
     @Override
@@ -54,28 +54,28 @@ record Service(int workers, int clients, Refusal refusal, Duration delay) implem
         stage.nearConfig = Stage.roomy(stage.nearConfig);
         Host host = stage.farHost;
         EndpointGroup group = EndpointGroup.open(host, stage.farConfig.with(Setting.MAX_CHANNELS, clients));
-        List<Party> crew = IntStream.range(0, workers)
-                .mapToObj(worker -> stage.addParty("worker " + worker, group.newEndpoint()))
+        List<EndpointActor> rankThreads = IntStream.range(0, workers)
+                .mapToObj(worker -> stage.addActor("worker " + worker, group.newEndpoint()))
                 .toList();
         try (Listener listener = host.listen(host.resolve(host.name() + ":0"))) {
-            crew.forEach(worker -> worker.attend(Attention.POLLING));
+            rankThreads.forEach(worker -> worker.attend(Attention.POLLING));
             List<Line> lines = new ArrayList<>();
             while (lines.size() < clients) {
                 Line line = stage.near().startConnect(listener.address(), Clock.AMPLE);
-                crew.get(lines.size() % workers).endpoint.adopt(request(stage, listener));
+                rankThreads.get(lines.size() % workers).endpoint.adopt(request(stage, listener));
                 stage.await("an adopted channel to open", () -> line.announced && line.peer != null);
                 lines.add(line);
             }
             share(stage, group, lines);
             expectThrown("closing a group before its endpoints", IllegalStateException.class, group::close);
-            refuse(stage, stage.addParty("spare", group.newEndpoint()), listener);
+            refuse(stage, stage.addActor("spare", group.newEndpoint()), listener);
         }
         stage.afterwards(() -> {
             group.close();
             group.close();
             expectThrown("an endpoint of a closed group", IllegalStateException.class, group::newEndpoint);
             expectThrown("a pin in a closed group", IllegalStateException.class, () -> group.pin(MemorySegment.NULL));
-            requireNonNull(crew.getFirst().exposed).close();
+            requireNonNull(rankThreads.getFirst().exposed).close();
         });
     }
 
@@ -86,7 +86,7 @@ record Service(int workers, int clients, Refusal refusal, Duration delay) implem
 
     /** What one endpoint exposes is open on the channels of all. */
     private void share(Stage stage, EndpointGroup group, List<Line> lines) {
-        Party first = lines.getFirst().peer().owner;
+        EndpointActor first = lines.getFirst().peer().owner;
         MemorySegment memory = first.arena.allocate(PINNED_BYTES, 4096);
         Task<Boolean> tinkerer = stage.farHost.spawn("tinkerer", () -> {
             for (int round = 0; round < 3; round++) {
@@ -112,7 +112,7 @@ record Service(int workers, int clients, Refusal refusal, Duration delay) implem
         exposed.waive(Hazard.READ_TARGET_CHANGED);
         tinkerer.join(Clock.AMPLE);
         stage.settle();
-        Party last = lines.getLast().peer().owner;
+        EndpointActor last = lines.getLast().peer().owner;
         long before = last.count(Counter.PINNED_BYTES);
         Pin pin = group.pin(memory);
         long added = last.count(Counter.PINNED_BYTES) - before;
@@ -128,8 +128,8 @@ record Service(int workers, int clients, Refusal refusal, Duration delay) implem
         expect("PINNED_BYTES after a pin", last.count(Counter.PINNED_BYTES), before);
     }
 
-    private void refuse(Stage stage, Party spare, Listener listener) {
-        Party near = stage.near();
+    private void refuse(Stage stage, EndpointActor spare, Listener listener) {
+        EndpointActor near = stage.near();
         List<Line> waiting = new ArrayList<>();
         while (refusal == Refusal.TOO_FAR_BEHIND && waiting.size() < clients) {
             waiting.add(near.startConnect(listener.address(), Clock.ENDLESS));

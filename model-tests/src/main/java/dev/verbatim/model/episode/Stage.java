@@ -11,7 +11,7 @@ import dev.verbatim.fastpath.RingArrival;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.model.channel.Conservation;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.sim.HostUsage;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The hosts and endpoints of one episode. The <i>near</i> endpoint is the one under test, and the plot's thread drives it.
+ * The hosts and endpoints of one episode. The <i>near</i> endpoint is the one under test, and the script's thread drives it.
  * The <i>far</i> one is its peer, and has memory to spare, so that it can stand still without holding up its device.
  */
 final class Stage {
@@ -38,7 +38,7 @@ final class Stage {
     private static final Duration FIRST_NAP = Duration.ofNanos(8_000);
 
     final Simulation sim;
-    final Cast cast;
+    final EpisodeSetup setup;
     final Clock clock;
     final DeviceProfile profile;
 
@@ -53,26 +53,32 @@ final class Stage {
     private final String name;
     private final EndpointConfig bystanderConfig;
     private final List<Host> hosts = new ArrayList<>();
-    private final List<Party> parties = new ArrayList<>();
+    private final List<EndpointActor> actors = new ArrayList<>();
     private final Map<Long, Line> byGreeting = new HashMap<>();
-    private @Nullable Party near;
-    private @Nullable Party far;
+    private @Nullable EndpointActor near;
+    private @Nullable EndpointActor far;
     private @Nullable Line bystanding;
     private Runnable lastStep = () -> {};
     private int lastNumber;
 
-    Stage(Simulation sim, DeviceProfile profile, EndpointConfig near, EndpointConfig far, Cast cast, String name) {
+    Stage(
+            Simulation sim,
+            DeviceProfile profile,
+            EndpointConfig near,
+            EndpointConfig far,
+            EpisodeSetup setup,
+            String name) {
         this.sim = sim;
-        this.cast = cast;
+        this.setup = setup;
         this.name = name;
         this.clock = new Clock(sim, profile);
-        this.profile = cast.hardware().of(profile);
+        this.profile = setup.hardware().of(profile);
         nearHost = addHost("near");
         farHost = addHost("far");
-        nearConfig = config(near, cast.nearProbes());
-        farConfig = roomy(config(far, cast.farProbes()));
+        nearConfig = config(near, setup.nearProbes());
+        farConfig = roomy(config(far, setup.farProbes()));
         bystanderConfig = farConfig.with(Setting.PEER_TIMEOUT, Duration.ZERO);
-        if (cast.hardware() != Cast.Hardware.COMPLETE) {
+        if (setup.hardware() != EpisodeSetup.Hardware.COMPLETE) {
             nearConfig = roomy(nearConfig);
         }
     }
@@ -108,22 +114,22 @@ final class Stage {
     }
 
     /** Returns the endpoint under test, which is opened if it is not. */
-    Party near() {
+    EndpointActor near() {
         if (near == null) {
-            near = addParty("near", Endpoint.open(nearHost, nearConfig));
-            if (cast.bystander()) {
+            near = addActor("near", Endpoint.open(nearHost, nearConfig));
+            if (setup.bystander()) {
                 Host host = addHost("bystander");
-                Party party = addParty("bystander", Endpoint.open(host, bystanderConfig));
-                bystanding = connect(near, party);
+                EndpointActor actor = addActor("bystander", Endpoint.open(host, bystanderConfig));
+                bystanding = connect(near, actor);
             }
         }
         return near;
     }
 
     /** Returns its peer, which is opened if it is not. */
-    Party far() {
+    EndpointActor far() {
         if (far == null) {
-            far = addParty("far", Endpoint.open(farHost, farConfig));
+            far = addActor("far", Endpoint.open(farHost, farConfig));
         }
         return far;
     }
@@ -133,17 +139,17 @@ final class Stage {
         return Optional.ofNullable(bystanding);
     }
 
-    Party addParty(String role, Endpoint endpoint) {
-        parties.add(new Party(this, role, endpoint));
-        return parties.getLast();
+    EndpointActor addActor(String role, Endpoint endpoint) {
+        actors.add(new EndpointActor(this, role, endpoint));
+        return actors.getLast();
     }
 
     /** Returns the near end of a new channel to the far endpoint, which is left polling. */
     Line connect() {
-        Line line = cast.nearDials()
+        Line line = setup.nearDials()
                 ? connect(near(), far())
                 : connect(far(), near()).peer();
-        for (int left = cast.warmUp(); left > 0; left--) {
+        for (int left = setup.warmUp(); left > 0; left--) {
             exchange(line, left);
         }
         return line;
@@ -151,7 +157,7 @@ final class Stage {
 
     /** Sends a message each way, and sees everything delivered. The peer is left polling. */
     void exchange(Line line, int length) {
-        Party other = line.peer().owner;
+        EndpointActor other = line.peer().owner;
         other.attend(Attention.NONE);
         boolean answered = line.peer().trySend(length, MemoryKind.ARRAY);
         other.attend(Attention.POLLING);
@@ -196,7 +202,7 @@ final class Stage {
     void await(String goal, long dueNanos, BooleanSupplier condition) {
         Duration nap = FIRST_NAP;
         while (!condition.getAsBoolean()) {
-            parties.forEach(Party::checkThread);
+            actors.forEach(EndpointActor::checkThread);
             if (clock.now() > dueNanos + Clock.PROMPT.toNanos() && clock.now() > clock.promptlyAfter(dueNanos)) {
                 throw new AssertionError("a stall, where the model allows only " + goal + describeLines());
             }
@@ -220,22 +226,22 @@ final class Stage {
 
     /** Readies an event on a quiet channel, and returns a call that polls and runs the body inside that event's handler. */
     Runnable insideHandler(Line line, Runnable body) {
-        Party party = line.owner;
+        EndpointActor actor = line.owner;
         line.tryRead(Long.BYTES);
         settle();
         return () -> {
-            int before = party.events;
-            party.afterEvent = () -> {
-                if (party.events == before + 1) {
+            int before = actor.events;
+            actor.afterEvent = () -> {
+                if (actor.events == before + 1) {
                     body.run();
                 }
             };
             try {
-                while (party.events == before) {
-                    party.poll(Clock.ENDLESS);
+                while (actor.events == before) {
+                    actor.poll(Clock.ENDLESS);
                 }
             } finally {
-                party.afterEvent = () -> {};
+                actor.afterEvent = () -> {};
             }
         };
     }
@@ -286,7 +292,7 @@ final class Stage {
     }
 
     /** Makes the model of a channel's end, and joins it to that of the other end, which has the same greeting. */
-    Line pair(Party owner, Channel channel) {
+    Line pair(EndpointActor owner, Channel channel) {
         Line other = byGreeting.remove(channel.greeting());
         if (other == null) {
             Line line = new Line(owner, channel, new Line.Flow(), new Line.Flow());
@@ -306,10 +312,10 @@ final class Stage {
 
     /** Uses what must still work, ends it in order, and checks that nothing is left. */
     void finish() {
-        parties.removeIf(party -> party.dead);
-        for (Party party : parties) {
-            party.onMessage = (_, _) -> {};
-            party.afterEvent = () -> {};
+        actors.removeIf(actor -> actor.dead);
+        for (EndpointActor actor : actors) {
+            actor.onMessage = (_, _) -> {};
+            actor.afterEvent = () -> {};
         }
         if (near != null && isUsable(near)) {
             bystanding().ifPresent(line -> exchange(line, line.largeBytes()));
@@ -317,17 +323,17 @@ final class Stage {
         endChannels();
         if (near != null && far != null && isUsable(near) && isUsable(far)) {
             Line again =
-                    cast.nearDials() ? connect(near, far) : connect(far, near).peer();
+                    setup.nearDials() ? connect(near, far) : connect(far, near).peer();
             exchange(again, (int) Math.min(again.largeBytes(), again.channel.maxMessageBytes()));
             endChannels();
         }
-        for (Party party : parties) {
-            party.attend(Attention.NONE);
-            party.audit();
-            party.close();
+        for (EndpointActor actor : actors) {
+            actor.attend(Attention.NONE);
+            actor.audit();
+            actor.close();
         }
         lastStep.run();
-        parties.forEach(party -> party.arena.close());
+        actors.forEach(actor -> actor.arena.close());
         for (Host host : hosts) {
             HostUsage usage = sim.usage(host.name());
             if (usage.openObjects() > 0) {
@@ -337,8 +343,8 @@ final class Stage {
         }
     }
 
-    private static boolean isUsable(Party party) {
-        return !party.closed && !party.shutDown && !party.broken && !party.dead;
+    private static boolean isUsable(EndpointActor actor) {
+        return !actor.closed && !actor.shutDown && !actor.broken && !actor.dead;
     }
 
     private void endChannels() {
@@ -346,14 +352,15 @@ final class Stage {
                 ? List.of()
                 : near.lines.stream().filter(line -> line.channel.isOpen()).toList();
         open.forEach(line -> line.channel.startShutdown(Clock.AMPLE));
-        List<Party> living = parties.stream().filter(party -> !party.closed).toList();
-        living.stream().filter(party -> !party.equals(near)).forEach(party -> party.attend(Attention.POLLING));
+        List<EndpointActor> living =
+                actors.stream().filter(actor -> !actor.closed).toList();
+        living.stream().filter(actor -> !actor.equals(near)).forEach(actor -> actor.attend(Attention.POLLING));
         await(
                 "every channel to end, and every buffer to come back",
                 () -> living.stream()
-                        .allMatch(party -> party.lines.stream().allMatch(line -> line.over)
-                                && party.count(Counter.CHANNELS) == 0
-                                && (party.broken || Conservation.hasAllBuffers(party.endpoint))));
+                        .allMatch(actor -> actor.lines.stream().allMatch(line -> line.over)
+                                && actor.count(Counter.CHANNELS) == 0
+                                && (actor.broken || Conservation.hasAllBuffers(actor.endpoint))));
         for (Line line : open) {
             line.expectVerdict(Set.of(Kind.CLOSED));
             line.peer().expectVerdict(Set.of(Kind.CLOSED));
@@ -361,8 +368,8 @@ final class Stage {
     }
 
     /** Returns the dialler's end of a new channel between the near endpoint and another, which is left polling. */
-    Line connect(Party dialler, Party listener) {
-        Party other = dialler.equals(near) ? listener : dialler;
+    Line connect(EndpointActor dialler, EndpointActor listener) {
+        EndpointActor other = dialler.equals(near) ? listener : dialler;
         other.attend(Attention.NONE);
         Line line = dialler.startConnect(listener.address(), Clock.AMPLE);
         other.attend(Attention.POLLING);
@@ -371,16 +378,16 @@ final class Stage {
     }
 
     private EndpointConfig config(EndpointConfig drawn, Duration probes) {
-        EndpointConfig config = cast.longRings() ? withRing(drawn, 128) : drawn;
+        EndpointConfig config = setup.longRings() ? withRing(drawn, 128) : drawn;
         return config.with(Setting.MAX_MESSAGE_BYTES, 1L << 22)
-                .with(Setting.TIMEOUT, cast.timeout())
+                .with(Setting.TIMEOUT, setup.timeout())
                 .with(Setting.PEER_TIMEOUT, probes);
     }
 
     private String describeLines() {
-        return parties.stream()
-                .map(party -> "\n  " + party + ": " + party.endpoint.counters()
-                        + party.lines.stream()
+        return actors.stream()
+                .map(actor -> "\n  " + actor + ": " + actor.endpoint.counters()
+                        + actor.lines.stream()
                                 .map(line -> "\n    " + line.describe())
                                 .collect(Collectors.joining()))
                 .collect(Collectors.joining());

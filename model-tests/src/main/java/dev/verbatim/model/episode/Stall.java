@@ -8,10 +8,10 @@ import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
 import dev.verbatim.model.channel.Payload;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.net.InetSocketAddress;
@@ -37,7 +37,7 @@ record Stall(
         MemoryKind source,
         Duration idle,
         boolean predecessor)
-        implements Plot {
+        implements Script {
     enum Wait {
         RECEIVE,
         SEND,
@@ -72,22 +72,22 @@ record Stall(
     /** The time that the default path gives a peer's device to answer, with room to spare. */
     private static final Duration RETRIES = Duration.ofSeconds(1);
 
-    static Stall draw(Dice dice) {
-        Event event = dice.oneIn(5) ? Event.DEADLINE : dice.pick(Event.values());
+    static Stall draw(Generator generator) {
+        Event event = generator.oneIn(5) ? Event.DEADLINE : generator.pick(Event.values());
         return new Stall(
-                dice.pick(Wait.values()),
+                generator.pick(Wait.values()),
                 event,
-                event == Event.DEADLINE && dice.oneIn(3) ? null : Clock.brief(dice),
-                dice.oneIn(2),
-                dice.pick(MemoryKind.values()),
-                Duration.ofMillis(dice.oneIn(2) ? 0 : dice.random().nextInt(10_000)),
-                dice.oneIn(4));
+                event == Event.DEADLINE && generator.oneIn(3) ? null : Clock.brief(generator),
+                generator.oneIn(2),
+                generator.pick(MemoryKind.values()),
+                Duration.ofMillis(generator.oneIn(2) ? 0 : generator.random().nextInt(10_000)),
+                generator.oneIn(4));
     }
 
     @Override
     public void play(Stage stage) {
         Line line = prepare(stage);
-        Duration timeout = event != Event.DEADLINE ? Clock.ENDLESS : delay != null ? delay : stage.cast.timeout();
+        Duration timeout = event != Event.DEADLINE ? Clock.ENDLESS : delay != null ? delay : stage.setup.timeout();
         long stillSince = stage.clock.now();
         stage.far().attend(isPeerStill() ? Attention.NONE : Attention.PROGRESSING);
         Call waiting = new Call(stage.nearHost, call, event == Event.INTERRUPT_BEFORE, () -> make(line, timeout));
@@ -97,7 +97,7 @@ record Stall(
         long now = stage.clock.now();
         switch (event) {
             case DEADLINE -> {
-                Duration patience = call == Wait.CLOSE ? stage.cast.timeout() : timeout;
+                Duration patience = call == Wait.CLOSE ? stage.setup.timeout() : timeout;
                 giveUp(stage, line, waiting, Kind.TIMED_OUT, waiting.startNanos + patience.toNanos());
             }
             case INTERRUPT_BEFORE -> giveUp(stage, line, waiting, Kind.INTERRUPTED, waiting.startNanos);
@@ -127,7 +127,7 @@ record Stall(
             stage.nearConfig = Stage.roomy(stage.nearConfig);
         }
         boolean silent = event == Event.PEER_CRASHES || event == Event.PARTITION || event == Event.PEER_HANGS;
-        if (silent && stage.cast.nearProbes().isZero()) {
+        if (silent && stage.setup.nearProbes().isZero()) {
             stage.nearConfig = stage.nearConfig.with(Setting.PEER_TIMEOUT, Duration.ofSeconds(16));
         }
         // A peer's close needs receives here, also after the call has ended and nobody posts them again.
@@ -278,7 +278,7 @@ record Stall(
 
     private void failDevices(Stage stage, Line line, Call waiting) {
         long now = stage.clock.now();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         near.broken = true;
         stage.nearHost.devices().forEach(device -> stage.sim.failDevice(stage.nearHost.name(), device.name()));
         Set<Kind> local = Set.of(Kind.LOCAL_FAILURE, Kind.WORK_FAILED);

@@ -7,7 +7,7 @@ import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.RingArrival;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.sim.profile.Placement;
 import dev.verbatim.verbs.DevicePort;
 import java.lang.foreign.Arena;
@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  * One setting goes to an end of its documented range, or just beyond. The first is taken and then works, with messages
  * around every limit; the second is refused by name.
  */
-record Tuning(Range range, boolean high, boolean beyond) implements Plot {
+record Tuning(Range range, boolean high, boolean beyond) implements Script {
     /**
      * What the documentation says of a setting.
      *
@@ -66,8 +66,9 @@ record Tuning(Range range, boolean high, boolean beyond) implements Plot {
             new Range(Setting.PEER_TIMEOUT, 0, YEAR, 1, YEAR),
             new Range(Setting.SPIN_TIME, 0, YEAR, 1, YEAR));
 
-    static Tuning draw(Dice dice) {
-        return new Tuning(RANGES.get(dice.random().nextInt(RANGES.size())), !dice.oneIn(3), dice.oneIn(4));
+    static Tuning draw(Generator generator) {
+        return new Tuning(
+                RANGES.get(generator.random().nextInt(RANGES.size())), !generator.oneIn(3), generator.oneIn(4));
     }
 
     @Override
@@ -84,7 +85,7 @@ record Tuning(Range range, boolean high, boolean beyond) implements Plot {
         expect("the settings equal those before", changed.equals(base), same);
         expect("the settings print as those before", changed.toString().equals(base.toString()), same);
         expect("a copy's hash", with(base, edge).hashCode(), changed.hashCode());
-        if (isTooTight(stage.cast)) {
+        if (isTooTight(stage.setup)) {
             return;
         }
         stage.nearConfig = with(base, Math.min(edge, range.affordable()));
@@ -104,9 +105,9 @@ record Tuning(Range range, boolean high, boolean beyond) implements Plot {
     }
 
     /** Returns whether the value is right, but leaves the stage too little to go on. */
-    private boolean isTooTight(Cast cast) {
+    private boolean isTooTight(EpisodeSetup setup) {
         return high
-                ? cast.hardware() == Cast.Hardware.SHORT_QUEUES
+                ? setup.hardware() == EpisodeSetup.Hardware.SHORT_QUEUES
                 : List.of(Setting.MAX_CHANNELS, Setting.MAX_MESSAGE_BYTES, Setting.TIMEOUT)
                         .contains(range.setting());
     }

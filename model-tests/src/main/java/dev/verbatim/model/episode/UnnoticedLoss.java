@@ -3,9 +3,9 @@ package dev.verbatim.model.episode;
 import static dev.verbatim.model.chain.Expectations.expect;
 
 import dev.verbatim.fastpath.ChannelException.Kind;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.MemoryKind;
-import dev.verbatim.model.episode.Party.Attention;
+import dev.verbatim.model.episode.EndpointActor.Attention;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  *
  * @param whole whether the close is the endpoint's
  */
-record UnnoticedLoss(Fate messages, Word word, boolean whole, int count) implements Plot {
+record UnnoticedLoss(Fate messages, Word word, boolean whole, int count) implements Script {
     /** What became of the last messages. */
     enum Fate {
         ACKNOWLEDGED,
@@ -35,18 +35,18 @@ record UnnoticedLoss(Fate messages, Word word, boolean whole, int count) impleme
         ASKED_FOR
     }
 
-    static UnnoticedLoss draw(Dice dice) {
+    static UnnoticedLoss draw(Generator generator) {
         return new UnnoticedLoss(
-                dice.pick(Fate.values()),
-                dice.oneIn(3) ? Word.NONE : dice.pick(Word.values()),
-                dice.oneIn(3),
-                dice.pick(1, 1, 2, 5));
+                generator.pick(Fate.values()),
+                generator.oneIn(3) ? Word.NONE : generator.pick(Word.values()),
+                generator.oneIn(3),
+                generator.pick(1, 1, 2, 5));
     }
 
     @Override
     public void play(Stage stage) {
         Line line = stage.connect();
-        Party near = line.owner;
+        EndpointActor near = line.owner;
         if (messages == Fate.IN_THE_BACKLOG) {
             stage.far().attend(Attention.PROGRESSING);
             stage.fill(line);

@@ -1,8 +1,8 @@
 package dev.verbatim.model.fuzz;
 
 import dev.verbatim.fastpath.EndpointConfig;
-import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.chain.Mix;
 import dev.verbatim.model.channel.ChannelActions;
 import dev.verbatim.model.channel.ChannelChain;
@@ -37,15 +37,15 @@ final class ChannelSubject implements Subject<ChannelSubject.Settings> {
 
     @Override
     public Settings settings(RandomGenerator random) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         int share = random.nextInt(10);
         if (share < 5) {
             return new Episodes(ChannelSetup.draw(random, End.LINKS), Episode.USUAL.vary(random));
         }
         ChannelSetup drawn = ChannelSetup.draw(random);
-        ChannelSetup setup = dice.oneIn(4) ? drawn.stretch(random) : drawn;
+        ChannelSetup setup = generator.oneIn(4) ? drawn.stretch(random) : drawn;
         return share < 8
-                ? new Chain(setup, dice.oneIn(3) ? ChannelActions.USUAL : ChannelActions.USUAL.vary(random))
+                ? new Chain(setup, generator.oneIn(3) ? ChannelActions.USUAL : ChannelActions.USUAL.vary(random))
                 : new Talk(setup);
     }
 

@@ -9,7 +9,7 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.channel.ChannelSetup;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
@@ -48,13 +48,13 @@ final class Conversation {
     /** One message, whose bytes follow from its tag. The receiver may be slow to ask for it. */
     private record Line(boolean fromClient, int tag, int length, boolean onHeap, int delayMicros) {
         static Line draw(RandomGenerator random) {
-            Dice dice = new Dice(random);
+            Generator generator = new Generator(random);
             return new Line(
-                    !dice.oneIn(3),
+                    !generator.oneIn(3),
                     random.nextInt(1 << 20),
-                    random.nextInt(dice.pick(24, 200, 6000)),
-                    dice.oneIn(3),
-                    dice.pick(0, 0, 0, 50));
+                    random.nextInt(generator.pick(24, 200, 6000)),
+                    generator.oneIn(3),
+                    generator.pick(0, 0, 0, 50));
         }
 
         byte[] bytes(Channel channel) {
@@ -127,9 +127,9 @@ final class Conversation {
     }
 
     /** Opens an endpoint, as often as damage makes that necessary, and uses it. */
-    private void converse(Host host, ChannelSetup.Station station, Consumer<Endpoint> use) {
+    private void converse(Host host, ChannelSetup.DamageHost damageHost, Consumer<Endpoint> use) {
         for (int explained = 0; !hasStruck(Fault.DEVICE_ERROR); host.sleep(RECOVERY)) {
-            try (Endpoint endpoint = Endpoint.open(host, config(station))) {
+            try (Endpoint endpoint = Endpoint.open(host, config(damageHost))) {
                 use.accept(endpoint);
                 return;
             } catch (VerbsException failure) {
@@ -253,8 +253,8 @@ final class Conversation {
         sim.mark("channel: damage reported", true);
     }
 
-    private static EndpointConfig config(ChannelSetup.Station station) {
-        return station.simulated().with(Setting.PEER_TIMEOUT, PEER_TIMEOUT).with(Setting.TIMEOUT, SET_UP_TIMEOUT);
+    private static EndpointConfig config(ChannelSetup.DamageHost damageHost) {
+        return damageHost.simulated().with(Setting.PEER_TIMEOUT, PEER_TIMEOUT).with(Setting.TIMEOUT, SET_UP_TIMEOUT);
     }
 
     /** The simulation's time limit ends a wait that nothing else does. */

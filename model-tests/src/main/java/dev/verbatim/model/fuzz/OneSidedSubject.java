@@ -1,7 +1,7 @@
 package dev.verbatim.model.fuzz;
 
-import dev.verbatim.model.chain.Dice;
-import dev.verbatim.model.onesided.Impostor;
+import dev.verbatim.model.chain.Generator;
+import dev.verbatim.model.onesided.FakeRank;
 import dev.verbatim.model.onesided.Mix;
 import dev.verbatim.model.onesided.OneSidedHarness;
 import dev.verbatim.model.onesided.Openings;
@@ -39,17 +39,17 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
 
     @Override
     public Settings settings(RandomGenerator random) {
-        Dice dice = new Dice(random);
-        int ranksPerHost = dice.oneIn(5) ? 2 : 1;
-        Lack lack = dice.oneIn(4) ? dice.pick(Lack.values()) : Lack.NONE;
-        boolean odd = dice.oneIn(12);
+        Generator generator = new Generator(random);
+        int ranksPerHost = generator.oneIn(5) ? 2 : 1;
+        Lack lack = generator.oneIn(4) ? generator.pick(Lack.values()) : Lack.NONE;
+        boolean odd = generator.oneIn(12);
         return new Settings(
                 Shape.wide(random),
                 ranksPerHost,
-                ranksPerHost > 1 && dice.oneIn(4) ? Lack.NO_DIRECTORY_FOR_ODD_RANKS : lack,
+                ranksPerHost > 1 && generator.oneIn(4) ? Lack.NO_DIRECTORY_FOR_ODD_RANKS : lack,
                 Duration.ofMillis(random.nextInt(9000, 12_000)),
                 odd,
-                !odd && dice.oneIn(3),
+                !odd && generator.oneIn(3),
                 random.nextBoolean(),
                 Mix.random(random));
     }
@@ -72,9 +72,9 @@ final class OneSidedSubject implements Subject<OneSidedSubject.Settings> {
     }
 
     private static void runOddJobs(Simulation sim, Openings openings, int ranks) {
-        sim.workload(1, random -> new Dice(random).pick(Openings.Oddity.values()))
+        sim.workload(1, random -> new Generator(random).pick(Openings.Oddity.values()))
                 .forEach(oddity -> openings.run(oddity, ranks));
-        sim.workload(LIES, random -> new Dice(random).pick(Impostor.Lie.values()))
+        sim.workload(LIES, random -> new Generator(random).pick(FakeRank.Lie.values()))
                 .forEach(openings::run);
     }
 

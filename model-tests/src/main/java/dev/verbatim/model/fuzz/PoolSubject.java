@@ -1,6 +1,6 @@
 package dev.verbatim.model.fuzz;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.chain.Mix;
 import dev.verbatim.model.chain.SetUp;
 import dev.verbatim.model.pool.PoolAction;
@@ -26,11 +26,11 @@ final class PoolSubject implements Subject<PoolSubject.Settings> {
 
     @Override
     public Settings settings(RandomGenerator random) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         return new Settings(
                 PoolSetup.draw(random),
-                dice.pick(1, 2),
-                dice.oneIn(3),
+                generator.pick(1, 2),
+                generator.oneIn(3),
                 Mix.of(PoolAction.values(), PoolAction::weight).vary(random));
     }
 

@@ -15,14 +15,14 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Accesses {
     private static final int INLINE_BYTES = 64;
 
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Shape shape;
     private final SequentialMemory model;
 
-    Accesses(Crew crew) {
-        this.crew = crew;
-        this.shape = crew.shape;
-        this.model = crew.model;
+    Accesses(RankThreads rankThreads) {
+        this.rankThreads = rankThreads;
+        this.shape = rankThreads.shape;
+        this.model = rankThreads.model;
     }
 
     void put(Step.Put put) {
@@ -59,30 +59,32 @@ final class Accesses {
 
     /** After a loss the barrier must fail, and the ranks that are left compare their memory all the same. */
     void barrier() {
-        boolean doomed = crew.losses.doomsCollectives();
+        boolean doomed = rankThreads.losses.doomsCollectives();
         AtomicLong ungranted = new AtomicLong();
         AtomicLong unserved = new AtomicLong();
         try {
-            crew.meet(member -> {
-                boolean knowsOfLoss = crew.losses.hasSeenAny(member.rank);
+            rankThreads.meet(member -> {
+                boolean knowsOfLoss = rankThreads.losses.hasSeenAny(member.rank);
                 member.barrier();
                 Expect.that(!knowsOfLoss && !doomed, "a barrier succeeded, though a rank is lost");
                 ungranted.addAndGet(surplus(member, Statistic.FIREHOSES_HELD, Statistic.FIREHOSES_GRANTED));
                 unserved.addAndGet(surplus(member, Statistic.MOVES, Statistic.MOVES_SERVED));
-                if (crew.losses.isIntact()) {
+                if (rankThreads.losses.isIntact()) {
                     model.expectPart(member.rank, member.window().local());
                 }
             });
-        } catch (Crew.Abandoned failed) {
-            crew.onAll(Member::awaitAll);
-            crew.onAll(member -> model.expectPart(member.rank, member.window().local()));
+        } catch (RankThreads.Abandoned failed) {
+            rankThreads.onAll(Member::awaitAll);
+            rankThreads.onAll(
+                    member -> model.expectPart(member.rank, member.window().local()));
             return;
         }
-        if (crew.losses.isIntact()) {
+        if (rankThreads.losses.isIntact()) {
             Expect.within("the firehoses held less those granted", ungranted.get(), 0, 0);
             Expect.within("the moves sent less those served", unserved.get(), 0, 0);
         } else {
-            crew.onAll(member -> model.expectPart(member.rank, member.window().local()));
+            rankThreads.onAll(
+                    member -> model.expectPart(member.rank, member.window().local()));
         }
     }
 
@@ -92,12 +94,12 @@ final class Accesses {
 
     private void atomic(int origin, Access access, Step.Ending ending, long result) {
         Access.Range word = access.range();
-        if (crew.stage.hasAtomics(crew.rank(origin)) && crew.stage.hasAtomics(word.rank())) {
+        if (rankThreads.stage.hasAtomics(rankThreads.rank(origin)) && rankThreads.stage.hasAtomics(word.rank())) {
             issue(origin, access, ending, () -> model.word(word.rank(), word.offset(), result));
         } else {
             MemorySegment unused = SequentialMemory.zeros(Long.BYTES);
-            crew.on(
-                    crew.rank(origin),
+            rankThreads.on(
+                    rankThreads.rank(origin),
                     member -> Expect.failure(
                             VerbsException.Reason.NOT_SUPPORTED,
                             () -> access.call().on(member.window(), unused, 0, ending == Step.Ending.BLOCKING)));
@@ -105,15 +107,15 @@ final class Accesses {
     }
 
     private void issue(int pick, Access access, Step.Ending ending, Runnable effect) {
-        int origin = crew.rank(pick);
-        crew.onAll(member -> {
+        int origin = rankThreads.rank(pick);
+        rankThreads.onAll(member -> {
             if (member.rank != origin) {
                 member.awaitRacing(access.range());
             }
         });
-        crew.on(origin, member -> {
+        rankThreads.on(origin, member -> {
             member.freeSlot();
-            if (!crew.losses.isSeen(origin, access.range().rank())) {
+            if (!rankThreads.losses.isSeen(origin, access.range().rank())) {
                 effect.run();
             }
             boolean alone = member.isQuiet();
@@ -125,8 +127,8 @@ final class Accesses {
             }
             if (alone
                     && member.isQuiet()
-                    && !crew.stage.hasStruck(fault -> !fault.isSurvivable())
-                    && crew.losses.isIntact()) {
+                    && !rankThreads.stage.hasStruck(fault -> !fault.isSurvivable())
+                    && rankThreads.losses.isIntact()) {
                 checkPath(
                         member,
                         access,
@@ -155,7 +157,7 @@ final class Accesses {
                     case REGISTERED -> false;
                     case UNREGISTERED, READ_ONLY -> !shape.registers(length);
                 };
-        boolean inline = !access.fetches() && length <= INLINE_BYTES && crew.stage.takesInline(member.rank);
+        boolean inline = !access.fetches() && length <= INLINE_BYTES && rankThreads.stage.takesInline(member.rank);
         // Any piece of a put may be short enough to go inline.
         long least = access.fetches() ? posted : mayRideInMoves ? 0 : posted - 2 * INLINE_BYTES;
         Expect.within("BOUNCED_BYTES of " + access, bounced, copied ? least : 0, copied && !inline ? posted : 0);
@@ -164,11 +166,11 @@ final class Accesses {
     private Access.Range range(int target, int offset, int length, boolean stores) {
         int start = Shape.DATA_START + offset % (shape.dataEnd() - Shape.DATA_START);
         int fitting = Math.min(length % (shape.maxTransferBytes() + 1), shape.dataEnd() - start);
-        return new Access.Range(crew.rank(target), start, fitting, stores);
+        return new Access.Range(rankThreads.rank(target), start, fitting, stores);
     }
 
     private Access.Range word(int target, int offset) {
         return new Access.Range(
-                crew.rank(target), range(target, offset, 0, true).offset() & -Long.BYTES, Long.BYTES, true);
+                rankThreads.rank(target), range(target, offset, 0, true).offset() & -Long.BYTES, Long.BYTES, true);
     }
 }

@@ -17,15 +17,15 @@ import java.util.stream.IntStream;
 
 /** Ranks that close, abort, die, or stay away from a collective call. Closing frees everything, whether or not it throws. */
 final class Departures {
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Shape shape;
     private final Losses losses;
     private final Locking locking;
 
-    Departures(Crew crew, Locking locking) {
-        this.crew = crew;
-        this.shape = crew.shape;
-        this.losses = crew.losses;
+    Departures(RankThreads rankThreads, Locking locking) {
+        this.rankThreads = rankThreads;
+        this.shape = rankThreads.shape;
+        this.losses = rankThreads.losses;
         this.locking = locking;
     }
 
@@ -36,24 +36,24 @@ final class Departures {
             ranks().forEach(this::cutFromAll);
         }
         try {
-            crew.meet(member -> {
+            rankThreads.meet(member -> {
                 try {
                     member.world.close();
                 } finally {
                     Mistakes.useClosed(member);
-                    crew.retire(member.rank);
+                    rankThreads.retire(member.rank);
                 }
             });
-        } catch (Crew.Abandoned failed) {
+        } catch (RankThreads.Abandoned failed) {
             Expect.that(!losses.isIntact(), "closing failed");
         }
     }
 
     void closeUnderLoad() {
         Window[] windows = new Window[shape.ranks()];
-        crew.meet(member -> windows[member.rank] =
+        rankThreads.meet(member -> windows[member.rank] =
                 member.world.expose(member.arena.allocate(shape.sideBytes(), Long.BYTES), Pinning.ON_DEMAND));
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             MemorySegment part = windows[member.rank].local();
             windows[member.rank].startPut(member.next(), 0, pattern(member.next(), shape.sideBytes()));
             end(member, member.world::close);
@@ -64,29 +64,30 @@ final class Departures {
     /** The first rank never dies, since the controller waits on its host. */
     void leave(Step.Leave step) {
         int rank = 1 + step.rank() % (shape.ranks() - 1);
-        if (crew.isGone(rank)) {
+        if (rankThreads.isGone(rank)) {
             return;
         }
         if (step.holdsLock()) {
             locking.tryLock(rank, 0);
         }
-        boolean dies = (step.exit() == Step.Exit.KILL || step.exit() == Step.Exit.CRASH) && !crew.shareHost(0, rank);
-        IntPredicate leaves = each -> each == rank || (dies && crew.shareHost(each, rank));
+        boolean dies =
+                (step.exit() == Step.Exit.KILL || step.exit() == Step.Exit.CRASH) && !rankThreads.shareHost(0, rank);
+        IntPredicate leaves = each -> each == rank || (dies && rankThreads.shareHost(each, rank));
         boolean mismatches = step.exit() == Step.Exit.CLOSE && losses.isIntact();
         ranks().filter(leaves).forEach(this::cutFromAll);
         if (dies) {
-            ranks().filter(leaves).forEach(each -> crew.on(each, Member::dropAll));
-            crew.stall(leaves, () -> {
-                crew.host(0).sleep(Duration.ofSeconds(step.stallsFirst() ? 3 : 0));
-                crew.kill(rank, step.exit() == Step.Exit.CRASH);
+            ranks().filter(leaves).forEach(each -> rankThreads.on(each, Member::dropAll));
+            rankThreads.stall(leaves, () -> {
+                rankThreads.host(0).sleep(Duration.ofSeconds(step.stallsFirst() ? 3 : 0));
+                rankThreads.kill(rank, step.exit() == Step.Exit.CRASH);
             });
         } else if (mismatches) {
-            crew.meet(member -> {
+            rankThreads.meet(member -> {
                 Runnable call = member.rank == rank ? () -> end(member, member.world::close) : member.world::barrier;
-                Mistakes.expectMismatch(crew, member, call, "close()", "barrier()");
+                Mistakes.expectMismatch(rankThreads, member, call, "close()", "barrier()");
             });
         } else {
-            crew.on(rank, member -> end(member, member.world::abort));
+            rankThreads.on(rank, member -> end(member, member.world::abort));
         }
         if (step.holdsLock()) {
             locking.inherit(0, 0);
@@ -95,23 +96,23 @@ final class Departures {
 
     /** The other ranks give up their call on time, and fall out of step. Then they free a window without waiting. */
     void stayAway(Step.StayAway step) {
-        int absent = crew.rank(step.rank());
-        Cutoff cutoff = Cutoff.of(crew.timeout, step.interruptMicros());
+        int absent = rankThreads.rank(step.rank());
+        Cutoff cutoff = Cutoff.of(rankThreads.timeout, step.interruptMicros());
         Pinning pinning = shape.firehosesTakeAllRoom() ? Pinning.ON_DEMAND : step.pinning();
         Window[] windows = new Window[shape.ranks()];
-        crew.meet(member -> windows[member.rank] = member.world.allocate(1, pinning));
-        crew.meet(Member::barrier);
+        rankThreads.meet(member -> windows[member.rank] = member.world.allocate(1, pinning));
+        rankThreads.meet(Member::barrier);
         ranks().filter(rank -> rank != absent).forEach(losses::fallOutOfStep);
         if (step.meeting() == Step.Meeting.CLOSE) {
             ranks().filter(rank -> rank != absent).forEach(this::cutFromAll);
         }
-        crew.onAll(member -> {
+        rankThreads.onAll(member -> {
             if (member.rank != absent) {
                 // A rank that closed early would be lost to those that still wait.
                 if (!cutoff.interrupts() && step.meeting() != Step.Meeting.CLOSE) {
                     int place = Math.floorMod(member.rank - step.first(), shape.ranks());
                     member.world.progressUntil(
-                            () -> false, crew.timeout.multipliedBy(place).dividedBy(2L * shape.ranks()));
+                            () -> false, rankThreads.timeout.multipliedBy(place).dividedBy(2L * shape.ranks()));
                 }
                 giveUp(member, step.meeting(), windows[member.rank], cutoff, absent);
             }
@@ -132,7 +133,7 @@ final class Departures {
         if (meeting == Step.Meeting.CLOSE) {
             long start = member.host.nanoTime();
             end(member, () -> cutoff.await(member, call, " did not call close()"));
-            cutoff.checkTime(member.host.nanoTime() - start, Cutoff.slackOnTheWire(crew.stage));
+            cutoff.checkTime(member.host.nanoTime() - start, Cutoff.slackOnTheWire(rankThreads.stage));
             return;
         }
         cutoff.expect(member, call, absent + " did not call ");
@@ -146,25 +147,26 @@ final class Departures {
 
     /** A refused move harms nothing, while a refused request costs the link. */
     private void reachFreed(int origin, Window window, Pinning pinning) {
-        int target = crew.rank(origin + 1);
+        int target = rankThreads.rank(origin + 1);
         Runnable put = () -> window.put(target, 0, zeros(1));
         if (pinning == Pinning.ON_DEMAND) {
-            crew.on(origin, _ -> Expect.failure(Reason.NOT_FOUND, put, "has been freed"));
+            rankThreads.on(origin, _ -> Expect.failure(Reason.NOT_FOUND, put, "has been freed"));
             return;
         }
-        crew.on(origin, member -> {
+        rankThreads.on(origin, member -> {
             try {
                 put.run();
                 throw new AssertionError("a put reached a window that has been freed");
             } catch (VerbsException failure) {
                 // If the refusal does not arrive, all that the origin finds is a rail that no longer answers.
-                boolean unheard = failure.reason() == Reason.DISCONNECTED && Cutoff.mayHaveLostPackets(crew.stage);
+                boolean unheard =
+                        failure.reason() == Reason.DISCONNECTED && Cutoff.mayHaveLostPackets(rankThreads.stage);
                 losses.cut(origin, target, unheard ? Reason.DISCONNECTED : Reason.WORK_FAILED);
                 member.judge(failure);
             }
         });
         // The target's rail has failed too. It is to hear of the loss before it finds that out.
-        crew.host(0).sleep(crew.timeout);
+        rankThreads.host(0).sleep(rankThreads.timeout);
     }
 
     /** Once a rank has ended, nothing may touch the memory of its operations. */
@@ -182,7 +184,7 @@ final class Departures {
                     "the memory of a dropped operation",
                     zeros(memory.byteSize()).fill(Member.SCRIBBLE),
                     memory));
-            crew.retire(member.rank);
+            rankThreads.retire(member.rank);
         }
     }
 

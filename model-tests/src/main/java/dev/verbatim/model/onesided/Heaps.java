@@ -21,32 +21,32 @@ import java.util.stream.IntStream;
 
 /** The life of one symmetric heap. Any placement of blocks is legal that is aligned, apart and the same on all ranks. */
 final class Heaps {
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final SymmetricHeap[] heaps;
     private final TreeMap<Long, Long> blocks = new TreeMap<>();
     private final SplittableRandom random;
     private final int bytes;
 
-    private Heaps(Crew crew, int salt) {
-        this.crew = crew;
-        heaps = new SymmetricHeap[crew.shape.ranks()];
+    private Heaps(RankThreads rankThreads, int salt) {
+        this.rankThreads = rankThreads;
+        heaps = new SymmetricHeap[rankThreads.shape.ranks()];
         random = new SplittableRandom(salt);
-        bytes = random.nextInt(1, crew.shape.sideBytes() + 1);
+        bytes = random.nextInt(1, rankThreads.shape.sideBytes() + 1);
     }
 
-    static void carve(Crew crew, Step.Carve step) {
-        new Heaps(crew, step.salt()).run(step.sharing(), step.calls());
+    static void carve(RankThreads rankThreads, Step.Carve step) {
+        new Heaps(rankThreads, step.salt()).run(step.sharing(), step.calls());
     }
 
     private void run(Sharing sharing, int calls) {
         boolean canShare =
                 ranks().allMatch(one -> ranks().allMatch(other -> !areNeighbours(one, other) || hasDirectory(one)));
-        if (crew.shape.firehosesTakeAllRoom() || (sharing == Sharing.ON && !canShare)) {
-            Reason reason = crew.shape.firehosesTakeAllRoom() ? Reason.PIN_LIMIT : Reason.NOT_SUPPORTED;
-            crew.meet(member -> Expect.failure(reason, () -> member.world.createHeap(bytes, sharing)));
+        if (rankThreads.shape.firehosesTakeAllRoom() || (sharing == Sharing.ON && !canShare)) {
+            Reason reason = rankThreads.shape.firehosesTakeAllRoom() ? Reason.PIN_LIMIT : Reason.NOT_SUPPORTED;
+            rankThreads.meet(member -> Expect.failure(reason, () -> member.world.createHeap(bytes, sharing)));
             return;
         }
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             SymmetricHeap heap = member.world.createHeap(bytes, sharing);
             heaps[member.rank] = heap;
             ranks().forEach(other -> {
@@ -63,7 +63,7 @@ final class Heaps {
             if (random.nextInt(6) == 0) {
                 misuse();
             } else if (random.nextInt(8) == 0) {
-                mismatch(crew.rank(random.nextInt(12)), random.nextInt(4));
+                mismatch(rankThreads.rank(random.nextInt(12)), random.nextInt(4));
             } else if (blocks.isEmpty() || random.nextInt(5) < 3) {
                 allocate(
                         random.nextLong(1, 2 + bytes / random.nextInt(1, 5)),
@@ -72,15 +72,15 @@ final class Heaps {
                 free(List.copyOf(blocks.keySet()).get(random.nextInt(blocks.size())));
             }
         }
-        crew.meet(Member::barrier);
-        crew.onAll(member -> blocks.forEach((offset, size) -> expect(
+        rankThreads.meet(Member::barrier);
+        rankThreads.onAll(member -> blocks.forEach((offset, size) -> expect(
                 "a block",
                 contents(member.rank, offset, size),
                 heaps[member.rank].local().asSlice(offset, size))));
         if (!blocks.isEmpty()) {
-            publish(crew.rank(random.nextInt(12)), blocks.firstKey());
+            publish(rankThreads.rank(random.nextInt(12)), blocks.firstKey());
         }
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             SymmetricHeap heap = heaps[member.rank];
             heap.close();
             Expect.refusal(IllegalStateException.class, () -> heap.allocate(1), "has been freed");
@@ -90,12 +90,12 @@ final class Heaps {
 
     private void allocate(long size, long alignment) {
         if (!hasRoom(size, alignment)) {
-            crew.meet(member -> Expect.failure(
+            rankThreads.meet(member -> Expect.failure(
                     Reason.OUT_OF_RESOURCES, () -> heaps[member.rank].allocate(size, alignment), "no room"));
             return;
         }
         long[] offsets = new long[heaps.length];
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             SymmetricHeap heap = heaps[member.rank];
             offsets[member.rank] = alignment == Long.BYTES ? heap.allocate(size) : heap.allocate(size, alignment);
             expect("a new block", zeros(size), heap.local().asSlice(offsets[member.rank], size));
@@ -110,11 +110,12 @@ final class Heaps {
                         + blocks);
         blocks.put(offset, size);
         // This stays in flight, so a free must complete it before the block is zeroed again.
-        crew.onAll(member -> heaps[member.rank].startPut(member.next(), offset, contents(member.next(), offset, size)));
+        rankThreads.onAll(
+                member -> heaps[member.rank].startPut(member.next(), offset, contents(member.next(), offset, size)));
     }
 
     private void free(long offset) {
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             heaps[member.rank].free(offset);
             member.checkAllComplete();
         });
@@ -126,7 +127,7 @@ final class Heaps {
         long size = random.nextInt(2);
         long alignment = size == 0 ? 1 : new long[] {0, 24, 8192, Long.MIN_VALUE}[random.nextInt(4)];
         boolean frees = random.nextBoolean() && !blocks.containsKey(stray);
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             SymmetricHeap heap = heaps[member.rank];
             Expect.refusal(
                     IllegalArgumentException.class,
@@ -136,11 +137,11 @@ final class Heaps {
 
     /** One rank gives another argument than the rest, or names another window. */
     private void mismatch(int culprit, int call) {
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             SymmetricHeap heap = heaps[member.rank];
             int odd = member.rank == culprit ? 1 : 0;
             Mistakes.expectMismatch(
-                    crew,
+                    rankThreads,
                     member,
                     switch (call) {
                         case 0 -> () -> heap.allocate(1 + odd);
@@ -153,11 +154,11 @@ final class Heaps {
 
     /** A rank that waits for a flag sees it as soon as the put is complete, by the device or by a plain copy. */
     private void publish(int origin, long flag) {
-        int waiter = crew.rank(origin + 1);
+        int waiter = rankThreads.rank(origin + 1);
         byte value = (byte) ~contents(waiter, flag, 1).get(ValueLayout.JAVA_BYTE, 0);
         AtomicLong sent = new AtomicLong();
         AtomicLong seen = new AtomicLong();
-        crew.onAll(member -> {
+        rankThreads.onAll(member -> {
             SymmetricHeap heap = heaps[member.rank];
             if (member.rank == origin) {
                 member.host.sleep(Duration.ofMillis(5));
@@ -165,7 +166,7 @@ final class Heaps {
                 sent.set(member.host.nanoTime());
             } else if (member.rank == waiter) {
                 boolean set = member.world.progressUntil(
-                        () -> heap.local().get(ValueLayout.JAVA_BYTE, flag) == value, crew.timeout);
+                        () -> heap.local().get(ValueLayout.JAVA_BYTE, flag) == value, rankThreads.timeout);
                 seen.set(set ? member.host.nanoTime() : Long.MAX_VALUE);
             }
         });
@@ -188,11 +189,11 @@ final class Heaps {
     }
 
     private boolean areNeighbours(int one, int other) {
-        return one != other && crew.shareHost(one, other);
+        return one != other && rankThreads.shareHost(one, other);
     }
 
     private boolean hasDirectory(int rank) {
-        return Files.isDirectory(crew.stage.sharedDirectory(rank));
+        return Files.isDirectory(rankThreads.stage.sharedDirectory(rank));
     }
 
     private IntStream ranks() {

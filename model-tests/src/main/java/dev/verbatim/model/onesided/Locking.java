@@ -14,16 +14,16 @@ import java.util.function.Consumer;
 final class Locking {
     private static final int FREE = -1;
 
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Shape shape;
     private final SequentialMemory model;
     private final Losses losses;
 
-    Locking(Crew crew) {
-        this.crew = crew;
-        this.shape = crew.shape;
-        this.model = crew.model;
-        this.losses = crew.losses;
+    Locking(RankThreads rankThreads) {
+        this.rankThreads = rankThreads;
+        this.shape = rankThreads.shape;
+        this.model = rankThreads.model;
+        this.losses = rankThreads.losses;
     }
 
     void tryLock(int origin, int lock) {
@@ -43,13 +43,13 @@ final class Locking {
     }
 
     void lock(Step.Lock step) {
-        int origin = crew.rank(step.origin());
+        int origin = rankThreads.rank(step.origin());
         int lock = step.lock() % Shape.LOCKS;
         if (holder(lock) == FREE && step.rival() >= 0) {
-            tryLock(crew.rank(step.rival()), lock);
+            tryLock(rankThreads.rank(step.rival()), lock);
         }
         int holder = holder(lock);
-        Duration patience = step.millis() < 0 ? crew.timeout : Duration.ofMillis(step.millis());
+        Duration patience = step.millis() < 0 ? rankThreads.timeout : Duration.ofMillis(step.millis());
         on(origin, lock, member -> {
             Runnable call = step.millis() < 0
                     ? () -> member.window().lock(0, wordOf(lock))
@@ -103,18 +103,21 @@ final class Locking {
             unlock(holder(lock), lock);
         }
         Access.Range guarded = new Access.Range(lock, shape.dataEnd(), shape.guardedBytes(), true);
-        if (!losses.isIntact() || !crew.stage.hasAtomics(0) || !model.knows(word(lock)) || !model.knows(guarded)) {
+        if (!losses.isIntact()
+                || !rankThreads.stage.hasAtomics(0)
+                || !model.knows(word(lock))
+                || !model.knows(guarded)) {
             return;
         }
         AtomicLong count = new AtomicLong(model.word(lock, shape.dataEnd()));
         AtomicInteger inside = new AtomicInteger();
         try {
-            crew.onAll(member -> {
+            rankThreads.onAll(member -> {
                 for (int round = 0; round < rounds; round++) {
                     takeTurn(member, lock, count, inside);
                 }
             });
-        } catch (Crew.Abandoned failed) {
+        } catch (RankThreads.Abandoned failed) {
             model.forget(word(lock));
             model.forget(guarded);
         }
@@ -128,12 +131,12 @@ final class Locking {
         } catch (VerbsException failure) {
             // A rank that has met damage may never release it.
             boolean keptByAnother = failure.reason() == Reason.TIMED_OUT && Losses.lostRankOf(failure) < 0;
-            throw keptByAnother && losses.isDamaged() ? new Crew.Abandoned() : failure;
+            throw keptByAnother && losses.isDamaged() ? new RankThreads.Abandoned() : failure;
         }
         Expect.that(inside.incrementAndGet() == 1, "two ranks hold lock " + lock);
         MemorySegment found = SequentialMemory.zeros(shape.guardedBytes());
         window.get(lock, shape.dataEnd(), found);
-        if (!crew.stage.hasStruck(fault -> !fault.isSurvivable())) {
+        if (!rankThreads.stage.hasStruck(fault -> !fault.isSurvivable())) {
             SequentialMemory.expect("what lock " + lock + " guards", guarded(count.get()), found);
         }
         long put = window.startPut(lock, shape.dataEnd(), guarded(count.incrementAndGet()));
@@ -154,7 +157,7 @@ final class Locking {
         VerbsException failure = cutoff.await(member, call, "rank " + holder + " holds it");
         cutoff.checkTime(
                 member.host.nanoTime() - start,
-                cutoff.interrupts() ? Cutoff.PAUSES : Cutoff.slackOnTheWire(crew.stage));
+                cutoff.interrupts() ? Cutoff.PAUSES : Cutoff.slackOnTheWire(rankThreads.stage));
         if (Losses.lostRankOf(failure) == 0) {
             losses.cut(member.rank, 0, Reason.INTERRUPTED);
             member.judge(failure);
@@ -178,19 +181,19 @@ final class Locking {
     }
 
     private void on(int origin, int lock, Consumer<Member> order) {
-        if (!crew.stage.hasAtomics(0)) {
-            crew.on(
+        if (!rankThreads.stage.hasAtomics(0)) {
+            rankThreads.on(
                     origin,
                     member -> Expect.failure(
                             Reason.NOT_SUPPORTED, () -> member.window().lock(0, wordOf(lock))));
         } else if (losses.isCut(origin, 0) || losses.isSeen(origin, 0)) {
-            crew.on(origin, member -> {
+            rankThreads.on(origin, member -> {
                 member.window().tryLock(0, wordOf(lock));
                 throw new AssertionError("tryLock got through a link that is cut");
             });
         } else if (model.knows(word(lock))) {
             try {
-                crew.on(origin, order);
+                rankThreads.on(origin, order);
             } finally {
                 // The last atomic may yet arrive.
                 if (losses.isSeen(origin, 0)) {

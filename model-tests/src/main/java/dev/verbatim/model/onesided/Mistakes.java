@@ -33,12 +33,12 @@ final class Mistakes {
             new Collective("createHeap(9, AUTO)", member -> member.world.createHeap(9, Sharing.AUTO)),
             new Collective("createHeap(0, OFF)", member -> member.world.createHeap(0, Sharing.OFF)));
 
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Shape shape;
 
-    Mistakes(Crew crew) {
-        this.crew = crew;
-        this.shape = crew.shape;
+    Mistakes(RankThreads rankThreads) {
+        this.rankThreads = rankThreads;
+        this.shape = rankThreads.shape;
     }
 
     /** Checks a window that has been freed. */
@@ -66,11 +66,11 @@ final class Mistakes {
     }
 
     /** Makes a collective call that does not match those of the other ranks. */
-    static void expectMismatch(Crew crew, Member member, Runnable call, String... names) {
+    static void expectMismatch(RankThreads rankThreads, Member member, Runnable call, String... names) {
         try {
             VerbsException mismatch = Expect.failure(Reason.INVALID, call, names);
             Expect.that(
-                    String.valueOf(mismatch.getMessage()).contains("do not match") || crew.losses.isDamaged(),
+                    String.valueOf(mismatch.getMessage()).contains("do not match") || rankThreads.losses.isDamaged(),
                     "no mismatch: " + mismatch);
             member.judgeSuppressed(mismatch);
         } catch (IllegalArgumentException | VerbsException other) {
@@ -78,11 +78,12 @@ final class Mistakes {
             boolean own = !(other instanceof VerbsException known)
                     || known.reason() == Reason.PIN_LIMIT
                     || known.reason() == Reason.OUT_OF_RESOURCES;
-            if (crew.losses.isDamaged() && String.valueOf(other.getMessage()).startsWith("close() of window")) {
+            if (rankThreads.losses.isDamaged()
+                    && String.valueOf(other.getMessage()).startsWith("close() of window")) {
                 // It has gone on to the second round of its call, alone.
-                crew.losses.fallOutOfStep(member.rank);
+                rankThreads.losses.fallOutOfStep(member.rank);
             }
-            throw own && crew.losses.isDamaged() ? new Crew.Abandoned() : other;
+            throw own && rankThreads.losses.isDamaged() ? new RankThreads.Abandoned() : other;
         }
     }
 
@@ -90,7 +91,7 @@ final class Mistakes {
     void misuse(int origin, int target) {
         try (Arena foreign = Arena.ofConfined()) {
             MemorySegment confined = foreign.allocate(Long.BYTES);
-            crew.on(origin, member -> {
+            rankThreads.on(origin, member -> {
                 long pending = member.world.statistic(Statistic.PENDING_OPERATIONS);
                 misuse(member.world, member.window(), target, confined);
                 Expect.figure(member.world, Statistic.PENDING_OPERATIONS, pending);
@@ -100,11 +101,11 @@ final class Mistakes {
 
     /** A word of the data is taken for a lock. */
     void lockRubbish(int origin, int target) {
-        long word = crew.model.word(target, Shape.DATA_START);
+        long word = rankThreads.model.word(target, Shape.DATA_START);
         Access.Range range = new Access.Range(target, Shape.DATA_START, Long.BYTES, true);
-        crew.onAll(member -> member.awaitRacing(range));
-        if ((word < 0 || word > shape.ranks()) && crew.model.knows(range) && crew.stage.hasAtomics(0)) {
-            crew.on(
+        rankThreads.onAll(member -> member.awaitRacing(range));
+        if ((word < 0 || word > shape.ranks()) && rankThreads.model.knows(range) && rankThreads.stage.hasAtomics(0)) {
+            rankThreads.on(
                     origin,
                     member -> Expect.refusal(
                             IllegalStateException.class,
@@ -115,8 +116,8 @@ final class Mistakes {
 
     /** A second thread makes every call while the owner is inside one. */
     void intrude(int rank) {
-        crew.stage.waive(Hazard.OVERLAPPING_CALLS);
-        crew.on(rank, member -> {
+        rankThreads.stage.waive(Hazard.OVERLAPPING_CALLS);
+        rankThreads.on(rank, member -> {
             List<Runnable> calls = callsOn(member);
             calls.addAll(List.of(member.window()::close, member.pin::close, member.world::close, member.world::abort));
             if (member.window() instanceof SymmetricHeap heap) {
@@ -128,18 +129,18 @@ final class Mistakes {
                                 refuseAll(IllegalStateException.class, "two threads", calls.stream());
                                 return true;
                             })
-                            .join(crew.timeout),
-                    crew.timeout);
+                            .join(rankThreads.timeout),
+                    rankThreads.timeout);
         });
     }
 
     void mismatch(Step.Mismatch step) {
-        int culprit = crew.rank(step.culprit());
+        int culprit = rankThreads.rank(step.culprit());
         Collective usual = usual(step);
         Collective odd = odd(step);
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             Runnable call = () -> (member.rank == culprit ? odd : usual).call.accept(member);
-            expectMismatch(crew, member, call, usual.name, odd.name);
+            expectMismatch(rankThreads, member, call, usual.name, odd.name);
         });
     }
 
@@ -157,14 +158,14 @@ final class Mistakes {
 
     /** One rank cannot do its part of a collective call. It gets its own exception, and the others a quote. */
     void failAlone(Step.FailAlone step) {
-        int culprit = crew.rank(step.culprit());
+        int culprit = rankThreads.rank(step.culprit());
         int flaw = step.flaw() % 6;
         if (flaw == 0) {
-            crew.meet(member ->
+            rankThreads.meet(member ->
                     Expect.refusal(IllegalArgumentException.class, () -> member.world.createHeap(0, Sharing.AUTO)));
             return;
         }
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             OneSided world = member.world;
             boolean flawed = member.rank == culprit;
             MemorySegment sound = member.arena.allocate(2 * Long.BYTES, Long.BYTES);

@@ -1,6 +1,6 @@
 package dev.verbatim.model.onesided;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.onesided.Pinning;
 import dev.verbatim.onesided.Sharing;
 import java.util.ArrayList;
@@ -71,23 +71,25 @@ public final class Mix {
 
     /** Draws weights for a simulation. Each kind but the put may be dropped, so that the rest reach states that it would mask. */
     public static Mix random(RandomGenerator random) {
-        Dice dice = new Dice(random);
-        return new Mix(kind -> kind.usualWeight * (kind == Kind.PUT ? dice.pick(1, 2) : dice.pick(0, 0, 1, 1, 2, 4)));
+        Generator generator = new Generator(random);
+        return new Mix(kind ->
+                kind.usualWeight * (kind == Kind.PUT ? generator.pick(1, 2) : generator.pick(0, 0, 1, 1, 2, 4)));
     }
 
     /** Draws a step. Most operations go between two ranks and start near a few places, so that many overlap. */
     public Step draw(RandomGenerator random) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         int origin = random.nextBoolean() ? 0 : random.nextInt(60);
         int target = random.nextBoolean() ? 1 : random.nextInt(60);
         int any = random.nextInt(60);
         int offset = random.nextBoolean() ? random.nextInt(1 << 20) : 3000 * random.nextInt(4) + random.nextInt(64);
-        int length = random.nextInt(1 << (random.nextBoolean() ? dice.pick(16, 19) : random.nextInt(2, 14)));
+        int length = random.nextInt(1 << (random.nextBoolean() ? generator.pick(16, 19) : random.nextInt(2, 14)));
         int lock = random.nextInt(Shape.LOCKS);
         int salt = random.nextInt(1 << 16);
         int interrupt = random.nextBoolean() ? 0 : 1 + random.nextInt(1 << random.nextInt(21));
-        Step.Memory memory = dice.pick(Step.Memory.values());
-        Step.Ending ending = dice.oneIn(4) ? dice.pick(Step.Ending.AWAITED, Step.Ending.BLOCKING) : Step.Ending.LATER;
+        Step.Memory memory = generator.pick(Step.Memory.values());
+        Step.Ending ending =
+                generator.oneIn(4) ? generator.pick(Step.Ending.AWAITED, Step.Ending.BLOCKING) : Step.Ending.LATER;
         return switch (urn.get(random.nextInt(urn.size()))) {
             case PUT -> new Step.Put(origin, target, offset, length, memory, salt, ending);
             case GET -> new Step.Get(origin, target, offset, length, memory, ending);
@@ -106,34 +108,35 @@ public final class Mix {
                         origin,
                         lock,
                         random.nextBoolean() ? any : -1,
-                        dice.oneIn(24) ? -1 : dice.pick(0, 1, 20, 150, 420),
+                        generator.oneIn(24) ? -1 : generator.pick(0, 1, 20, 150, 420),
                         interrupt);
             case UNLOCK -> new Step.Unlock(origin, lock);
             case CONTEND -> new Step.Contend(lock, random.nextInt(1, 3));
             case RENEW -> new Step.Renew();
-            case VISIT -> new Step.Visit(dice.pick(Step.Origin.values()), dice.pick(Pinning.values()), salt);
-            case BURST -> new Step.Burst(any, dice.pick(Pinning.values()), random.nextInt(5));
-            case PIN -> new Step.Pin(any, length, dice.oneIn(3));
-            case CARVE -> new Step.Carve(dice.pick(Sharing.values()), random.nextInt(8), salt);
-            case SHORTAGE -> new Step.Shortage(any, dice.pick(Step.Lack.values()), random.nextBoolean());
+            case VISIT -> new Step.Visit(generator.pick(Step.Origin.values()), generator.pick(Pinning.values()), salt);
+            case BURST -> new Step.Burst(any, generator.pick(Pinning.values()), random.nextInt(5));
+            case PIN -> new Step.Pin(any, length, generator.oneIn(3));
+            case CARVE -> new Step.Carve(generator.pick(Sharing.values()), random.nextInt(8), salt);
+            case SHORTAGE -> new Step.Shortage(any, generator.pick(Step.Lack.values()), random.nextBoolean());
             case MISUSE -> new Step.Misuse(origin, target);
             case MISMATCH -> new Step.Mismatch(any, random.nextInt(56), random.nextInt(56));
             case FAIL_ALONE -> new Step.FailAlone(any, salt);
             case HAND_OVER -> new Step.HandOver(origin);
             case INTRUDE -> new Step.Intrude(origin);
-            case WATCH -> new Step.Watch(any, dice.pick(0, 1, 100, 1200), random.nextBoolean(), interrupt);
+            case WATCH -> new Step.Watch(any, generator.pick(0, 1, 100, 1200), random.nextBoolean(), interrupt);
             case COMPUTE -> new Step.Compute(any, random.nextBoolean());
             case MISS ->
                 new Step.Miss(
                         origin,
-                        dice.oneIn(4) ? Step.Waiting.ROOM : dice.pick(Step.Waiting.values()),
+                        generator.oneIn(4) ? Step.Waiting.ROOM : generator.pick(Step.Waiting.values()),
                         random.nextBoolean(),
                         interrupt);
             case STAY_AWAY ->
-                new Step.StayAway(any, salt, dice.pick(Step.Meeting.values()), dice.pick(Pinning.values()), interrupt);
+                new Step.StayAway(
+                        any, salt, generator.pick(Step.Meeting.values()), generator.pick(Pinning.values()), interrupt);
             case SERVE -> new Step.Serve(any, random.nextBoolean());
             case LEAVE ->
-                new Step.Leave(any, dice.pick(Step.Exit.values()), random.nextBoolean(), random.nextBoolean());
+                new Step.Leave(any, generator.pick(Step.Exit.values()), random.nextBoolean(), random.nextBoolean());
         };
     }
 

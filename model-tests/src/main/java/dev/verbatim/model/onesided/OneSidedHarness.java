@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  */
 public final class OneSidedHarness implements AutoCloseable {
     private final Shape shape;
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Accesses accesses;
     private final Locking locking;
     private final Visits visits;
@@ -29,13 +29,13 @@ public final class OneSidedHarness implements AutoCloseable {
     /** Starts the ranks. */
     public OneSidedHarness(Shape shape, Stage stage, Duration timeout) {
         this.shape = shape;
-        crew = new Crew(shape, stage, timeout);
-        accesses = new Accesses(crew);
-        locking = new Locking(crew);
-        visits = new Visits(crew);
-        mistakes = new Mistakes(crew);
-        stalls = new Stalls(crew);
-        departures = new Departures(crew, locking);
+        rankThreads = new RankThreads(shape, stage, timeout);
+        accesses = new Accesses(rankThreads);
+        locking = new Locking(rankThreads);
+        visits = new Visits(rankThreads);
+        mistakes = new Mistakes(rankThreads);
+        stalls = new Stalls(rankThreads);
+        departures = new Departures(rankThreads, locking);
     }
 
     /** Takes one step, unless an earlier failure rules it out. */
@@ -45,21 +45,21 @@ public final class OneSidedHarness implements AutoCloseable {
         }
         try {
             dispatch(step);
-        } catch (Crew.Abandoned legal) {
+        } catch (RankThreads.Abandoned legal) {
             tidy &= !(step instanceof Step.OfAll);
             // The step may have left operations that the model does not know.
-            crew.onAll(member -> member.attempt(member.world::awaitAll));
+            rankThreads.onAll(member -> member.attempt(member.world::awaitAll));
         }
     }
 
     /** Returns whether no rank can have been lost or have fallen out of step. */
     public boolean isIntact() {
-        return crew.losses.isIntact();
+        return rankThreads.losses.isIntact();
     }
 
     /** Checks every rank's reference counts and budgets, and that no host has pinned more than its ranks say. */
     public void check() {
-        crew.onAll(member -> {
+        rankThreads.onAll(member -> {
             member.checkBudgets();
             checkPinned(member);
         });
@@ -68,7 +68,7 @@ public final class OneSidedHarness implements AutoCloseable {
     /** Returns the sum of a figure over the ranks that are left. */
     public long statistic(Statistic which) {
         AtomicLong sum = new AtomicLong();
-        crew.onAll(member -> sum.addAndGet(member.world.statistic(which)));
+        rankThreads.onAll(member -> sum.addAndGet(member.world.statistic(which)));
         return sum.get();
     }
 
@@ -83,7 +83,7 @@ public final class OneSidedHarness implements AutoCloseable {
     /** Frees everything, whether or not the run has finished. */
     @Override
     public void close() {
-        crew.close();
+        rankThreads.close();
     }
 
     @Override
@@ -97,37 +97,38 @@ public final class OneSidedHarness implements AutoCloseable {
             case Step.Get get -> accesses.get(get);
             case Step.FetchAdd add -> accesses.fetchAdd(add);
             case Step.CompareSwap swap -> accesses.compareSwap(swap);
-            case Step.Await(int origin, int pick) -> crew.on(crew.rank(origin), member -> member.await(pick));
+            case Step.Await(int origin, int pick) ->
+                rankThreads.on(rankThreads.rank(origin), member -> member.await(pick));
             case Step.Test(int origin, int pick) ->
-                crew.on(crew.rank(origin), member -> member.test(pick, crew.timeout));
+                rankThreads.on(rankThreads.rank(origin), member -> member.test(pick, rankThreads.timeout));
             case Step.Fence(int origin, int target) ->
-                crew.on(crew.rank(origin), member -> member.fence(crew.rank(target)));
-            case Step.AwaitAll(int origin) -> crew.on(crew.rank(origin), Member::awaitAll);
-            case Step.Poll(int origin) -> stalls.poll(crew.rank(origin));
+                rankThreads.on(rankThreads.rank(origin), member -> member.fence(rankThreads.rank(target)));
+            case Step.AwaitAll(int origin) -> rankThreads.on(rankThreads.rank(origin), Member::awaitAll);
+            case Step.Poll(int origin) -> stalls.poll(rankThreads.rank(origin));
             case Step.Barrier _ -> accesses.barrier();
-            case Step.TryLock(int origin, int lock) -> locking.tryLock(crew.rank(origin), lock % Shape.LOCKS);
+            case Step.TryLock(int origin, int lock) -> locking.tryLock(rankThreads.rank(origin), lock % Shape.LOCKS);
             case Step.Lock lock -> locking.lock(lock);
-            case Step.Unlock(int origin, int lock) -> locking.unlock(crew.rank(origin), lock % Shape.LOCKS);
+            case Step.Unlock(int origin, int lock) -> locking.unlock(rankThreads.rank(origin), lock % Shape.LOCKS);
             case Step.Contend(int lock, int rounds) -> locking.contend(lock % Shape.LOCKS, rounds);
             case Step.Renew _ -> renew();
             case Step.Visit visit -> visits.visit(visit);
             case Step.Burst burst -> visits.burst(burst);
             case Step.Pin pin -> visits.pin(pin);
-            case Step.Carve carve -> Heaps.carve(crew, carve);
-            case Step.Shortage shortage -> Shortages.run(crew, shortage);
+            case Step.Carve carve -> Heaps.carve(rankThreads, carve);
+            case Step.Shortage shortage -> Shortages.run(rankThreads, shortage);
             case Step.Misuse(int origin, int target) -> {
-                mistakes.misuse(crew.rank(origin), crew.rank(target));
-                mistakes.lockRubbish(crew.rank(origin), crew.rank(target));
+                mistakes.misuse(rankThreads.rank(origin), rankThreads.rank(target));
+                mistakes.lockRubbish(rankThreads.rank(origin), rankThreads.rank(target));
             }
             case Step.Mismatch mismatch -> {
                 // If damage hides the mismatch from a rank whose call is to close the window, that is freed.
                 hasWindow = !Mistakes.closesWindow(mismatch);
                 mistakes.mismatch(mismatch);
-                hasWindow |= !crew.losses.isDamaged();
+                hasWindow |= !rankThreads.losses.isDamaged();
             }
             case Step.FailAlone alone -> mistakes.failAlone(alone);
-            case Step.HandOver(int rank) -> crew.handOver(crew.rank(rank));
-            case Step.Intrude(int rank) -> mistakes.intrude(crew.rank(rank));
+            case Step.HandOver(int rank) -> rankThreads.handOver(rankThreads.rank(rank));
+            case Step.Intrude(int rank) -> mistakes.intrude(rankThreads.rank(rank));
             case Step.Watch watch -> stalls.watch(watch);
             case Step.Compute compute -> stalls.compute(compute);
             case Step.Miss miss -> stalls.miss(miss);
@@ -144,11 +145,11 @@ public final class OneSidedHarness implements AutoCloseable {
             return; // A window that was left behind may have taken all the room.
         }
         hasWindow = false;
-        boolean doomed = crew.losses.doomsCollectives();
-        if (crew.losses.isAnyOutOfStep()) {
-            crew.onAll(Member::awaitAll); // Such a rank frees its part without waiting for the others.
+        boolean doomed = rankThreads.losses.doomsCollectives();
+        if (rankThreads.losses.isAnyOutOfStep()) {
+            rankThreads.onAll(Member::awaitAll); // Such a rank frees its part without waiting for the others.
         }
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             try {
                 member.window().close();
             } catch (VerbsException failure) {
@@ -164,16 +165,18 @@ public final class OneSidedHarness implements AutoCloseable {
                 member.checkAllComplete();
             }
         });
-        crew.onAll(Member::awaitAll);
-        crew.meet(Member::renewWindow);
-        crew.model.clear();
+        rankThreads.onAll(Member::awaitAll);
+        rankThreads.meet(Member::renewWindow);
+        rankThreads.model.clear();
         hasWindow = true;
     }
 
     private void checkPinned(Member member) {
-        if (isIntact() && ranks().noneMatch(other -> other != member.rank && crew.shareHost(member.rank, other))) {
+        if (isIntact()
+                && ranks().noneMatch(other -> other != member.rank && rankThreads.shareHost(member.rank, other))) {
             long said = member.world.statistic(Statistic.PINNED_BYTES);
-            crew.stage
+            rankThreads
+                    .stage
                     .pinnedBytes(member.rank)
                     .ifPresent(bytes -> Expect.within("what the host has pinned", bytes, 0, said));
         }

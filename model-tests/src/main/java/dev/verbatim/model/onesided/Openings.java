@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
-/** Jobs that the harness cannot hold: those that fail to open, are of an unusual size, or have an impostor for a rank. */
+/** Jobs that the harness cannot hold: those that fail to open, are of an unusual size, or have a fake rank. */
 public final class Openings {
     /** What is odd about a job. */
     public enum Oddity {
@@ -75,12 +75,12 @@ public final class Openings {
     }
 
     /** Runs a rank against a peer that tells one lie. */
-    public void run(Impostor.Lie lie) {
+    public void run(FakeRank.Lie lie) {
         runJob(2, job -> {
             if (job.rank() == 0) {
-                Impostor.withstand(job, config, lie);
+                FakeRank.withstand(job, config, lie);
             } else {
-                Impostor.play(job, lie, timeout);
+                FakeRank.play(job, lie, timeout);
             }
         });
     }

@@ -1,6 +1,6 @@
 package dev.verbatim.model.onesided;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.onesided.OneSidedConfig;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinBudget;
@@ -120,23 +120,23 @@ public record Shape(
 
     /** Draws a shape from the whole range of each setting. The costly ends are rare. */
     public static Shape wide(RandomGenerator random) {
-        Dice dice = new Dice(random);
-        int hcas = dice.oneIn(40) ? dice.pick(3, MAX_RAILS) : dice.pick(1, 2);
+        Generator generator = new Generator(random);
+        int hcas = generator.oneIn(40) ? generator.pick(3, MAX_RAILS) : generator.pick(1, 2);
         Shape usual = random(random, hcas);
-        boolean largeRegions = dice.oneIn(16);
+        boolean largeRegions = generator.oneIn(16);
         return new Shape(
-                dice.oneIn(40) ? 5 : usual.ranks,
+                generator.oneIn(40) ? 5 : usual.ranks,
                 hcas,
-                dice.oneIn(30) ? MAX_RAILS / hcas : Math.min(usual.railsPerHca, MAX_RAILS / hcas),
+                generator.oneIn(30) ? MAX_RAILS / hcas : Math.min(usual.railsPerHca, MAX_RAILS / hcas),
                 usual.kind,
                 largeRegions ? PinBudget.PAGE_BYTES << random.nextInt(3, 6) : usual.regionBytes,
                 largeRegions ? 2 : usual.regions,
                 usual.firehosesPerPeer,
-                largeRegions || dice.oneIn(8) ? PinBudget.PAGE_BYTES * random.nextInt(3, 40) : usual.bounceBytes,
+                largeRegions || generator.oneIn(8) ? PinBudget.PAGE_BYTES * random.nextInt(3, 40) : usual.bounceBytes,
                 usual.registersOnTheFly,
-                dice.oneIn(100) ? 1 << 16 : usual.maxPending,
-                dice.oneIn(4) ? dice.pick(Budgets.DERIVED, Budgets.UNLIMITED) : Budgets.EXPLICIT,
-                dice.oneIn(3));
+                generator.oneIn(100) ? 1 << 16 : usual.maxPending,
+                generator.oneIn(4) ? generator.pick(Budgets.DERIVED, Budgets.UNLIMITED) : Budgets.EXPLICIT,
+                generator.oneIn(3));
     }
 
     /** Returns the most that one rank may pin. */

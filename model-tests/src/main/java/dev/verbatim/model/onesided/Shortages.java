@@ -28,23 +28,23 @@ final class Shortages {
 
     private static final Access.Range LOCK = new Access.Range(0, 0, Long.BYTES, true);
 
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Shape shape;
     private final Window[] windows;
     private final int origin;
     private final int target;
 
-    private Shortages(Crew crew, int origin) {
-        this.crew = crew;
-        this.shape = crew.shape;
+    private Shortages(RankThreads rankThreads, int origin) {
+        this.rankThreads = rankThreads;
+        this.shape = rankThreads.shape;
         this.origin = origin;
-        this.target = crew.rank(origin + 1);
+        this.target = rankThreads.rank(origin + 1);
         this.windows = new Window[shape.ranks()];
     }
 
-    static void run(Crew crew, Step.Shortage step) {
-        Shortages shortages = new Shortages(crew, crew.rank(step.origin()));
-        crew.meet(Member::barrier);
+    static void run(RankThreads rankThreads, Step.Shortage step) {
+        Shortages shortages = new Shortages(rankThreads, rankThreads.rank(step.origin()));
+        rankThreads.meet(Member::barrier);
         switch (step.lack()) {
             case BUDGET -> shortages.exceedBudget();
             case SYSTEM_LIMIT -> shortages.exhaustSystemLimit();
@@ -55,14 +55,14 @@ final class Shortages {
 
     private void exceedBudget() {
         if (shape.budgets() != Shape.Budgets.UNLIMITED) {
-            crew.meet(member -> Expect.failure(
+            rankThreads.meet(member -> Expect.failure(
                     Reason.PIN_LIMIT,
                     () -> member.world.allocate(member.rank == origin ? shape.pinLimitBytes() : 0, Pinning.WHOLE),
                     "raise the limit"));
-            crew.meet(member -> Expect.failure(Reason.PIN_LIMIT, member.world::createHeap));
+            rankThreads.meet(member -> Expect.failure(Reason.PIN_LIMIT, member.world::createHeap));
         }
         if (shape.hasOwnAllocator()) {
-            crew.meet(member -> Expect.failure(
+            rankThreads.meet(member -> Expect.failure(
                     Reason.OUT_OF_RESOURCES,
                     () -> member.world.allocate(member.rank == origin ? Shape.REFUSED_BYTES : 1, Pinning.ON_DEMAND)));
         }
@@ -71,12 +71,12 @@ final class Shortages {
     /** With the target's RLIMIT_MEMLOCK used up, it must unpin what is idle before it refuses. */
     private void exhaustSystemLimit() {
         if (shape.budgets() != Shape.Budgets.EXPLICIT
-                || crew.stage.pinnedBytes(target).isEmpty()) {
+                || rankThreads.stage.pinnedBytes(target).isEmpty()) {
             return;
         }
-        crew.meet(member -> windows[member.rank] = member.world.allocate(shape.sideBytes(), Pinning.ON_DEMAND));
+        rankThreads.meet(member -> windows[member.rank] = member.world.allocate(shape.sideBytes(), Pinning.ON_DEMAND));
         MemorySegment bytes = pattern(origin, BYTES);
-        squeezed(() -> crew.on(target, member -> {
+        squeezed(() -> rankThreads.on(target, member -> {
             try {
                 member.world.pin(member.arena.allocate(shape.sideBytes())).close();
             } catch (VerbsException refused) {
@@ -91,13 +91,13 @@ final class Shortages {
             Expect.within("the pages in firehoses after a refused pin", pages, 0, held);
         }));
         if (shape.kind() != Shape.Kind.FIREHOSE) {
-            squeezed(() -> crew.on(origin, member -> refuseThree(member, Reason.PIN_LIMIT)));
-            crew.on(
+            squeezed(() -> rankThreads.on(origin, member -> refuseThree(member, Reason.PIN_LIMIT)));
+            rankThreads.on(
                     target,
                     _ -> expect("a window that refused a put", zeros(shape.sideBytes()), windows[target].local()));
         }
-        crew.on(origin, _ -> windows[origin].put(target, 0, bytes));
-        crew.on(
+        rankThreads.on(origin, _ -> windows[origin].put(target, 0, bytes));
+        rankThreads.on(
                 target,
                 _ -> expect(
                         "a put after a refusal", bytes, windows[target].local().asSlice(0, BYTES)));
@@ -105,20 +105,20 @@ final class Shortages {
     }
 
     private void freeWindowMemory() {
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment memory = (member.rank == target ? arena : member.arena).allocate(2 * BYTES, Long.BYTES);
                 windows[member.rank] = member.world.expose(memory, Pinning.ON_DEMAND);
             }
         });
-        crew.on(origin, member -> refuseThree(member, Reason.BAD_MEMORY));
+        rankThreads.on(origin, member -> refuseThree(member, Reason.BAD_MEMORY));
         closeWindows();
     }
 
     /** Operations that wait for their moves find their memory gone, whether they have been cut into pieces or not. */
     private void freeLocalMemory(boolean gets) {
-        crew.meet(member -> windows[member.rank] = member.world.allocate(shape.sideBytes(), Pinning.ON_DEMAND));
-        crew.on(origin, member -> {
+        rankThreads.meet(member -> windows[member.rank] = member.world.allocate(shape.sideBytes(), Pinning.ON_DEMAND));
+        rankThreads.on(origin, member -> {
             Window window = windows[origin];
             long handle;
             try (Arena arena = Arena.ofConfined()) {
@@ -130,7 +130,7 @@ final class Shortages {
             Expect.that(member.world.test(handle), "an operation on freed memory goes on");
             window.put(target, 0, pattern(origin, BYTES));
         });
-        crew.on(
+        rankThreads.on(
                 target,
                 _ -> expect(
                         "a put after a failed one",
@@ -142,11 +142,12 @@ final class Shortages {
     /** Three operations wait for one move. Each failure is thrown once: by an await, and the rest by an unlock or a fence. */
     private void refuseThree(Member member, Reason reason) {
         Window window = windows[origin];
-        boolean locks = crew.stage.hasAtomics(0) && crew.model.word(0, 0) == 0 && crew.model.knows(LOCK);
+        boolean locks =
+                rankThreads.stage.hasAtomics(0) && rankThreads.model.word(0, 0) == 0 && rankThreads.model.knows(LOCK);
         try {
             refuseThree(member, window, reason, locks);
         } catch (VerbsException other) {
-            crew.model.forget(LOCK);
+            rankThreads.model.forget(LOCK);
             throw other;
         }
     }
@@ -173,12 +174,12 @@ final class Shortages {
     }
 
     private void closeWindows() {
-        crew.meet(member -> windows[member.rank].close());
+        rankThreads.meet(member -> windows[member.rank].close());
     }
 
     /** Does something while the target's host can pin no further page. */
     private void squeezed(Runnable action) {
-        Host host = crew.host(target);
+        Host host = rankThreads.host(target);
         List<MemoryRegion> ballast = new ArrayList<>();
         try (Arena arena = Arena.ofConfined();
                 Device device = host.openDevice();
@@ -190,7 +191,7 @@ final class Shortages {
                 ballast.forEach(MemoryRegion::close);
             }
         } catch (VerbsException failure) {
-            throw crew.stage.hasStruck(fault -> !fault.isSurvivable()) ? new Crew.Abandoned() : failure;
+            throw rankThreads.stage.hasStruck(fault -> !fault.isSurvivable()) ? new RankThreads.Abandoned() : failure;
         }
     }
 

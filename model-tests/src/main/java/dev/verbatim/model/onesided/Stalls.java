@@ -20,36 +20,36 @@ final class Stalls {
     /** Longer than any timeout of a rank or of its channels. */
     private static final Duration AGES = Duration.ofSeconds(65);
 
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Shape shape;
     private final Losses losses;
 
-    Stalls(Crew crew) {
-        this.crew = crew;
-        this.shape = crew.shape;
-        this.losses = crew.losses;
+    Stalls(RankThreads rankThreads) {
+        this.rankThreads = rankThreads;
+        this.shape = rankThreads.shape;
+        this.losses = rankThreads.losses;
     }
 
     /** A rank may compute for as long as it likes, and a wholly pinned window is reached all the while. */
     void compute(Step.Compute step) {
-        int origin = crew.rank(step.origin());
-        int target = crew.rank(origin + 1);
-        crew.stall(_ -> true, () -> crew.host(0).sleep(step.forAges() ? AGES : Duration.ofSeconds(1)));
+        int origin = rankThreads.rank(step.origin());
+        int target = rankThreads.rank(origin + 1);
+        rankThreads.stall(_ -> true, () -> rankThreads.host(0).sleep(step.forAges() ? AGES : Duration.ofSeconds(1)));
         if (shape.kind() != Shape.Kind.FIREHOSE) {
-            crew.onAll(Member::awaitAll);
+            rankThreads.onAll(Member::awaitAll);
             Access get = wholeRegion(target, Shape.DATA_START);
-            crew.stall(rank -> rank != origin, () -> crew.on(origin, member -> member.start(get, true)));
+            rankThreads.stall(rank -> rank != origin, () -> rankThreads.on(origin, member -> member.start(get, true)));
         }
     }
 
     /** A rank serves moves from within {@code progress}, and from a loop of plain copies too. */
     void serve(Step.Serve step) {
-        int origin = crew.rank(step.origin());
-        int target = crew.rank(origin + 1);
-        crew.onAll(Member::awaitAll);
+        int origin = rankThreads.rank(step.origin());
+        int target = rankThreads.rank(origin + 1);
+        rankThreads.onAll(Member::awaitAll);
         Access get = wholeRegion(target, shape.dataEnd());
         AtomicBoolean done = new AtomicBoolean();
-        crew.onAll(member -> {
+        rankThreads.onAll(member -> {
             if (member.rank == origin) {
                 try {
                     member.start(get, true);
@@ -70,13 +70,13 @@ final class Stalls {
 
     private Access wholeRegion(int target, int offset) {
         Access.Range range = new Access.Range(target, offset, shape.regionBytes(), false);
-        return Access.get(range, Step.Memory.HEAP, crew.model.read(target, offset, range.length()));
+        return Access.get(range, Step.Memory.HEAP, rankThreads.model.read(target, offset, range.length()));
     }
 
     /** A wait for a condition ends on time, and loses nobody. */
     void watch(Step.Watch step) {
         Cutoff cutoff = Cutoff.of(Duration.ofMillis(step.millis()), step.interruptMicros());
-        crew.on(crew.rank(step.rank()), member -> {
+        rankThreads.on(rankThreads.rank(step.rank()), member -> {
             OneSided world = member.world;
             Expect.that(world.progressUntil(() -> true, Duration.ZERO), "progressUntil missed a condition that held");
             if (cutoff.interrupts()) {
@@ -93,8 +93,8 @@ final class Stalls {
 
     /** Calls of {@code progress} alone complete all operations. */
     void poll(int rank) {
-        crew.on(rank, member -> {
-            long deadline = member.host.deadlineAfter(crew.timeout);
+        rankThreads.on(rank, member -> {
+            long deadline = member.host.deadlineAfter(rankThreads.timeout);
             while (member.world.statistic(Statistic.PENDING_OPERATIONS) > 0) {
                 Expect.that(
                         member.world.progress() > 0 || member.host.tryIdle(deadline) || !losses.isIntact(),
@@ -109,23 +109,23 @@ final class Stalls {
 
     /** One rank waits for a move that nobody answers. It must lose the ranks that it waited for, and no others. */
     void miss(Step.Miss step) {
-        int origin = crew.rank(step.origin());
-        int target = crew.rank(origin + 1);
-        int bystander = shape.ranks() > 2 && shape.maxPending() > 1 ? crew.rank(origin + 2) : -1;
-        Cutoff cutoff = Cutoff.of(crew.timeout, step.interruptMicros());
+        int origin = rankThreads.rank(step.origin());
+        int target = rankThreads.rank(origin + 1);
+        int bystander = shape.ranks() > 2 && shape.maxPending() > 1 ? rankThreads.rank(origin + 2) : -1;
+        Cutoff cutoff = Cutoff.of(rankThreads.timeout, step.interruptMicros());
         Window[] windows = new Window[shape.ranks()];
-        crew.meet(member -> windows[member.rank] = member.world.allocate(shape.sideBytes(), Pinning.ON_DEMAND));
-        crew.meet(Member::barrier);
+        rankThreads.meet(member -> windows[member.rank] = member.world.allocate(shape.sideBytes(), Pinning.ON_DEMAND));
+        rankThreads.meet(Member::barrier);
         Window window = windows[origin];
         if (step.waiting() == Step.Waiting.ROOM) {
             if (shape.maxPending() <= Shape.SLOTS) {
-                crew.stall(
+                rankThreads.stall(
                         rank -> rank != origin,
-                        () -> crew.on(origin, member -> waitForRoom(member, window, target, cutoff)));
-                crew.meet(Member::barrier);
-                crew.on(target, _ -> expect("the puts that had room", filled(), windows[target].local()));
+                        () -> rankThreads.on(origin, member -> waitForRoom(member, window, target, cutoff)));
+                rankThreads.meet(Member::barrier);
+                rankThreads.on(target, _ -> expect("the puts that had room", filled(), windows[target].local()));
             }
-            crew.meet(member -> windows[member.rank].close());
+            rankThreads.meet(member -> windows[member.rank].close());
             return;
         }
         boolean cutsAll = step.waiting() == Step.Waiting.AWAIT_ALL || step.waiting() == Step.Waiting.PIN_CLOSE;
@@ -137,12 +137,12 @@ final class Stalls {
         if (cutsAll && bystander >= 0 && !answersLate) {
             losses.cut(origin, bystander, cutoff.reason());
         }
-        crew.stall(
+        rankThreads.stall(
                 rank -> rank != origin && !(answersLate && rank == bystander),
-                () -> crew.onAll(member -> {
+                () -> rankThreads.onAll(member -> {
                     if (member.rank != origin) {
                         if (answersLate && member.rank == bystander) {
-                            member.host.sleep(crew.timeout.dividedBy(3));
+                            member.host.sleep(rankThreads.timeout.dividedBy(3));
                         }
                         return;
                     }
@@ -160,7 +160,7 @@ final class Stalls {
                         Expect.failure(cutoff.reason(), () -> window.startPut(target, 0, abandoned), "cannot start");
                     }
                 }));
-        crew.on(origin, member -> {
+        rankThreads.on(origin, member -> {
             if (answersLate || (!cutsAll && bystander >= 0)) {
                 member.world.await(handle.get());
                 expect("a get from a rank that was not cut off", zeros(Long.BYTES), spared);

@@ -21,12 +21,12 @@ final class Visits {
     private static final int BURST = 80;
     private static final int SPARSE_REGIONS = 12;
 
-    private final Crew crew;
+    private final RankThreads rankThreads;
     private final Shape shape;
 
-    Visits(Crew crew) {
-        this.crew = crew;
-        this.shape = crew.shape;
+    Visits(RankThreads rankThreads) {
+        this.rankThreads = rankThreads;
+        this.shape = rankThreads.shape;
     }
 
     void visit(Step.Visit step) {
@@ -36,14 +36,14 @@ final class Visits {
                 .toArray();
         sizes[0] = Math.max(1, sizes[0]);
         if (step.pinning() == Pinning.WHOLE && shape.firehosesTakeAllRoom()) {
-            crew.meet(member -> Expect.failure(Reason.PIN_LIMIT, () -> open(member, step, sizes[member.rank])));
+            rankThreads.meet(member -> Expect.failure(Reason.PIN_LIMIT, () -> open(member, step, sizes[member.rank])));
             return;
         }
         Window[] windows = new Window[shape.ranks()];
         MemorySegment[] parts = new MemorySegment[shape.ranks()];
         long[] pinnedBefore = new long[shape.ranks()];
-        crew.meet(Member::barrier);
-        crew.meet(member -> {
+        rankThreads.meet(Member::barrier);
+        rankThreads.meet(member -> {
             pinnedBefore[member.rank] = member.world.statistic(Statistic.PINNED_BYTES);
             Window window = open(member, step, sizes[member.rank]);
             windows[member.rank] = window;
@@ -52,16 +52,16 @@ final class Visits {
                 Expect.within("byteSize(" + rank + ")", window.byteSize(rank), sizes[rank], sizes[rank]);
             }
         });
-        crew.onAll(member -> readNext(member, windows[member.rank], step, sizes[member.next()]));
+        rankThreads.onAll(member -> readNext(member, windows[member.rank], step, sizes[member.next()]));
         if (step.origin() == Step.Origin.READ_ONLY) {
-            crew.onAll(member -> storeInVain(member, windows[member.rank], sizes[member.next()]));
+            rankThreads.onAll(member -> storeInVain(member, windows[member.rank], sizes[member.next()]));
         } else {
-            crew.onAll(member -> fillFromMainWindow(member, parts[member.rank]));
+            rankThreads.onAll(member -> fillFromMainWindow(member, parts[member.rank]));
             // Closing must complete this, for the sake of the owner.
-            crew.onAll(member ->
+            rankThreads.onAll(member ->
                     windows[member.rank].startPut(member.next(), 0, pattern(~member.next(), sizes[member.next()])));
         }
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             Window window = windows[member.rank];
             window.close();
             member.checkAllComplete();
@@ -87,15 +87,15 @@ final class Visits {
         boolean whole = step.pinning() == Pinning.WHOLE && !shape.firehosesTakeAllRoom();
         int bytes = whole ? shape.sideBytes() : SPARSE_REGIONS * shape.regionBytes();
         int stride = (bytes / (BURST + 1)) & -Long.BYTES;
-        boolean adds = crew.stage.hasAtomics(0);
+        boolean adds = rankThreads.stage.hasAtomics(0);
         Window[] windows = new Window[shape.ranks()];
-        crew.meet(member ->
+        rankThreads.meet(member ->
                 windows[member.rank] = member.world.allocate(bytes, whole ? Pinning.WHOLE : Pinning.ON_DEMAND));
-        crew.onAll(member -> {
+        rankThreads.onAll(member -> {
             Window window = windows[member.rank];
             MemorySegment source = pattern(member.next(), BURST * Long.BYTES);
             MemorySegment unwanted = zeros(Long.BYTES);
-            for (int each = 0; each < BURST && member.rank == crew.rank(step.origin()); each++) {
+            for (int each = 0; each < BURST && member.rank == rankThreads.rank(step.origin()); each++) {
                 window.startPut(member.next(), (each + 1L) * stride, source, (long) each * Long.BYTES, Long.BYTES);
                 long pending = member.world.statistic(Statistic.PENDING_OPERATIONS);
                 Expect.within("PENDING_OPERATIONS", pending, 0, shape.maxPending());
@@ -104,11 +104,11 @@ final class Visits {
                 window.startFetchAdd(0, 0, 1L << (Byte.SIZE * member.rank), unwanted);
             }
         });
-        crew.meet(member -> {
+        rankThreads.meet(member -> {
             member.barrier();
             MemorySegment expected = zeros(bytes);
             MemorySegment words = pattern(member.rank, BURST * Long.BYTES);
-            for (long each = 0; each < BURST && member.rank == crew.rank(step.origin() + 1); each++) {
+            for (long each = 0; each < BURST && member.rank == rankThreads.rank(step.origin() + 1); each++) {
                 expected.set(WORD, (each + 1) * stride, words.getAtIndex(WORD, each));
             }
             if (member.rank == 0 && adds) {
@@ -121,13 +121,13 @@ final class Visits {
             }
             expect("a window after a burst", expected, windows[member.rank].local());
         });
-        crew.meet(member -> windows[member.rank].close());
+        rankThreads.meet(member -> windows[member.rank].close());
     }
 
     /** Closing a pin completes what uses it, and gives its room back. */
     void pin(Step.Pin step) {
-        crew.meet(Member::barrier);
-        crew.on(crew.rank(step.origin()), member -> {
+        rankThreads.meet(Member::barrier);
+        rankThreads.on(rankThreads.rank(step.origin()), member -> {
             OneSided world = member.world;
             int length = 1 + step.length() % Math.min(shape.sideBytes(), shape.windowBytes());
             MemorySegment memory = member.arena.allocate(length);
@@ -138,7 +138,7 @@ final class Visits {
             }
             long before = world.statistic(Statistic.PINNED_BYTES);
             long bounced = world.statistic(Statistic.BOUNCED_BYTES);
-            MemorySegment expected = crew.model.read(member.next(), 0, length);
+            MemorySegment expected = rankThreads.model.read(member.next(), 0, length);
             Pin pin = world.pin(given);
             long charge = world.statistic(Statistic.PINNED_BYTES) - before;
             Expect.within("the charge of a pin", charge / shape.hcas(), length, length + 2L * PinBudget.PAGE_BYTES);
@@ -147,7 +147,7 @@ final class Visits {
             pin.close();
             Expect.figure(world, Statistic.PENDING_OPERATIONS, 0);
             Expect.that(world.test(handle), "a get outlived its pin");
-            if (crew.model.knows(new Access.Range(member.next(), 0, length, false))) {
+            if (rankThreads.model.knows(new Access.Range(member.next(), 0, length, false))) {
                 expect("a get into pinned memory", expected, memory);
             }
             pin.close();
@@ -203,8 +203,8 @@ final class Visits {
     private void fillFromMainWindow(Member member, MemorySegment part) {
         int bytes = (int) Math.min(part.byteSize(), shape.windowBytes());
         member.window().get(member.next(), 0, part, 0, bytes);
-        if (crew.model.knows(new Access.Range(member.next(), 0, bytes, false))) {
-            expect("a get into a window", crew.model.read(member.next(), 0, bytes), part.asSlice(0, bytes));
+        if (rankThreads.model.knows(new Access.Range(member.next(), 0, bytes, false))) {
+            expect("a get into a window", rankThreads.model.read(member.next(), 0, bytes), part.asSlice(0, bytes));
         }
     }
 

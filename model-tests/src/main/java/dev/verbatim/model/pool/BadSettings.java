@@ -3,7 +3,7 @@ package dev.verbatim.model.pool;
 import static dev.verbatim.model.chain.Expectations.expect;
 import static dev.verbatim.model.pool.Call.expectThrows;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
@@ -24,7 +24,7 @@ final class BadSettings {
 
     private BadSettings() {}
 
-    static void trySome(Machine machine, List<ProtectionDomain> domains, Dice dice) {
+    static void trySome(Machine machine, List<ProtectionDomain> domains, Generator generator) {
         Host host = machine.host;
         PinBudget budget = machine.budget.real;
         int hcas = domains.size();
@@ -61,7 +61,7 @@ final class BadSettings {
                 () -> PinnedMemory.tryAllocate(host, List.of(), 1, Set.of(), Allocator.standard(), budget),
                 () -> PinnedMemory.register(List.of(), machine.scratch, Set.of(), budget),
                 () -> PinnedMemory.tryRegister(domains, machine.scratch.asSlice(0, 0), Set.of(), budget));
-        int mistake = dice.random().nextInt(mistakes.size());
+        int mistake = generator.random().nextInt(mistakes.size());
         expectThrows("bad setting " + mistake, IllegalArgumentException.class, mistakes.get(mistake));
     }
 }

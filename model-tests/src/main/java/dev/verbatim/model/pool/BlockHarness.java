@@ -4,7 +4,7 @@ import static dev.verbatim.model.chain.Expectations.expect;
 import static dev.verbatim.model.pool.Call.expectThrows;
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
@@ -57,15 +57,15 @@ final class BlockHarness {
     }
 
     /** Allocates or registers a block, in the form that throws or in the one that returns null. */
-    void create(Dice dice) {
+    void create(Generator generator) {
         if (blocks.size() == MOST_BLOCKS) {
-            close(machine.anyOf(blocks), dice);
+            close(machine.anyOf(blocks), generator);
         }
-        int bytes = dice.pick(1, 2, PinBudget.PAGE_BYTES, PinBudget.PAGE_BYTES + 1, PinBudget.PAGE_BYTES + 2);
-        Set<Access> rights = dice.oneIn(2) ? Access.setOf(Access.values()) : CacheHarness.rights(dice);
-        boolean allocates = dice.oneIn(2);
-        boolean tries = dice.oneIn(2);
-        Allocator allocator = machine.allocator(dice.oneIn(2));
+        int bytes = generator.pick(1, 2, PinBudget.PAGE_BYTES, PinBudget.PAGE_BYTES + 1, PinBudget.PAGE_BYTES + 2);
+        Set<Access> rights = generator.oneIn(2) ? Access.setOf(Access.values()) : CacheHarness.rights(generator);
+        boolean allocates = generator.oneIn(2);
+        boolean tries = generator.oneIn(2);
+        Allocator allocator = machine.allocator(generator.oneIn(2));
         PinBudget budget = machine.budget.real;
         MemorySegment own = Arena.ofAuto().allocate(bytes, Long.BYTES);
         Supplier<@Nullable Object> body = () -> {
@@ -98,26 +98,26 @@ final class BlockHarness {
                         allocates ? address % PinBudget.PAGE_BYTES == 0 : address == own.address(),
                         true);
                 check(block);
-                block.pinned.segment().copyFrom(block.legal.copyFrom(View.noise(bytes, dice)));
+                block.pinned.segment().copyFrom(block.legal.copyFrom(View.noise(bytes, generator)));
             }
         }));
     }
 
     /** Sends a block, takes it through a part of a checkpoint, or closes it. */
-    void use(Dice dice) {
+    void use(Generator generator) {
         if (blocks.isEmpty()) {
             return;
         }
         Block block = machine.anyOf(blocks);
-        int hca = dice.random().nextInt(hcas.size());
-        if (dice.oneIn(4)) {
-            close(block, dice);
+        int hca = generator.random().nextInt(hcas.size());
+        if (generator.oneIn(4)) {
+            close(block, generator);
             return;
         }
-        if (dice.oneIn(3)) {
+        if (generator.oneIn(3)) {
             block.pinned.deregister(hca);
             block.registered.clear(hca);
-        } else if (block.registered.get(hca) && !dice.oneIn(4)) {
+        } else if (block.registered.get(hca) && !generator.oneIn(4)) {
             MemoryRegion region = block.pinned.region(hca);
             hcas.get(hca)
                     .send(0, near -> near.postSend(0, region, 0, region.length(), SendFlags.SIGNALED), block.legal);
@@ -141,13 +141,13 @@ final class BlockHarness {
         return (int) blocks.stream().filter(block -> block.allocated).count();
     }
 
-    void close(Dice dice) {
-        List.copyOf(blocks).forEach(block -> close(block, dice));
+    void close(Generator generator) {
+        List.copyOf(blocks).forEach(block -> close(block, generator));
     }
 
-    private void close(Block block, Dice dice) {
-        if (block.rights.contains(Access.BIND_WINDOW) && dice.oneIn(2)) {
-            closeUnderWindows(block, dice);
+    private void close(Block block, Generator generator) {
+        if (block.rights.contains(Access.BIND_WINDOW) && generator.oneIn(2)) {
+            closeUnderWindows(block, generator);
         }
         PinnedMemory pinned = block.pinned;
         MemorySegment memory = pinned.segment();
@@ -160,7 +160,7 @@ final class BlockHarness {
         expectThrows(
                 "using a closed block",
                 IllegalStateException.class,
-                dice.pick(
+                generator.pick(
                         pinned::segment,
                         pinned::remotes,
                         () -> pinned.region(0),
@@ -168,11 +168,11 @@ final class BlockHarness {
     }
 
     /** A device can still reach the memory, so it must stay allocated and charged. */
-    private void closeUnderWindows(Block block, Dice dice) {
+    private void closeUnderWindows(Block block, Generator generator) {
         List<MemoryWindow> windows = new ArrayList<>();
         BitSet bound = new BitSet();
         for (int hca : block.registered.stream().toArray()) {
-            MemoryWindow window = dice.oneIn(3) ? null : hcas.get(hca).bind(block.pinned.region(hca));
+            MemoryWindow window = generator.oneIn(3) ? null : hcas.get(hca).bind(block.pinned.region(hca));
             if (window != null) {
                 windows.add(window);
                 bound.set(hca);

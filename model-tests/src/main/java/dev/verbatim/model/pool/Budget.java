@@ -3,7 +3,7 @@ package dev.verbatim.model.pool;
 import static dev.verbatim.model.chain.Expectations.expect;
 import static dev.verbatim.model.pool.Call.expectThrows;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.util.List;
@@ -55,13 +55,13 @@ final class Budget {
     }
 
     /** Gives back what the user has reserved, or else tries to reserve, often all that is left or a byte more. */
-    void share(Dice dice) {
+    void share(Generator generator) {
         if (own > 0) {
             giveBack();
             return;
         }
         long most = Math.min(available(), 1 << 20);
-        long bytes = dice.pick(0L, most, most + 1, most / 2, most / 3);
+        long bytes = generator.pick(0L, most, most + 1, most / 2, most / 3);
         boolean fits = bytes <= available();
         expect("reserving " + bytes + " of " + available() + " bytes", real.tryReserve(bytes), fits);
         own = fits ? bytes : 0;

@@ -3,7 +3,7 @@ package dev.verbatim.model.pool;
 import static dev.verbatim.model.chain.Expectations.expect;
 import static dev.verbatim.model.pool.Call.expectThrows;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.pool.CacheModel.Block;
 import dev.verbatim.model.pool.CacheModel.Entry;
 import dev.verbatim.model.pool.CacheModel.Origin;
@@ -67,63 +67,63 @@ final class CacheHarness {
     }
 
     /** Draws rights, which are now and then inconsistent. */
-    static Set<Access> rights(Dice dice) {
-        return switch (dice.random().nextInt(12)) {
+    static Set<Access> rights(Generator generator) {
+        return switch (generator.random().nextInt(12)) {
             case 0, 1, 2, 3, 4 -> Access.setOf();
             case 5, 6, 7 -> Access.setOf(Access.LOCAL_WRITE);
             case 8 -> Access.setOf(Access.LOCAL_WRITE, Access.BIND_WINDOW);
             case 9 -> Access.setOf(Access.values());
-            case 10 -> Access.setOf(dice.pick(Access.values()));
-            default -> Access.setOf(List.of(Access.LOCAL_WRITE, dice.pick(Access.values())));
+            case 10 -> Access.setOf(generator.pick(Access.values()));
+            default -> Access.setOf(List.of(Access.LOCAL_WRITE, generator.pick(Access.values())));
         };
     }
 
     /** Acquires a registration, and often releases it at once, so that many are idle. */
-    void acquire(Dice dice) {
+    void acquire(Generator generator) {
         int before = held.size();
-        machine.run(acquiring(request(dice), dice));
-        if (held.size() > before && dice.oneIn(2)) {
+        machine.run(acquiring(request(generator), generator));
+        if (held.size() > before && generator.oneIn(2)) {
             machine.run(releasing(held.getLast()));
         }
     }
 
-    void release(Dice dice) {
+    void release(Generator generator) {
         if (!held.isEmpty()) {
             machine.run(releasing(machine.anyOf(held)));
         }
     }
 
     /** Pins, invalidates, sweeps, evicts or asks for the counters. */
-    void manage(Dice dice) {
-        machine.run(managing(dice));
+    void manage(Generator generator) {
+        machine.run(managing(generator));
     }
 
     /** Has several threads acquire, release and manage at once. */
-    void race(Dice dice) {
+    void race(Generator generator) {
         if (!locks) {
             return;
         }
         List<Held> mine = new ArrayList<>(held);
         List<Call> calls = new ArrayList<>();
         while (calls.size() < 8) {
-            boolean releases = !mine.isEmpty() && dice.oneIn(3);
+            boolean releases = !mine.isEmpty() && generator.oneIn(3);
             calls.add(
                     releases
                             ? releasing(mine.removeLast())
-                            : dice.oneIn(4) ? managing(dice) : acquiring(request(dice), dice));
+                            : generator.oneIn(4) ? managing(generator) : acquiring(request(generator), generator));
         }
         machine.race(calls);
     }
 
     /** Moves the range of a held registration through one HCA. */
-    void carry(Dice dice) {
+    void carry(Generator generator) {
         Held one = held.isEmpty() ? null : machine.anyOf(held);
         if (one == null || !one.request.block().isAlive()) {
             return;
         }
-        int hca = dice.random().nextInt(hcas.size());
+        int hca = generator.random().nextInt(hcas.size());
         MemorySegment range = one.request.range();
-        MemorySegment data = View.noise(range.byteSize(), dice);
+        MemorySegment data = View.noise(range.byteSize(), generator);
         MemoryRegion region = one.registration.region(hca);
         long offset = one.registration.offsetOf(one.request.block().memory, one.request.offset());
         long bytes = range.byteSize();
@@ -136,10 +136,10 @@ final class CacheHarness {
     }
 
     /** Frees a block, even if it is still registered, and allocates another in its place. */
-    void replaceBlock(Dice dice) {
-        int index = dice.random().nextInt(BLOCKS);
-        Block block = blocks.set(index, allocate(dice.pick(Origin.values())));
-        if (block.origin == Origin.DIRECT_BUFFER || dice.oneIn(4)) {
+    void replaceBlock(Generator generator) {
+        int index = generator.random().nextInt(BLOCKS);
+        Block block = blocks.set(index, allocate(generator.pick(Origin.values())));
+        if (block.origin == Origin.DIRECT_BUFFER || generator.oneIn(4)) {
             machine.run(invalidating(new Request(block, 0, BLOCK_BYTES, Set.of())));
         }
         asked.removeIf(request -> request.block().equals(block));
@@ -150,35 +150,35 @@ final class CacheHarness {
     }
 
     /** Has the device refuse more ranges than the cache remembers, and asks for the oldest two again. */
-    void floodWithBadMemory(Dice dice) {
+    void floodWithBadMemory(Generator generator) {
         Block block = machine.anyOf(blocks);
-        IntFunction<Call> nth = offset -> acquiring(new Request(block, offset, 2, Set.of()), dice);
+        IntFunction<Call> nth = offset -> acquiring(new Request(block, offset, 2, Set.of()), generator);
         machine.embargo = Reason.BAD_MEMORY;
         IntStream.rangeClosed(0, CacheModel.BAD_RANGES_REMEMBERED).mapToObj(nth).forEach(machine::run);
         machine.embargo = null;
         IntStream.of(1, 0).mapToObj(nth).forEach(machine::run);
     }
 
-    void misuse(Dice dice) {
+    void misuse(Generator generator) {
         MemorySegment memory = machine.anyOf(blocks).memory;
         expectThrows(
                 "a range beyond its segment",
                 IndexOutOfBoundsException.class,
                 () -> cache.acquire(memory, 1, BLOCK_BYTES, Set.of()));
         if (!freed.isEmpty()) {
-            machine.run(acquiring(new Request(machine.anyOf(freed), 0, 1, Set.of()), dice));
+            machine.run(acquiring(new Request(machine.anyOf(freed), 0, 1, Set.of()), generator));
         }
         if (!held.isEmpty()) {
             Held one = machine.anyOf(held);
             Request whole = one.entry.request;
-            long outside = dice.pick(whole.offset() - 1, whole.offset() + whole.length());
+            long outside = generator.pick(whole.offset() - 1, whole.offset() + whole.length());
             expectThrows(
                     "a place outside a registration",
                     IndexOutOfBoundsException.class,
                     () -> one.registration.offsetOf(whole.block().memory, outside));
         }
         if (!stale.isEmpty()) {
-            expectReleased(machine.anyOf(stale), dice);
+            expectReleased(machine.anyOf(stale), generator);
         }
     }
 
@@ -191,8 +191,8 @@ final class CacheHarness {
     }
 
     /** Closes the cache, perhaps with registrations in use or under a window, and goes on to use it. */
-    void close(Dice dice) {
-        if (dice.oneIn(2)) {
+    void close(Generator generator) {
+        if (generator.oneIn(2)) {
             List.copyOf(held).forEach(one -> machine.run(releasing(one)));
         }
         Held bound = held.stream()
@@ -225,9 +225,9 @@ final class CacheHarness {
         model.close(null);
         List<Held> out = List.copyOf(held);
         held.clear();
-        out.stream().limit(2).forEach(one -> expectReleased(one, dice));
+        out.stream().limit(2).forEach(one -> expectReleased(one, generator));
         MemorySegment memory = blocks.getFirst().memory;
-        Runnable use = dice.pick(() -> cache.acquire(memory, Set.of()), () -> cache.pin(memory, Set.of()));
+        Runnable use = generator.pick(() -> cache.acquire(memory, Set.of()), () -> cache.pin(memory, Set.of()));
         machine.run(Call.ofVoid(
                 "using a closed cache", locks, use, call -> call.expectOutcome(IllegalStateException.class)));
         check();
@@ -251,22 +251,22 @@ final class CacheHarness {
     }
 
     /** Ranges lie on a coarse grid, so that they often contain, touch or just miss one another. */
-    private Request request(Dice dice) {
-        if (!asked.isEmpty() && dice.oneIn(4)) {
+    private Request request(Generator generator) {
+        if (!asked.isEmpty() && generator.oneIn(4)) {
             return machine.anyOf(asked);
         }
-        int offset = dice.pick(0, 0, 1, 200, PinBudget.PAGE_BYTES);
-        int length = dice.oneIn(20)
+        int offset = generator.pick(0, 0, 1, 200, PinBudget.PAGE_BYTES);
+        int length = generator.oneIn(20)
                 ? 0
-                : dice.pick(1, 200, 201, PinBudget.PAGE_BYTES, PinBudget.PAGE_BYTES + 1, BLOCK_BYTES - offset);
-        asked.add(new Request(machine.anyOf(blocks), offset, length, rights(dice)));
+                : generator.pick(1, 200, 201, PinBudget.PAGE_BYTES, PinBudget.PAGE_BYTES + 1, BLOCK_BYTES - offset);
+        asked.add(new Request(machine.anyOf(blocks), offset, length, rights(generator)));
         return asked.getLast();
     }
 
-    private Call acquiring(Request request, Dice dice) {
-        boolean readOnly = dice.oneIn(8);
+    private Call acquiring(Request request, Generator generator) {
+        boolean readOnly = generator.oneIn(8);
         MemorySegment whole = readOnly ? request.block().memory.asReadOnly() : request.block().memory;
-        Supplier<@Nullable Object> body = dice.oneIn(2)
+        Supplier<@Nullable Object> body = generator.oneIn(2)
                 ? () -> cache.acquire(whole.asSlice(request.offset(), request.length()), request.rights())
                 : () -> cache.acquire(whole, request.offset(), request.length(), request.rights());
         return Call.of("acquiring " + request, locks, body, call -> {
@@ -317,9 +317,9 @@ final class CacheHarness {
         });
     }
 
-    private Call managing(Dice dice) {
-        Request request = request(dice);
-        return switch (dice.random().nextInt(8)) {
+    private Call managing(Generator generator) {
+        Request request = request(generator);
+        return switch (generator.random().nextInt(8)) {
             case 0, 1 ->
                 Call.of("pinning " + request, locks, () -> cache.pin(request.range(), request.rights()), call -> {
                     CacheModel.Answer answer = model.obtain(request, false, true, call);
@@ -346,10 +346,10 @@ final class CacheHarness {
         });
     }
 
-    private void expectReleased(Held one, Dice dice) {
+    private void expectReleased(Held one, Generator generator) {
         Registration registration = one.registration;
         if (held.stream().noneMatch(other -> other.registration == registration)) {
-            Runnable use = dice.pick(
+            Runnable use = generator.pick(
                     registration::release,
                     registration::release,
                     registration::memory,

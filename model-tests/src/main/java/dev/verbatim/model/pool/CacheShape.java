@@ -1,6 +1,6 @@
 package dev.verbatim.model.pool;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 
 /**
  * The settings of a registration cache under test.
@@ -12,11 +12,11 @@ import dev.verbatim.model.chain.Dice;
  */
 public record CacheShape(int idlePages, int idleRegions, boolean cachesRemoteRights, boolean threadSafe) {
     /** Draws settings so tight that evictions are common. */
-    static CacheShape draw(Dice dice) {
+    static CacheShape draw(Generator generator) {
         return new CacheShape(
-                dice.pick(0, 2, 5, 9, Integer.MAX_VALUE),
-                dice.pick(0, 1, 3, 3, Integer.MAX_VALUE, Integer.MAX_VALUE),
-                dice.oneIn(3),
-                dice.oneIn(2));
+                generator.pick(0, 2, 5, 9, Integer.MAX_VALUE),
+                generator.pick(0, 1, 3, 3, Integer.MAX_VALUE, Integer.MAX_VALUE),
+                generator.oneIn(3),
+                generator.oneIn(2));
     }
 }

@@ -3,7 +3,7 @@ package dev.verbatim.model.pool;
 import static dev.verbatim.model.chain.Expectations.expect;
 import static dev.verbatim.model.pool.Call.expectThrows;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.vbuf.Role;
@@ -74,14 +74,15 @@ final class HeldVbuf {
         expect("the bits of an id that are the user's", id >>> Vbuf.ID_BITS, 0L);
     }
 
-    static Role pooledRole(Dice dice) {
-        return dice.pick(POOLED);
+    static Role pooledRole(Generator generator) {
+        return generator.pick(POOLED);
     }
 
     /** Lends the user's memory, registered on those HCAs, unless one of them is dead. */
     static void withOwnMemory(Machine machine, List<Loopback> hcas, long scratchOffset, Consumer<PinnedMemory> use) {
         List<ProtectionDomain> domains = hcas.stream().map(hca -> hca.domain).toList();
-        MemorySegment memory = machine.scratch.asSlice(scratchOffset, 1000).copyFrom(View.noise(1000, machine.dice));
+        MemorySegment memory =
+                machine.scratch.asSlice(scratchOffset, 1000).copyFrom(View.noise(1000, machine.generator));
         try (PinnedMemory own = hcas.getFirst()
                 .persevere(() -> PinnedMemory.register(
                         domains, memory, Access.setOf(Access.LOCAL_WRITE), PinBudget.unlimited()))) {
@@ -91,61 +92,61 @@ final class HeldVbuf {
         }
     }
 
-    void fill(Dice dice) {
-        vbuf.segment().copyFrom(legal.copyFrom(View.noise(legal.byteSize(), dice)));
-        resize(dice.pick(0L, legal.byteSize(), dice.random().nextLong(legal.byteSize())));
+    void fill(Generator generator) {
+        vbuf.segment().copyFrom(legal.copyFrom(View.noise(legal.byteSize(), generator)));
+        resize(generator.pick(0L, legal.byteSize(), generator.random().nextLong(legal.byteSize())));
     }
 
     /** Changes its control record. */
-    void describe(Dice dice) {
-        role = role == Role.RING_SLOT ? role : pooledRole(dice);
-        rail = dice.random().nextInt(hcas.size() * railsPerHca);
-        connection = dice.oneIn(4) ? null : "connection " + rail;
-        request = dice.oneIn(4) ? null : "request " + rail;
+    void describe(Generator generator) {
+        role = role == Role.RING_SLOT ? role : pooledRole(generator);
+        rail = generator.random().nextInt(hcas.size() * railsPerHca);
+        connection = generator.oneIn(4) ? null : "connection " + rail;
+        request = generator.oneIn(4) ? null : "request " + rail;
         expect(
                 "what a setter returns",
                 vbuf.role(role).rail(rail).connection(connection).request(request),
                 vbuf);
-        fill(dice);
+        fill(generator);
         check();
     }
 
     /** Sends its content as a packet. */
-    void send(Dice dice) {
+    void send(Generator generator) {
         role = Role.SEND;
         vbuf.role(role);
-        transfer(null, dice);
+        transfer(null, generator);
     }
 
     /** Posts what its role asks for, with or without the ranges that that needs. */
-    void post(Dice dice) {
-        if (dice.oneIn(3) || hasLocal) {
-            withOwnMemory(machine, hcas, 0, own -> transfer(own, dice));
+    void post(Generator generator) {
+        if (generator.oneIn(3) || hasLocal) {
+            withOwnMemory(machine, hcas, 0, own -> transfer(own, generator));
         } else {
-            transfer(null, dice);
+            transfer(null, generator);
         }
         check();
     }
 
     /** Reads and writes through its Chronicle view. */
     @SuppressWarnings("ReferenceEquality") // Views with the same content are equal.
-    void useView(Dice dice) {
+    void useView(Generator generator) {
         View open = view == null ? new View(machine, vbuf.bytes(), legal, contentBytes, true) : view;
         view = open;
         expect("a second call returns the same view", vbuf.bytes() == open.bytes, true);
-        open.use(dice);
+        open.use(generator);
         contentBytes = open.written;
         check();
-        if (dice.oneIn(4)) {
-            open.overflow(dice);
+        if (generator.oneIn(4)) {
+            open.overflow(generator);
             expect("the content fits after an overflow", vbuf.contentBytes() <= legal.byteSize(), true);
-            fill(dice);
+            fill(generator);
         }
     }
 
-    void misuse(Dice dice) {
-        long size = dice.pick(-1L, legal.byteSize() + 1);
-        int noRail = dice.pick(-1, hcas.size() * railsPerHca);
+    void misuse(Generator generator) {
+        long size = generator.pick(-1L, legal.byteSize() + 1);
+        int noRail = generator.pick(-1, hcas.size() * railsPerHca);
         List<RemoteRegion> tooMany = Collections.nCopies(hcas.size() + 1, NOWHERE);
         expectThrows("too much content", IndexOutOfBoundsException.class, () -> vbuf.contentBytes(size));
         expectThrows("a move to no rail", IndexOutOfBoundsException.class, () -> vbuf.rail(noRail));
@@ -170,7 +171,7 @@ final class HeldVbuf {
     }
 
     /** Expects some of the ways to use it to be refused. */
-    void expectReleased(Dice dice) {
+    void expectReleased(Generator generator) {
         List<Runnable> uses = List.of(
                 vbuf::id,
                 vbuf::role,
@@ -194,13 +195,13 @@ final class HeldVbuf {
                 vbuf::hexDump,
                 vbuf::release);
         for (int round = 0; round < 2; round++) {
-            int use = dice.random().nextInt(uses.size());
+            int use = generator.random().nextInt(uses.size());
             expectThrows("use " + use + " of a released vbuf", IllegalStateException.class, uses.get(use));
         }
         expectThrows("a second release", IllegalStateException.class, vbuf::release);
         expect("a released vbuf's state", vbuf.isAcquired() || !vbuf.toString().contains("released"), false);
         if (view != null) {
-            view.expectEnded(dice);
+            view.expectEnded(generator);
         }
     }
 
@@ -250,12 +251,12 @@ final class HeldVbuf {
         vbuf.contentBytes(bytes);
         contentBytes = bytes;
         if (view != null) {
-            view.expectEnded(machine.dice);
+            view.expectEnded(machine.generator);
             view = null;
         }
     }
 
-    private void transfer(@Nullable PinnedMemory own, Dice dice) {
+    private void transfer(@Nullable PinnedMemory own, Generator generator) {
         Loopback hca = hcas.get(hca());
         QueuePair queuePair = hca.queuePair();
         if (queuePair == null) {
@@ -264,14 +265,14 @@ final class HeldVbuf {
         MemorySegment real = vbuf.segment().asSlice(0, contentBytes);
         MemorySegment model = legal.asSlice(0, contentBytes);
         if (own != null) {
-            long offset = dice.pick(0, 1, 500);
-            long bytes = dice.pick(0L, 7L, own.length() - offset);
+            long offset = generator.pick(0, 1, 500);
+            long bytes = generator.pick(0L, 7L, own.length() - offset);
             vbuf.local(own, offset, bytes);
             hasLocal = true;
             real = own.segment().asSlice(offset, bytes);
             model = MemorySegment.ofArray(real.toArray(ValueLayout.JAVA_BYTE));
         }
-        if (dice.oneIn(2)) {
+        if (generator.oneIn(2)) {
             vbuf.remote(Collections.nCopies(hcas.size(), NOWHERE), 0);
             hasRemote = true;
         }
@@ -282,24 +283,24 @@ final class HeldVbuf {
         if ((!packet && !hasRemote) || (deregistered[hca()] && (packet || own == null))) {
             expectThrows("a post with no key", IllegalStateException.class, role == Role.RECEIVE ? postReceive : post);
         } else if (role == Role.RECEIVE) {
-            MemorySegment data = View.noise(dice.pick(legal.byteSize(), legal.byteSize() / 2), dice);
+            MemorySegment data = View.noise(generator.pick(legal.byteSize(), legal.byteSize() / 2), generator);
             settle(hca.receive(id, vbuf::postReceive, data), vbuf.segment(), legal, data);
         } else if (packet) {
             hca.send(id, near -> vbuf.post(near, SendFlags.SIGNALED), legal.asSlice(0, contentBytes));
         } else {
-            access(hca, real, model, dice);
+            access(hca, real, model, generator);
         }
     }
 
-    private void access(Loopback hca, MemorySegment real, MemorySegment model, Dice dice) {
-        long offset = dice.random().nextLong(Machine.MOST_BYTES - model.byteSize() + 1);
+    private void access(Loopback hca, MemorySegment real, MemorySegment model, Generator generator) {
+        long offset = generator.random().nextLong(Machine.MOST_BYTES - model.byteSize() + 1);
         Function<RemoteRegion, Predicate<QueuePair>> post = remote -> {
             List<RemoteRegion> remotes = new ArrayList<>(Collections.nCopies(hcas.size(), NOWHERE));
             remotes.set(hca(), remote);
             return near -> vbuf.remote(remotes, offset).post(near, SendFlags.SIGNALED);
         };
         if (role == Role.RENDEZVOUS_GET || role == Role.ONE_SIDED_GET) {
-            MemorySegment data = View.noise(model.byteSize(), dice);
+            MemorySegment data = View.noise(model.byteSize(), generator);
             settle(hca.read(id, post, offset, data), real, model, data);
         } else {
             hca.write(id, post, offset, model);

@@ -3,7 +3,7 @@ package dev.verbatim.model.pool;
 import static dev.verbatim.model.chain.Expectations.expect;
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.vbuf.Allocator;
@@ -60,7 +60,7 @@ final class Machine implements AutoCloseable {
     final MemorySegment scratch;
 
     long nanoTime;
-    Dice dice = new Dice(new SplittableRandom(0));
+    Generator generator = new Generator(new SplittableRandom(0));
 
     /** Why every registration is refused, if it is. */
     @Nullable
@@ -111,7 +111,7 @@ final class Machine implements AutoCloseable {
     }
 
     <T> T anyOf(List<T> choices) {
-        return choices.get(dice.random().nextInt(choices.size()));
+        return choices.get(generator.random().nextInt(choices.size()));
     }
 
     /** Counts the faults so far that correct code need not survive. */
@@ -133,7 +133,7 @@ final class Machine implements AutoCloseable {
 
     /** Deals calls of one thread-safe object to several threads, and checks them in the order in which they locked it. */
     void race(List<Call> racing) {
-        int threads = dice.pick(2, 3);
+        int threads = generator.pick(2, 3);
         List<Task<Boolean>> tasks = IntStream.range(0, threads)
                 .mapToObj(thread -> realHost.spawn("user " + thread, () -> {
                     for (int index = thread; index < racing.size(); index += threads) {
@@ -191,7 +191,7 @@ final class Machine implements AutoCloseable {
     }
 
     private Arena openArena() {
-        beforeSetUp(dice.oneIn(4), dice.pick(Reason.OUT_OF_RESOURCES, Reason.INVALID));
+        beforeSetUp(generator.oneIn(4), generator.pick(Reason.OUT_OF_RESOURCES, Reason.INVALID));
         Arena arena = realHost.openArena();
         arenas++;
         return Spy.on(Arena.class, arena, Map.of("close", Spy.running(() -> {
@@ -216,7 +216,7 @@ final class Machine implements AutoCloseable {
     }
 
     private MemoryRegion register(ProtectionDomain domain, MemorySegment memory, Set<?> rights) {
-        beforeSetUp(true, dice.pick(Reason.PIN_LIMIT, Reason.OUT_OF_RESOURCES, Reason.BAD_MEMORY, Reason.INVALID));
+        beforeSetUp(true, generator.pick(Reason.PIN_LIMIT, Reason.OUT_OF_RESOURCES, Reason.BAD_MEMORY, Reason.INVALID));
         try {
             MemoryRegion region = domain.register(
                     memory, Access.setOf(rights.stream().map(Access.class::cast).toList()));
@@ -238,7 +238,7 @@ final class Machine implements AutoCloseable {
         if (embargo == null && !(mayRefuse && refuses())) {
             return;
         }
-        if (embargo == null && dice.oneIn(8)) {
+        if (embargo == null && generator.oneIn(8)) {
             call.refusals.add(Call.Mishap.class);
             throw new Call.Mishap();
         }
@@ -248,7 +248,7 @@ final class Machine implements AutoCloseable {
     }
 
     private boolean refuses() {
-        return setup.refusalRarity() > 0 && dice.oneIn(setup.refusalRarity());
+        return setup.refusalRarity() > 0 && generator.oneIn(setup.refusalRarity());
     }
 
     private MemorySegment allocate(Arena arena, long bytes) throws IOException {
@@ -256,18 +256,18 @@ final class Machine implements AutoCloseable {
         MemorySegment memory = arena.allocate(bytes + PinBudget.PAGE_BYTES, PinBudget.PAGE_BYTES)
                 .fill((byte) 0x55);
         if (!refuses()) {
-            return dice.oneIn(2) ? memory : memory.asSlice(0, bytes);
+            return generator.oneIn(2) ? memory : memory.asSlice(0, bytes);
         }
-        if (dice.oneIn(2)) {
+        if (generator.oneIn(2)) {
             current().refusals.add(IllegalStateException.class);
-            return dice.pick(
+            return generator.pick(
                     memory.asReadOnly(),
                     memory.asSlice(0, bytes - 1),
                     memory.asSlice(64, bytes),
                     MemorySegment.ofArray(new byte[(int) Math.min(bytes, 1 << 16)]));
         }
         current().refusals.add(Reason.OUT_OF_RESOURCES);
-        if (dice.oneIn(2)) {
+        if (generator.oneIn(2)) {
             throw new IOException("no such memory");
         }
         throw new OutOfMemoryError("no such memory");

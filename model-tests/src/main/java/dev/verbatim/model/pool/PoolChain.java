@@ -2,7 +2,7 @@ package dev.verbatim.model.pool;
 
 import static dev.verbatim.model.chain.Expectations.expect;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.sim.fault.Injection;
 import dev.verbatim.verbs.Device;
 import java.util.ArrayList;
@@ -48,41 +48,41 @@ public final class PoolChain implements AutoCloseable {
 
     /** Takes one step, whose details are drawn from the seed. */
     public void apply(PoolAction action, long seed) {
-        Dice dice = new Dice(new SplittableRandom(seed));
-        machine.dice = dice;
+        Generator generator = new Generator(new SplittableRandom(seed));
+        machine.generator = generator;
         switch (action) {
-            case ACQUIRE -> withPool(open -> open.acquire(dice));
-            case ACQUIRE_MANY -> withPool(open -> open.acquireMany(dice));
-            case RELEASE -> withPool(open -> open.release(dice));
-            case LOOK_UP -> withPool(open -> open.lookUp(dice));
+            case ACQUIRE -> withPool(open -> open.acquire(generator));
+            case ACQUIRE_MANY -> withPool(open -> open.acquireMany(generator));
+            case RELEASE -> withPool(open -> open.release(generator));
+            case LOOK_UP -> withPool(open -> open.lookUp(generator));
             case DESCRIBE -> withVbuf(HeldVbuf::describe);
             case SEND -> withVbuf(HeldVbuf::send);
             case POST -> withVbuf(HeldVbuf::post);
             case USE_VIEW -> withVbuf(HeldVbuf::useView);
-            case USE_RING_SLOT -> withPool(open -> open.useRingSlot(dice));
-            case USE_STALE_VBUF -> withPool(open -> open.useStale(dice));
-            case MISUSE_POOL -> withPool(open -> open.misuse(dice));
-            case CHECKPOINT -> withPool(open -> open.checkpoint(dice));
+            case USE_RING_SLOT -> withPool(open -> open.useRingSlot(generator));
+            case USE_STALE_VBUF -> withPool(open -> open.useStale(generator));
+            case MISUSE_POOL -> withPool(open -> open.misuse(generator));
+            case CHECKPOINT -> withPool(open -> open.checkpoint(generator));
             case WAIT ->
-                machine.nanoTime += dice.pick(1L, PoolModel.GROWTH_PAUSE_NANOS - 1, PoolModel.GROWTH_PAUSE_NANOS);
-            case RACE_ON_POOL -> withPool(open -> open.race(dice));
+                machine.nanoTime += generator.pick(1L, PoolModel.GROWTH_PAUSE_NANOS - 1, PoolModel.GROWTH_PAUSE_NANOS);
+            case RACE_ON_POOL -> withPool(open -> open.race(generator));
             case CLOSE_POOL -> closePool();
-            case REGISTER -> cache().acquire(dice);
-            case UNREGISTER -> cache().release(dice);
-            case CARRY -> cache().carry(dice);
-            case MANAGE_CACHE -> cache().manage(dice);
-            case REPLACE_MEMORY -> cache().replaceBlock(dice);
-            case FLOOD_WITH_BAD_MEMORY -> cache().floodWithBadMemory(dice);
-            case MISUSE_CACHE -> cache().misuse(dice);
-            case RACE_ON_CACHE -> cache().race(dice);
+            case REGISTER -> cache().acquire(generator);
+            case UNREGISTER -> cache().release(generator);
+            case CARRY -> cache().carry(generator);
+            case MANAGE_CACHE -> cache().manage(generator);
+            case REPLACE_MEMORY -> cache().replaceBlock(generator);
+            case FLOOD_WITH_BAD_MEMORY -> cache().floodWithBadMemory(generator);
+            case MISUSE_CACHE -> cache().misuse(generator);
+            case RACE_ON_CACHE -> cache().race(generator);
             case CLOSE_CACHE -> closeCache();
-            case PIN_BLOCK -> blocks.create(dice);
-            case USE_BLOCK -> blocks.use(dice);
-            case SHARE_BUDGET -> machine.budget.share(dice);
+            case PIN_BLOCK -> blocks.create(generator);
+            case USE_BLOCK -> blocks.use(generator);
+            case SHARE_BUDGET -> machine.budget.share(generator);
             case MISUSE_BUDGET -> machine.budget.misuse();
-            case BAD_SETTING -> BadSettings.trySome(machine, machine.domainsOf(otherHcas), dice);
-            case LEND_VIEW -> Lending.lend(machine, dice);
-            case COPY_BYTES -> Lending.copy(machine, dice);
+            case BAD_SETTING -> BadSettings.trySome(machine, machine.domainsOf(otherHcas), generator);
+            case LEND_VIEW -> Lending.lend(machine, generator);
+            case COPY_BYTES -> Lending.copy(machine, generator);
         }
         check();
     }
@@ -91,7 +91,7 @@ public final class PoolChain implements AutoCloseable {
     public void finish() {
         closePool();
         closeCache();
-        blocks.close(machine.dice);
+        blocks.close(machine.generator);
         machine.budget.giveBack();
         check();
         expect("the bytes reserved at the end", machine.budget.real.reservedBytes(), 0L);
@@ -112,8 +112,8 @@ public final class PoolChain implements AutoCloseable {
         }
     }
 
-    private void withVbuf(BiConsumer<HeldVbuf, Dice> use) {
-        withPool(open -> open.withHeld(machine.dice, vbuf -> use.accept(vbuf, machine.dice)));
+    private void withVbuf(BiConsumer<HeldVbuf, Generator> use) {
+        withPool(open -> open.withHeld(machine.generator, vbuf -> use.accept(vbuf, machine.generator)));
     }
 
     private CacheHarness cache() {
@@ -126,7 +126,7 @@ public final class PoolChain implements AutoCloseable {
 
     private void closePool() {
         if (pool != null) {
-            pool.close(machine.dice);
+            pool.close(machine.generator);
             pool = null;
             if (!machine.setup.checksHazards()) {
                 // The next pool may hand out the same ids.
@@ -137,7 +137,7 @@ public final class PoolChain implements AutoCloseable {
 
     private void closeCache() {
         if (cache != null) {
-            cache.close(machine.dice);
+            cache.close(machine.generator);
             cache = null;
         }
     }

@@ -4,7 +4,7 @@ import static dev.verbatim.model.chain.Expectations.expect;
 import static dev.verbatim.model.pool.Call.expectThrows;
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.PoolCounters;
 import dev.verbatim.vbuf.Rails;
 import dev.verbatim.vbuf.Role;
@@ -74,33 +74,33 @@ final class PoolHarness {
         return build.value instanceof VbufPool pool ? new PoolHarness(machine, model, pool, hcas, stale) : null;
     }
 
-    void acquire(Dice dice) {
-        machine.run(acquiring(dice));
+    void acquire(Generator generator) {
+        machine.run(acquiring(generator));
     }
 
     /** Acquires enough to grow several times. */
-    void acquireMany(Dice dice) {
-        for (int left = dice.random().nextInt(12); left > 0; left--) {
-            acquire(dice);
+    void acquireMany(Generator generator) {
+        for (int left = generator.random().nextInt(12); left > 0; left--) {
+            acquire(generator);
         }
     }
 
-    void release(Dice dice) {
-        withHeld(dice, one -> machine.run(releasing(one, dice)));
+    void release(Generator generator) {
+        withHeld(generator, one -> machine.run(releasing(one, generator)));
     }
 
-    void withHeld(Dice dice, Consumer<HeldVbuf> use) {
+    void withHeld(Generator generator, Consumer<HeldVbuf> use) {
         if (!held.isEmpty()) {
             use.accept(machine.anyOf(List.copyOf(held.keySet())));
         }
     }
 
-    void lookUp(Dice dice) {
-        machine.run(asking(dice));
+    void lookUp(Generator generator) {
+        machine.run(asking(generator));
     }
 
     /** Has several threads acquire, release, ask and begin a checkpoint at once. */
-    void race(Dice dice) {
+    void race(Generator generator) {
         if (!locks) {
             return;
         }
@@ -108,20 +108,23 @@ final class PoolHarness {
         List<Call> calls = new ArrayList<>();
         while (calls.size() < 8) {
             calls.add(
-                    switch (dice.random().nextInt(8)) {
-                        case 0, 1, 2 -> mine.isEmpty() ? acquiring(dice) : releasing(mine.removeLast(), dice);
-                        case 3 -> dice.oneIn(4) ? deregistering(dice.random().nextInt(hcas.size())) : asking(dice);
-                        default -> acquiring(dice);
+                    switch (generator.random().nextInt(8)) {
+                        case 0, 1, 2 -> mine.isEmpty() ? acquiring(generator) : releasing(mine.removeLast(), generator);
+                        case 3 ->
+                            generator.oneIn(4)
+                                    ? deregistering(generator.random().nextInt(hcas.size()))
+                                    : asking(generator);
+                        default -> acquiring(generator);
                     });
         }
         machine.race(calls);
     }
 
     /** Begins the checkpoint of one HCA or of all, or ends it on new protection domains. */
-    void checkpoint(Dice dice) {
-        int hca = dice.random().nextInt(hcas.size());
-        boolean all = dice.oneIn(3);
-        if (model.deregistered[hca] ? !dice.oneIn(8) : dice.oneIn(8)) {
+    void checkpoint(Generator generator) {
+        int hca = generator.random().nextInt(hcas.size());
+        boolean all = generator.oneIn(3);
+        if (model.deregistered[hca] ? !generator.oneIn(8) : generator.oneIn(8)) {
             reregister(all ? 0 : hca, all ? hcas.size() : hca + 1, all);
         } else if (all) {
             machine.run(Call.ofVoid("deregistering from every HCA", locks, pool::deregister, call -> {
@@ -134,39 +137,39 @@ final class PoolHarness {
     }
 
     /** Uses a released vbuf, or writes through the segment of one. */
-    void useStale(Dice dice) {
+    void useStale(Generator generator) {
         List<Slot> free = slots.stream().filter(slot -> slot.free).toList();
-        if (!free.isEmpty() && dice.oneIn(3)) {
+        if (!free.isEmpty() && generator.oneIn(3)) {
             Slot slot = machine.anyOf(free);
             long last = slot.memory.byteSize() - 1;
-            long offset = dice.pick(0L, last, dice.random().nextLong(last + 1));
+            long offset = generator.pick(0L, last, generator.random().nextLong(last + 1));
             // Sometimes all of it, so that every byte still equals the next.
-            long length = offset == 0 && dice.oneIn(2) ? last + 1 : 1;
+            long length = offset == 0 && generator.oneIn(2) ? last + 1 : 1;
             slot.memory.asSlice(offset, length).fill((byte) 1);
             slot.legal.asSlice(offset, length).fill((byte) 1);
             slot.writtenWhileFree = machine.setup.checksHazards();
         } else if (!stale.isEmpty()) {
             HeldVbuf one = machine.anyOf(stale);
             if (!isHeld(one.vbuf)) {
-                one.expectReleased(dice);
+                one.expectReleased(generator);
             }
         }
     }
 
     /** Posts from a slot of a ring, which is the user's and not the pool's. */
-    void useRingSlot(Dice dice) {
+    void useRingSlot(Generator generator) {
         HeldVbuf.withOwnMemory(machine, hcas, Machine.MOST_BYTES / 2, ring -> {
-            int bytes = dice.pick(8, 100);
-            long offset = dice.pick(0L, 64L, ring.length() - bytes);
-            long id = dice.random().nextLong(1L << 40) << 8 | 0xFF;
+            int bytes = generator.pick(8, 100);
+            long offset = generator.pick(0L, 64L, ring.length() - bytes);
+            long id = generator.random().nextLong(1L << 40) << 8 | 0xFF;
             MemorySegment legal =
                     MemorySegment.ofArray(ring.segment().asSlice(offset, bytes).toArray(ValueLayout.JAVA_BYTE));
             Vbuf vbuf = pool.ringSlot(ring, offset, bytes, id);
             HeldVbuf slot = new HeldVbuf(
                     machine, vbuf, Role.RING_SLOT, 0, legal, hcas, model.shape.railsPerHca(), new boolean[hcas.size()]);
             expect("a ring slot's id, and its place", List.of(slot.id, vbuf.offset()), List.of(id, offset));
-            slot.describe(dice);
-            slot.post(dice);
+            slot.describe(generator);
+            slot.post(generator);
             slot.check();
             expect("the pool finds a ring slot", pool.find(id) == vbuf, false);
             expectThrows("releasing a ring slot", IllegalArgumentException.class, vbuf::release);
@@ -178,9 +181,9 @@ final class PoolHarness {
         });
     }
 
-    void misuse(Dice dice) {
-        int rail = dice.pick(-1, rails());
-        int hca = dice.pick(-1, hcas.size());
+    void misuse(Generator generator) {
+        int rail = generator.pick(-1, rails());
+        int hca = generator.pick(-1, hcas.size());
         ProtectionDomain domain = hcas.getFirst().domain;
         List<ProtectionDomain> tooMany = Collections.nCopies(hcas.size() + 1, domain);
         refuse("acquiring a ring slot", IllegalArgumentException.class, () -> pool.acquire(Role.RING_SLOT));
@@ -188,8 +191,8 @@ final class PoolHarness {
         refuse("deregistering no HCA", IndexOutOfBoundsException.class, () -> pool.deregister(hca));
         refuse("reregistering no HCA", IndexOutOfBoundsException.class, () -> pool.reregister(hca, domain));
         refuse("reregistering too many HCAs", IllegalArgumentException.class, () -> pool.reregister(tooMany));
-        withHeld(dice, one -> {
-            one.misuse(dice);
+        withHeld(generator, one -> {
+            one.misuse(generator);
             try (VbufPool other = VbufPool.builder(machine.host, List.of(domain))
                     .initialVbufs(0)
                     .build()) {
@@ -224,14 +227,14 @@ final class PoolHarness {
     }
 
     /** Closes the pool, perhaps with vbufs out, and goes on to use it. */
-    void close(Dice dice) {
+    void close(Generator generator) {
         // Closing would report these as a hazard, and so fail the run.
         while (slots.stream().anyMatch(slot -> slot.writtenWhileFree)) {
-            acquire(dice);
+            acquire(generator);
         }
         inspect();
-        if (dice.oneIn(2)) {
-            List.copyOf(held.keySet()).forEach(one -> machine.run(releasing(one, dice)));
+        if (generator.oneIn(2)) {
+            List.copyOf(held.keySet()).forEach(one -> machine.run(releasing(one, generator)));
         }
         List<HeldVbuf> out = List.copyOf(held.keySet());
         machine.run(Call.ofVoid("closing the pool", locks, pool::close, call -> {
@@ -246,13 +249,13 @@ final class PoolHarness {
         stale.addAll(out);
         held.clear();
         for (HeldVbuf one : out.subList(0, Math.min(out.size(), 2))) {
-            one.expectReleased(dice);
+            one.expectReleased(generator);
             expect("a closed pool finds a vbuf", pool.find(one.id) != null, false);
         }
         refuse(
                 "using a closed pool",
                 IllegalStateException.class,
-                dice.<Runnable>pick(
+                generator.<Runnable>pick(
                         () -> pool.acquire(Role.SEND),
                         pool::deregister,
                         () -> pool.deregister(0),
@@ -262,9 +265,9 @@ final class PoolHarness {
                 Call.ofVoid("closing the pool again", locks, pool::close, call -> call.expectOutcome(Call.ACCEPTED)));
     }
 
-    private Call acquiring(Dice dice) {
-        Role role = HeldVbuf.pooledRole(dice);
-        int rail = dice.random().nextInt(rails());
+    private Call acquiring(Generator generator) {
+        Role role = HeldVbuf.pooledRole(generator);
+        int rail = generator.random().nextInt(rails());
         return Call.of("acquiring", locks, () -> rail == 0 ? pool.acquire(role) : pool.acquire(role, rail), call -> {
             Object growth = model.growIfEmpty(call);
             int index = model.next().orElse(-1);
@@ -281,13 +284,13 @@ final class PoolHarness {
                 model.acquire();
                 expect("the pool is exhausted", call.value == null, index < 0);
                 if (call.value instanceof Vbuf vbuf) {
-                    adopt(vbuf, index, role, rail, dice);
+                    adopt(vbuf, index, role, rail, generator);
                 }
             }
         });
     }
 
-    private void adopt(Vbuf vbuf, int index, Role role, int rail, Dice dice) {
+    private void adopt(Vbuf vbuf, int index, Role role, int rail, Generator generator) {
         expect(
                 "a vbuf's size and misalignment",
                 List.of(vbuf.segment().byteSize(), vbuf.segment().address() % 64),
@@ -310,12 +313,12 @@ final class PoolHarness {
         }
         slot.free = false;
         held.put(one, index);
-        one.fill(dice);
+        one.fill(generator);
     }
 
-    private Call releasing(HeldVbuf one, Dice dice) {
+    private Call releasing(HeldVbuf one, Generator generator) {
         return Call.ofVoid(
-                "releasing", locks, dice.oneIn(2) ? one.vbuf::release : () -> pool.release(one.vbuf), call -> {
+                "releasing", locks, generator.oneIn(2) ? one.vbuf::release : () -> pool.release(one.vbuf), call -> {
                     call.expectOutcome(Call.ACCEPTED);
                     int index = requireNonNull(held.remove(one));
                     model.release(index);
@@ -327,16 +330,18 @@ final class PoolHarness {
                 });
     }
 
-    private Call asking(Dice dice) {
-        List<HeldVbuf> known = dice.oneIn(2) ? stale : List.copyOf(held.keySet());
-        long id = known.isEmpty() || dice.oneIn(8) ? dice.pick(-1L, (long) Integer.MAX_VALUE) : machine.anyOf(known).id;
-        long tagged = id | dice.random().nextLong() << Vbuf.ID_BITS;
+    private Call asking(Generator generator) {
+        List<HeldVbuf> known = generator.oneIn(2) ? stale : List.copyOf(held.keySet());
+        long id = known.isEmpty() || generator.oneIn(8)
+                ? generator.pick(-1L, (long) Integer.MAX_VALUE)
+                : machine.anyOf(known).id;
+        long tagged = id | generator.random().nextLong() << Vbuf.ID_BITS;
         Supplier<@Nullable Vbuf> owner = () -> held.keySet().stream()
                 .filter(one -> one.id == id)
                 .map(one -> one.vbuf)
                 .findFirst()
                 .orElse(null);
-        return dice.pick(
+        return generator.pick(
                 Call.of("finding an id", locks, () -> pool.find(tagged), call -> call.expectValue(owner.get())),
                 Call.of("getting an id", locks, () -> pool.get(tagged), call -> {
                     if (call.expectOutcome(owner.get() == null ? IllegalStateException.class : Call.ACCEPTED)) {

@@ -1,6 +1,6 @@
 package dev.verbatim.model.pool;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.PinBudget;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -28,16 +28,16 @@ public record PoolSetup(
         List<CacheShape> caches) {
     /** Draws settings for a simulation. */
     public static PoolSetup draw(RandomGenerator random) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         return new PoolSetup(
-                dice.pick(1, 2, 2, 3),
-                dice.pick(2, 7, 12, 30, Integer.MAX_VALUE, Integer.MAX_VALUE),
-                dice.pick((long) PinBudget.PAGE_BYTES, Long.MAX_VALUE, Long.MAX_VALUE),
-                dice.oneIn(2),
-                dice.pick(0, 0, 5, 16),
+                generator.pick(1, 2, 2, 3),
+                generator.pick(2, 7, 12, 30, Integer.MAX_VALUE, Integer.MAX_VALUE),
+                generator.pick((long) PinBudget.PAGE_BYTES, Long.MAX_VALUE, Long.MAX_VALUE),
+                generator.oneIn(2),
+                generator.pick(0, 0, 5, 16),
                 true,
-                List.of(PoolShape.draw(dice), PoolShape.draw(dice)),
-                List.of(CacheShape.draw(dice), CacheShape.draw(dice)));
+                List.of(PoolShape.draw(generator), PoolShape.draw(generator)),
+                List.of(CacheShape.draw(generator), CacheShape.draw(generator)));
     }
 
     long bytes(int pages) {

@@ -1,6 +1,6 @@
 package dev.verbatim.model.pool;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.VbufPool;
 import dev.verbatim.vbuf.VbufPoolBuilder;
 import dev.verbatim.verbs.ProtectionDomain;
@@ -30,18 +30,18 @@ public record PoolShape(
     private static final int DEFAULT_GROWTH = 256;
 
     /** Draws settings, mostly so tight that growth and exhaustion are common. */
-    static PoolShape draw(Dice dice) {
-        int most = dice.pick(1, 3, 8, 8, 64, VbufPool.MAX_VBUFS, Integer.MAX_VALUE);
-        int bytes = dice.pick(1, 63, 64, 65, 200, 1000, 4096, 4097, DEFAULT_BYTES);
-        boolean roomy = bytes < 100 && dice.oneIn(4);
+    static PoolShape draw(Generator generator) {
+        int most = generator.pick(1, 3, 8, 8, 64, VbufPool.MAX_VBUFS, Integer.MAX_VALUE);
+        int bytes = generator.pick(1, 63, 64, 65, 200, 1000, 4096, 4097, DEFAULT_BYTES);
+        boolean roomy = bytes < 100 && generator.oneIn(4);
         return new PoolShape(
                 bytes,
-                Math.min(most, roomy && dice.oneIn(2) ? DEFAULT_INITIAL : dice.pick(0, 1, 4)),
-                roomy ? DEFAULT_GROWTH : dice.pick(1, 1, 2, 5),
+                Math.min(most, roomy && generator.oneIn(2) ? DEFAULT_INITIAL : generator.pick(0, 1, 4)),
+                roomy ? DEFAULT_GROWTH : generator.pick(1, 1, 2, 5),
                 most,
-                dice.pick(1, 1, 2, 3),
-                dice.oneIn(2),
-                dice.oneIn(2));
+                generator.pick(1, 1, 2, 3),
+                generator.oneIn(2),
+                generator.oneIn(2));
     }
 
     long strideBytes() {

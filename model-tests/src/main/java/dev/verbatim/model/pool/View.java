@@ -4,7 +4,7 @@ import static dev.verbatim.model.chain.Expectations.expect;
 import static dev.verbatim.model.pool.Call.expectThrows;
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.vbuf.bytes.BytesSource;
 import dev.verbatim.vbuf.bytes.BytesView;
 import java.lang.foreign.MemorySegment;
@@ -50,15 +50,15 @@ final class View {
         this.writable = writable;
     }
 
-    static MemorySegment noise(long length, Dice dice) {
+    static MemorySegment noise(long length, Generator generator) {
         byte[] data = new byte[(int) length];
-        dice.random().nextBytes(data);
+        generator.random().nextBytes(data);
         return MemorySegment.ofArray(data);
     }
 
     /** Returns the data in one of the kinds of store that Chronicle has, each of which is read in a way of its own. */
     static BytesStore<?, ?> sourceOf(byte[] data, Machine machine) {
-        return switch (machine.dice.random().nextInt(4)) {
+        return switch (machine.generator.random().nextInt(4)) {
             case 0 -> Bytes.wrapForRead(data);
             case 1 -> Bytes.wrapForRead(ByteBuffer.wrap(data));
             case 2 -> new BytesView(true).forReading(MemorySegment.ofArray(data), 0, data.length);
@@ -72,20 +72,22 @@ final class View {
     }
 
     /** Makes a few accesses, inside its range and outside. */
-    void use(Dice dice) {
+    void use(Generator generator) {
         for (int round = 0; round < 4; round++) {
-            switch (dice.random().nextInt(8)) {
-                case 0 -> putNumber(dice);
-                case 1 -> getNumber(dice);
-                case 2 -> putBytes(dice);
-                case 3 -> getBytes(dice);
-                case 4 -> putText(dice);
-                case 5 -> append(dice);
+            switch (generator.random().nextInt(8)) {
+                case 0 -> putNumber(generator);
+                case 1 -> getNumber(generator);
+                case 2 -> putBytes(generator);
+                case 3 -> getBytes(generator);
+                case 4 -> putText(generator);
+                case 5 -> append(generator);
                 case 6 ->
-                    dice.<Runnable>pick(() -> swap(dice), () -> move(dice), this::consume)
+                    generator
+                            .<Runnable>pick(() -> swap(generator), () -> move(generator), this::consume)
                             .run();
                 default ->
-                    dice.<Runnable>pick(this::borrow, this::compare, () -> peek(dice))
+                    generator
+                            .<Runnable>pick(this::borrow, this::compare, () -> peek(generator))
                             .run();
             }
             expect("a view's positions", List.of(bytes.readPosition(), bytes.writePosition()), List.of(read, written));
@@ -93,23 +95,23 @@ final class View {
     }
 
     /** Writes past the end, which leaves the positions and the bytes after the content undefined. */
-    void overflow(Dice dice) {
+    void overflow(Generator generator) {
         String text = "x".repeat((int) (legal.byteSize() - written) + 1);
         expectThrows(
                 "appending too much",
                 BufferOverflowException.class,
-                dice.<Runnable>pick(
+                generator.<Runnable>pick(
                         () -> bytes.write(text.getBytes(StandardCharsets.UTF_8)),
                         () -> bytes.writeUtf8(text),
                         () -> bytes.write8bit(text),
                         () -> bytes.writeSkip(text.length())));
     }
 
-    void expectEnded(Dice dice) {
+    void expectEnded(Generator generator) {
         expectThrows(
                 "using a view that has ended",
                 IllegalStateException.class,
-                dice.<Runnable>pick(
+                generator.<Runnable>pick(
                         bytes::readPosition,
                         bytes::writePosition,
                         () -> bytes.readByte(0),
@@ -126,11 +128,11 @@ final class View {
         expect("an ended view's text", store.toString(), "<ended view>");
     }
 
-    private long place(long length, Dice dice) {
+    private long place(long length, Generator generator) {
         long last = legal.byteSize() - length;
-        return dice.oneIn(3) || last < 0
-                ? dice.pick(-1L, 0L, last, last + 1)
-                : dice.random().nextLong(last + 1);
+        return generator.oneIn(3) || last < 0
+                ? generator.pick(-1L, 0L, last, last + 1)
+                : generator.random().nextLong(last + 1);
     }
 
     private boolean covers(long offset, long length) {
@@ -169,27 +171,27 @@ final class View {
                 width);
     }
 
-    private void putNumber(Dice dice) {
-        int width = dice.pick(1, 2, 4, 8);
-        long at = place(width, dice);
+    private void putNumber(Generator generator) {
+        int width = generator.pick(1, 2, 4, 8);
+        long at = place(width, generator);
         // Never the bits of a NaN, which a float need not keep.
-        long value = dice.random().nextLong() & ~(1L << 62 | 1L << 30);
-        RandomDataOutput<?> out = covers(at, width) && dice.oneIn(2) ? bytes : store;
+        long value = generator.random().nextLong() & ~(1L << 62 | 1L << 30);
+        RandomDataOutput<?> out = covers(at, width) && generator.oneIn(2) ? bytes : store;
         Runnable write = switch (width) {
             case 1 ->
-                dice.<Runnable>pick(
+                generator.<Runnable>pick(
                         () -> out.writeByte(at, (byte) value), () -> out.writeVolatileByte(at, (byte) value));
             case 2 ->
-                dice.<Runnable>pick(
+                generator.<Runnable>pick(
                         () -> out.writeShort(at, (short) value), () -> out.writeVolatileShort(at, (short) value));
             case 4 ->
-                dice.<Runnable>pick(
+                generator.<Runnable>pick(
                         () -> out.writeInt(at, (int) value),
                         () -> out.writeOrderedInt(at, (int) value),
                         () -> out.writeVolatileInt(at, (int) value),
                         () -> out.writeFloat(at, Float.intBitsToFloat((int) value)));
             default ->
-                dice.<Runnable>pick(
+                generator.<Runnable>pick(
                         () -> out.writeLong(at, value),
                         () -> out.writeOrderedLong(at, value),
                         () -> out.writeVolatileLong(at, value),
@@ -198,11 +200,11 @@ final class View {
         put("writing " + width + " bytes at " + at, at, encode(value, width), write);
     }
 
-    private void getNumber(Dice dice) {
-        int width = dice.pick(1, 2, 4, 8);
-        long at = place(width, dice);
-        RandomDataInput in = at >= 0 && dice.oneIn(2) ? bytes : store;
-        boolean plain = dice.oneIn(2);
+    private void getNumber(Generator generator) {
+        int width = generator.pick(1, 2, 4, 8);
+        long at = place(width, generator);
+        RandomDataInput in = at >= 0 && generator.oneIn(2) ? bytes : store;
+        boolean plain = generator.oneIn(2);
         get(
                 "reading " + width + " bytes at " + at,
                 at,
@@ -217,13 +219,13 @@ final class View {
                         width));
     }
 
-    private void putBytes(Dice dice) {
-        int length = dice.pick(0, 1, 8, 21);
-        int skip = dice.pick(0, 3);
-        long at = place(length, dice);
-        byte[] source = noise(skip + length + 1, dice).toArray(ValueLayout.JAVA_BYTE);
-        ByteOrder order = dice.pick(ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN);
-        Runnable write = dice.<Runnable>pick(
+    private void putBytes(Generator generator) {
+        int length = generator.pick(0, 1, 8, 21);
+        int skip = generator.pick(0, 3);
+        long at = place(length, generator);
+        byte[] source = noise(skip + length + 1, generator).toArray(ValueLayout.JAVA_BYTE);
+        ByteOrder order = generator.pick(ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN);
+        Runnable write = generator.<Runnable>pick(
                 () -> store.write(at, source, skip, length),
                 () -> store.write(at, ByteBuffer.wrap(source).order(order), skip, length),
                 () -> store.write(at, sourceOf(source, machine), skip, length),
@@ -233,30 +235,30 @@ final class View {
         put("copying " + length + " bytes to " + at, at, Arrays.copyOfRange(source, skip, skip + length), write);
     }
 
-    private void getBytes(Dice dice) {
-        int length = dice.pick(1, 8, 21);
-        long at = place(length, dice);
+    private void getBytes(Generator generator) {
+        int length = generator.pick(1, 8, 21);
+        long at = place(length, generator);
         get("copying " + length + " bytes from " + at, at, length, () -> {
             store.nativeRead(at, machine.scratch.address(), length);
             return machine.scratch.asSlice(0, length).toArray(ValueLayout.JAVA_BYTE);
         });
-        long from = dice.random().nextLong(legal.byteSize() + 1);
+        long from = generator.random().nextLong(legal.byteSize() + 1);
         int count = (int) Math.min(length, legal.byteSize() - from);
         byte[] array = new byte[length];
         expect("the bytes that a read to the end returns", store.read(from, array, 0, length), (long) count);
         get("reading to the end", from, count, () -> Arrays.copyOf(array, count));
     }
 
-    private void putText(Dice dice) {
-        if (dice.oneIn(2)) {
-            boolean negative = dice.oneIn(2);
-            boolean pointZero = dice.oneIn(2);
-            long mantissa = dice.pick(1L, 50L, dice.random().nextLong(1, Long.MAX_VALUE));
-            int exponent = dice.random().nextInt(-2, 5);
+    private void putText(Generator generator) {
+        if (generator.oneIn(2)) {
+            boolean negative = generator.oneIn(2);
+            boolean pointZero = generator.oneIn(2);
+            long mantissa = generator.pick(1L, 50L, generator.random().nextLong(1, Long.MAX_VALUE));
+            int exponent = generator.random().nextInt(-2, 5);
             String text = BigDecimal.valueOf(negative ? -mantissa : mantissa, exponent)
                             .toPlainString()
                     + (pointZero && exponent <= 0 ? ".0" : "");
-            long at = place(text.length(), dice);
+            long at = place(text.length(), generator);
             put(
                     "writing " + text,
                     at,
@@ -266,9 +268,9 @@ final class View {
                             store.appendAndReturnLength(at, negative, mantissa, exponent, pointZero),
                             (long) text.length()));
         } else if (legal.byteSize() >= 4) {
-            long at = dice.random().nextLong(legal.byteSize() - 3);
+            long at = generator.random().nextLong(legal.byteSize() - 3);
             byte[] data = {3, 'a', (byte) 0xE9, '?'};
-            boolean fromText = dice.oneIn(2);
+            boolean fromText = generator.oneIn(2);
             put(
                     "writing 8-bit text",
                     at,
@@ -282,16 +284,16 @@ final class View {
         }
     }
 
-    private void append(Dice dice) {
-        long value = dice.random().nextLong();
+    private void append(Generator generator) {
+        long value = generator.random().nextLong();
         double fraction = (byte) value / 8.0;
-        switch (dice.random().nextInt(5)) {
+        switch (generator.random().nextInt(5)) {
             case 0 -> append(encode(value, 8), () -> bytes.writeLong(value));
             case 1 -> append(encode(value, 1), () -> bytes.writeByte((byte) value));
             case 2 -> append("a\u00e9".getBytes(StandardCharsets.UTF_8), () -> bytes.appendUtf8("a\u00e9"));
             case 3 -> append(Double.toString(fraction).getBytes(StandardCharsets.UTF_8), () -> bytes.append(fraction));
             default -> {
-                int end = dice.pick(1, 3);
+                int end = generator.pick(1, 3);
                 append("abc".substring(1, end).getBytes(StandardCharsets.UTF_8), () -> bytes.append("abc", 1, end));
             }
         }
@@ -312,20 +314,20 @@ final class View {
         }
     }
 
-    private void swap(Dice dice) {
-        int width = dice.pick(4, 8);
-        long at = dice.random().nextLong(legal.byteSize() / width + 1) * width;
+    private void swap(Generator generator) {
+        int width = generator.pick(4, 8);
+        long at = generator.random().nextLong(legal.byteSize() / width + 1) * width;
         boolean inside = covers(at, width);
         long present = inside
                 ? ByteBuffer.wrap(Arrays.copyOf(at(at, width), 8))
                         .order(ByteOrder.LITTLE_ENDIAN)
                         .getLong()
                 : 0;
-        boolean matches = dice.oneIn(2);
+        boolean matches = generator.oneIn(2);
         long guess = matches ? present : ~present;
-        long value = dice.random().nextLong();
+        long value = generator.random().nextLong();
         byte[] after = encode(matches ? value : present, width);
-        if (width == 8 || dice.oneIn(2)) {
+        if (width == 8 || generator.oneIn(2)) {
             put(
                     "swapping at " + at,
                     at,
@@ -346,15 +348,15 @@ final class View {
         }
     }
 
-    private void move(Dice dice) {
-        long length = dice.random().nextLong(Math.min(legal.byteSize(), 40) + 1);
-        long from = dice.random().nextLong(legal.byteSize() - length + 1);
-        long to = place(length, dice);
+    private void move(Generator generator) {
+        long length = generator.random().nextLong(Math.min(legal.byteSize(), 40) + 1);
+        long from = generator.random().nextLong(legal.byteSize() - length + 1);
+        long to = place(length, generator);
         put("moving to " + to, to, at(from, length), () -> store.move(from, to, length));
     }
 
-    private void peek(Dice dice) {
-        long at = place(1, dice);
+    private void peek(Generator generator) {
+        long at = place(1, generator);
         expect("peeking at " + at, store.peekUnsignedByte(at), covers(at, 1) ? at(at, 1)[0] & 0xFF : -1);
     }
 
@@ -372,7 +374,7 @@ final class View {
         expectThrows(
                 "taking an address",
                 UnsupportedOperationException.class,
-                machine.dice.<Runnable>pick(
+                machine.generator.<Runnable>pick(
                         () -> store.addressForRead(0), () -> store.addressForWrite(0), store::addressForWritePosition));
     }
 

@@ -1,7 +1,7 @@
 package dev.verbatim.model.verbs;
 
-import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.chain.Side;
 import dev.verbatim.verbs.Opcode;
 import java.util.List;
@@ -55,24 +55,24 @@ public sealed interface DamageAction {
 
     /** Draws an action of a kind. */
     static DamageAction draw(Kind kind, RandomGenerator random) {
-        Dice dice = new Dice(random);
+        Generator generator = new Generator(random);
         End end = End.draw(random);
         return switch (kind) {
             case POST ->
                 new Post(
                         end,
-                        Stream.generate(() -> transfer(dice))
+                        Stream.generate(() -> transfer(generator))
                                 .limit(random.nextInt(1, 6))
                                 .toList());
             case WAIT -> new Wait(end.side(), 1L << random.nextInt(8, 24));
             case SETTLE -> new Settle();
-            case RECONNECT -> new Reconnect(end.link(), dice.oneIn(2));
+            case RECONNECT -> new Reconnect(end.link(), generator.oneIn(2));
             default -> new Harm(kind, end, 1L << random.nextInt(16, 32));
         };
     }
 
-    private static Transfer transfer(Dice dice) {
-        Opcode opcode = dice.pick(
+    private static Transfer transfer(Generator generator) {
+        Opcode opcode = generator.pick(
                 Opcode.SEND,
                 Opcode.SEND,
                 Opcode.WRITE,
@@ -81,7 +81,7 @@ public sealed interface DamageAction {
                 Opcode.READ,
                 Opcode.FETCH_ADD,
                 Opcode.COMPARE_SWAP);
-        int length = opcode.isAtomic() ? Long.BYTES : dice.pick(0, 1, 100, 256, 257, 1000);
-        return new Transfer(opcode, length, !opcode.fetches() && dice.oneIn(3), dice.oneIn(2));
+        int length = opcode.isAtomic() ? Long.BYTES : generator.pick(0, 1, 100, 256, 257, 1000);
+        return new Transfer(opcode, length, !opcode.fetches() && generator.oneIn(3), generator.oneIn(2));
     }
 }

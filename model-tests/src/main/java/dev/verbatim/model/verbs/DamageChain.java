@@ -44,7 +44,7 @@ public final class DamageChain implements AutoCloseable {
     private static final Duration QUARANTINE = Duration.ofSeconds(1);
 
     private final Simulation sim;
-    private final Map<Side, Station> stations = new EnumMap<>(Side.class);
+    private final Map<Side, DamageHost> damageHosts = new EnumMap<>(Side.class);
     private final Map<End, Lane> lanes = new LinkedHashMap<>();
     private final Set<DamageOutcome> reached = EnumSet.noneOf(DamageOutcome.class);
     private long nextId = 2;
@@ -60,7 +60,7 @@ public final class DamageChain implements AutoCloseable {
     public DamageChain(Simulation sim, DeviceProfile profile) {
         this.sim = sim;
         for (Side side : Side.values()) {
-            stations.put(side, new Station(sim, side.name(), profile));
+            damageHosts.put(side, new DamageHost(sim, side.name(), profile));
         }
         for (int link = 0; link < End.LINKS; link++) {
             reconnect(link, false);
@@ -71,7 +71,7 @@ public final class DamageChain implements AutoCloseable {
     public void apply(DamageAction action) {
         switch (action) {
             case DamageAction.Post(End end, List<DamageAction.Transfer> transfers) -> post(end, transfers);
-            case DamageAction.Wait(Side side, long nanos) -> await(station(side), nanos);
+            case DamageAction.Wait(Side side, long nanos) -> await(damageHost(side), nanos);
             case DamageAction.Settle _ -> settle();
             case DamageAction.Reconnect(int link, boolean throughReset) -> reconnect(link, throughReset);
             case DamageAction.Harm harm -> harm(harm);
@@ -94,11 +94,11 @@ public final class DamageChain implements AutoCloseable {
         sim.advance(Duration.ofNanos(LONGEST_OUTAGE_NANOS));
         takeEvents();
         expect("a device that was struck has said so", strikes(Fault.DEVICE_ERROR) == 0 || isEitherDead(), true);
-        for (Station station : stations.values()) {
-            expect("the port has come back, by its events", station.isPortActive(), true);
-            station.checkMemory();
-            if (station.dead) {
-                station.checkRefusesSetUp();
+        for (DamageHost damageHost : damageHosts.values()) {
+            expect("the port has come back, by its events", damageHost.isPortActive(), true);
+            damageHost.checkMemory();
+            if (damageHost.dead) {
+                damageHost.checkRefusesSetUp();
             }
         }
     }
@@ -110,7 +110,9 @@ public final class DamageChain implements AutoCloseable {
 
     private void post(End end, List<DamageAction.Transfer> transfers) {
         Lane lane = lanes.get(end);
-        if (lane == null || lane.closed || !stations.values().stream().allMatch(each -> each.hasRoomFor(transfers))) {
+        if (lane == null
+                || lane.closed
+                || !damageHosts.values().stream().allMatch(each -> each.hasRoomFor(transfers))) {
             return;
         }
         for (int index = 0; index < transfers.size(); index++) {
@@ -119,26 +121,26 @@ public final class DamageChain implements AutoCloseable {
         }
     }
 
-    private void await(Station station, long nanos) {
-        long deadline = station.host.nanoTime() + nanos;
+    private void await(DamageHost damageHost, long nanos) {
+        long deadline = damageHost.host.nanoTime() + nanos;
         // The first wait opens a selector.
         AsyncEvent event = SetUp.despiteFaults(
-                        sim, station.host, () -> Optional.ofNullable(station.device.awaitEvent(deadline)))
+                        sim, damageHost.host, () -> Optional.ofNullable(damageHost.device.awaitEvent(deadline)))
                 .orElse(null);
         if (event == null) {
             expect(
                     "a wait that found nothing has lasted until its deadline",
-                    station.host.nanoTime() >= deadline,
+                    damageHost.host.nanoTime() >= deadline,
                     true);
         } else {
-            take(station, event);
+            take(damageHost, event);
         }
         poll();
     }
 
     private void settle() {
         boolean busy = lanes.values().stream().anyMatch(Lane::hasSendsInFlight);
-        long deadline = station(Side.A).host.deadlineAfter(PATIENCE);
+        long deadline = damageHost(Side.A).host.deadlineAfter(PATIENCE);
         boolean hopeful = true;
         for (poll(); lanes.values().stream().anyMatch(Lane::isWaiting); poll()) {
             expect("every request completes", hopeful, true);
@@ -174,14 +176,16 @@ public final class DamageChain implements AutoCloseable {
             outages = struck;
             noteOutage(LONGEST_OUTAGE_NANOS);
         }
-        for (Station station : stations.values()) {
-            for (AsyncEvent event = station.device.pollEvent(); event != null; event = station.device.pollEvent()) {
-                take(station, event);
+        for (DamageHost damageHost : damageHosts.values()) {
+            for (AsyncEvent event = damageHost.device.pollEvent();
+                    event != null;
+                    event = damageHost.device.pollEvent()) {
+                take(damageHost, event);
             }
         }
     }
 
-    private void take(Station station, AsyncEvent event) {
+    private void take(DamageHost damageHost, AsyncEvent event) {
         switch (event.kind()) {
             case QP_FATAL -> {
                 expect(
@@ -196,23 +200,24 @@ public final class DamageChain implements AutoCloseable {
             case DEVICE_FATAL -> {
                 expect(
                         "a device fails twice, or without cause",
-                        station.dead || ++devicesStruck > strikes(Fault.DEVICE_ERROR),
+                        damageHost.dead || ++devicesStruck > strikes(Fault.DEVICE_ERROR),
                         false);
-                expect("what has failed", event.subject(), station.device);
-                station.dead = true;
+                expect("what has failed", event.subject(), damageHost.device);
+                damageHost.dead = true;
                 reached.add(DamageOutcome.DEVICE_FAILED);
             }
             default -> {
-                AsyncEvent.Kind next = station.isPortActive() ? AsyncEvent.Kind.PORT_ERR : AsyncEvent.Kind.PORT_ACTIVE;
+                AsyncEvent.Kind next =
+                        damageHost.isPortActive() ? AsyncEvent.Kind.PORT_ERR : AsyncEvent.Kind.PORT_ACTIVE;
                 expect(
                         "an event",
                         event,
                         new AsyncEvent(
                                 next,
-                                station.device,
-                                station.device.devicePort().port()));
-                station.portEvents++;
-                if (station.isPortActive()) {
+                                damageHost.device,
+                                damageHost.device.devicePort().port()));
+                damageHost.portEvents++;
+                if (damageHost.isPortActive()) {
                     reached.add(DamageOutcome.PORT_CAME_BACK);
                 }
             }
@@ -220,9 +225,9 @@ public final class DamageChain implements AutoCloseable {
     }
 
     private void harm(DamageAction.Harm harm) {
-        Station station = station(harm.end().side());
-        String name = station.host.name();
-        DevicePort port = station.device.devicePort();
+        DamageHost damageHost = damageHost(harm.end().side());
+        String name = damageHost.host.name();
+        DevicePort port = damageHost.device.devicePort();
         Lane lane = lanes.get(harm.end());
         Duration length = Duration.ofNanos(harm.nanos());
         switch (harm.kind()) {
@@ -232,18 +237,18 @@ public final class DamageChain implements AutoCloseable {
                 noteOutage(harm.nanos());
             }
             case PORT_DOWN -> {
-                int eventsOnceDown = station.portEvents | 1;
+                int eventsOnceDown = damageHost.portEvents | 1;
                 sim.setPortActive(name, port, false);
                 sim.after(length, () -> sim.setPortActive(name, port, true));
                 noteOutage(harm.nanos());
                 takeEvents();
-                expect("a port that went down has said so", station.portEvents >= eventsOnceDown, true);
+                expect("a port that went down has said so", damageHost.portEvents >= eventsOnceDown, true);
             }
             case FAIL_DEVICE -> {
                 devicesStruck--;
                 sim.failDevice(name, port.device());
                 takeEvents();
-                expect("a device that has failed has said so", station.dead, true);
+                expect("a device that has failed has said so", damageHost.dead, true);
             }
             default -> {
                 if (lane != null && !lane.isDown()) {
@@ -260,7 +265,7 @@ public final class DamageChain implements AutoCloseable {
             queuePairsStruck--;
             sim.failQueuePair(lane.queuePair);
         } else {
-            setUp(lane.station, () -> lane.queuePair.modify(Transition.to(QueuePairState.ERR)));
+            setUp(lane.damageHost, () -> lane.queuePair.modify(Transition.to(QueuePairState.ERR)));
             lane.broken = true;
         }
     }
@@ -269,7 +274,7 @@ public final class DamageChain implements AutoCloseable {
         End a = new End(Side.A, link);
         List<End> ends = List.of(a, a.peer());
         boolean reuses = throughReset
-                && station(Side.A).reusesQueuePairs()
+                && damageHost(Side.A).reusesQueuePairs()
                 && ends.stream().allMatch(end -> lanes.containsKey(end) && !lane(end).closed);
         if (reuses) {
             settle();
@@ -282,7 +287,7 @@ public final class DamageChain implements AutoCloseable {
             }
         }
         boolean ready = reuses || ends.stream().allMatch(this::create);
-        if (!ready || !setUp(station(Side.A), () -> connect(ends))) {
+        if (!ready || !setUp(damageHost(Side.A), () -> connect(ends))) {
             ends.stream().map(lanes::get).filter(Objects::nonNull).forEach(Lane::close);
         } else if (reuses) {
             reached.add(DamageOutcome.RECOVERED_THROUGH_RESET);
@@ -290,21 +295,21 @@ public final class DamageChain implements AutoCloseable {
     }
 
     private boolean create(End end) {
-        Station station = station(end.side());
-        boolean dead = station.dead;
-        boolean created = setUp(station, () -> lanes.put(end, open(station)));
+        DamageHost damageHost = damageHost(end.side());
+        boolean dead = damageHost.dead;
+        boolean created = setUp(damageHost, () -> lanes.put(end, open(damageHost)));
         expect("a dead device creates a queue pair", dead && created, false);
         return created;
     }
 
-    private Lane open(Station station) {
-        CompletionQueue completions = station.device.createCompletionQueue(Lane.COMPLETION_DEPTH);
+    private Lane open(DamageHost damageHost) {
+        CompletionQueue completions = damageHost.device.createCompletionQueue(Lane.COMPLETION_DEPTH);
         try {
             QueuePairSpec spec = QueuePairSpec.reliable(completions)
                     .sendDepth(Lane.DEPTH)
                     .receiveDepth(Lane.DEPTH)
                     .path(PathSettings.defaults().maxMtu(DeviceQueuePair.PATH_MTU));
-            return new Lane(station, station.domain.createQueuePair(spec), completions, nextId, reached);
+            return new Lane(damageHost, damageHost.domain.createQueuePair(spec), completions, nextId, reached);
         } catch (VerbsException failure) {
             completions.close();
             throw failure;
@@ -314,24 +319,24 @@ public final class DamageChain implements AutoCloseable {
     private void connect(List<End> ends) {
         for (End end : ends) {
             Lane old = lane(end);
-            if (!old.station.reusesQueuePairs() && (old.closed || old.queuePair.state() != QueuePairState.RESET)) {
+            if (!old.damageHost.reusesQueuePairs() && (old.closed || old.queuePair.state() != QueuePairState.RESET)) {
                 // An attempt that failed halfway has used it up.
                 old.close();
-                lanes.put(end, open(old.station));
+                lanes.put(end, open(old.damageHost));
                 continue;
             }
             old.queuePair.modify(Transition.to(QueuePairState.RESET));
             takeEvents();
-            lanes.put(end, new Lane(old.station, old.queuePair, old.completions, nextId, reached));
+            lanes.put(end, new Lane(old.damageHost, old.queuePair, old.completions, nextId, reached));
         }
         ends.forEach(
                 end -> lane(end).queuePair.connect(lane(end.peer()).queuePair.address()));
     }
 
     /** Returns false if a device is dead, and the call has failed for that reason. */
-    private boolean setUp(Station station, Runnable call) {
+    private boolean setUp(DamageHost damageHost, Runnable call) {
         try {
-            return SetUp.despiteFaults(sim, station.host, () -> {
+            return SetUp.despiteFaults(sim, damageHost.host, () -> {
                 call.run();
                 return true;
             });
@@ -345,7 +350,7 @@ public final class DamageChain implements AutoCloseable {
     }
 
     private boolean isEitherDead() {
-        return stations.values().stream().anyMatch(station -> station.dead);
+        return damageHosts.values().stream().anyMatch(damageHost -> damageHost.dead);
     }
 
     private void noteOutage(long nanos) {
@@ -358,8 +363,8 @@ public final class DamageChain implements AutoCloseable {
                 .count();
     }
 
-    private Station station(Side side) {
-        return requireNonNull(stations.get(side));
+    private DamageHost damageHost(Side side) {
+        return requireNonNull(damageHosts.get(side));
     }
 
     private Lane lane(End end) {
@@ -370,6 +375,6 @@ public final class DamageChain implements AutoCloseable {
     @Override
     public void close() {
         lanes.values().forEach(Lane::close);
-        stations.values().forEach(Station::close);
+        damageHosts.values().forEach(DamageHost::close);
     }
 }

@@ -43,7 +43,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The real counterpart of a {@link ModelQueuePair}, with a completion queue for each of its queues. */
-final class DeviceQueuePair implements Witness, AutoCloseable {
+final class DeviceQueuePair implements QueuePairProbe, AutoCloseable {
     /** Small, so that small messages have several packets. */
     static final Mtu PATH_MTU = Mtu.BYTES_256;
 

@@ -38,8 +38,8 @@ final class Lane {
     private static final class Posted {
         final long id;
         final DamageAction.Transfer transfer;
-        final Station.Cell local;
-        final Station.Cell remote;
+        final DamageHost.Cell local;
+        final DamageHost.Cell remote;
         final long nanos;
 
         /** Whether either end was known to have failed when it was posted, so that it can have no effect. */
@@ -51,9 +51,9 @@ final class Lane {
         Posted(long id, DamageAction.Transfer transfer, Lane from, Lane to) {
             this.id = id;
             this.transfer = transfer;
-            this.local = from.station.newCell(transfer.length());
-            this.remote = to.station.newCell(transfer.length());
-            this.nanos = from.station.host.nanoTime();
+            this.local = from.damageHost.newCell(transfer.length());
+            this.remote = to.damageHost.newCell(transfer.length());
+            this.nanos = from.damageHost.host.nanoTime();
             this.doomed = from.isDown() || to.isDown();
         }
 
@@ -67,7 +67,7 @@ final class Lane {
         }
     }
 
-    final Station station;
+    final DamageHost damageHost;
     final QueuePair queuePair;
     final CompletionQueue completions;
     boolean closed;
@@ -83,8 +83,13 @@ final class Lane {
     private final List<Posted> unseenStores = new ArrayList<>();
     private boolean sendFailed;
 
-    Lane(Station station, QueuePair queuePair, CompletionQueue completions, long firstId, Set<DamageOutcome> reached) {
-        this.station = station;
+    Lane(
+            DamageHost damageHost,
+            QueuePair queuePair,
+            CompletionQueue completions,
+            long firstId,
+            Set<DamageOutcome> reached) {
+        this.damageHost = damageHost;
         this.queuePair = queuePair;
         this.completions = completions;
         this.firstId = firstId;
@@ -92,7 +97,7 @@ final class Lane {
     }
 
     boolean isDown() {
-        return closed || broken || sendFailed || station.dead;
+        return closed || broken || sendFailed || damageHost.dead;
     }
 
     boolean hasSendsInFlight() {
@@ -101,7 +106,7 @@ final class Lane {
 
     /** Returns whether a completion is owed. */
     boolean isWaiting() {
-        return !station.isMute()
+        return !damageHost.isMute()
                 && (hasSendsInFlight()
                         || (!closed && !receives.isEmpty() && (isDown() || receives.element().succeeded)));
     }
@@ -112,12 +117,13 @@ final class Lane {
         if (sends.size() == depth) {
             expect(
                     "a full send queue takes a request",
-                    queuePair.postSend(id, station.region, 0, 0, SendFlags.SIGNALED),
+                    queuePair.postSend(id, damageHost.region, 0, 0, SendFlags.SIGNALED),
                     false);
             return;
         }
-        Opcode opcode =
-                wish.opcode().isAtomic() && !station.device.supports(Capability.ATOMICS) ? Opcode.READ : wish.opcode();
+        Opcode opcode = wish.opcode().isAtomic() && !damageHost.device.supports(Capability.ATOMICS)
+                ? Opcode.READ
+                : wish.opcode();
         boolean receivable = peer.receives.size() < DEPTH;
         DamageAction.Transfer transfer = new DamageAction.Transfer(
                 opcode == Opcode.SEND && !receivable ? Opcode.WRITE : opcode,
@@ -129,14 +135,14 @@ final class Lane {
             int room = transfer.opcode() == Opcode.SEND ? transfer.length() : 0;
             expect(
                     "a receive is taken",
-                    peer.queuePair.postReceive(id + 1, peer.station.region, posted.remote.offset, room),
+                    peer.queuePair.postReceive(id + 1, peer.damageHost.region, posted.remote.offset, room),
                     true);
             peer.receives.add(posted);
         }
         if (!posted.doomed) {
             foresee(posted);
         }
-        expect(List.of(posted, "is taken"), post(posted, peer.station.region.remote()), true);
+        expect(List.of(posted, "is taken"), post(posted, peer.damageHost.region.remote()), true);
         sends.add(posted);
     }
 
@@ -164,10 +170,10 @@ final class Lane {
 
     /** Checks what must hold once no completion is owed. */
     void checkSettled() {
-        if (station.isMute()) {
+        if (damageHost.isMute()) {
             expect(
                     "a query of a mute device",
-                    Referee.outcomeOf(queuePair::state),
+                    DeviationPolicy.outcomeOf(queuePair::state),
                     VerbsException.Reason.DEVICE_FAILED.name());
         } else {
             expect("a queue pair's state", queuePair.state(), isDown() ? QueuePairState.ERR : QueuePairState.RTS);
@@ -203,7 +209,7 @@ final class Lane {
 
     private boolean post(Posted posted, RemoteRegion remote) {
         long id = posted.id;
-        MemoryRegion region = station.region;
+        MemoryRegion region = damageHost.region;
         int from = posted.local.offset;
         int to = posted.remote.offset;
         int bytes = posted.transfer.length();

@@ -28,7 +28,7 @@ final class ModelQueuePair {
     final Set<Access> remoteAccess;
     final boolean shared;
     final Deque<ModelSide.Receive> receives;
-    final Witness witness;
+    final QueuePairProbe probe;
 
     QueuePairState state = RESET;
     boolean destroyed;
@@ -39,19 +39,19 @@ final class ModelQueuePair {
     int nextSequence;
     int expectedSequence;
 
-    private final Referee referee;
+    private final DeviationPolicy deviations;
     // Posts are checked against the last step that was asked for, not against what the device has done since.
     private QueuePairState lastStep = RESET;
 
-    ModelQueuePair(End end, ModelSide side, VerbsAction.Create spec, Witness witness, Referee referee) {
+    ModelQueuePair(End end, ModelSide side, VerbsAction.Create spec, QueuePairProbe probe, DeviationPolicy deviations) {
         this.end = end;
         this.side = side;
         this.transport = spec.transport();
         this.remoteAccess = spec.remoteAccess();
         this.shared = spec.sharedReceives();
         this.receives = shared ? side.sharedReceives : new ArrayDeque<>();
-        this.witness = witness;
-        this.referee = referee;
+        this.probe = probe;
+        this.deviations = deviations;
     }
 
     boolean takesSends() {
@@ -86,7 +86,7 @@ final class ModelQueuePair {
         } else if (target == RTS && state == RTR) {
             nextSequence = firstSequence;
         } else if (target == RTS && state == SQE) {
-            referee.reach(VerbsOutcome.RECOVERY_FROM_SQE);
+            deviations.reach(VerbsOutcome.RECOVERY_FROM_SQE);
         } else if (target == ERR) {
             fail();
         }
@@ -100,14 +100,14 @@ final class ModelQueuePair {
         state = ERR;
         while (!shared && !receives.isEmpty()) {
             Report flush = Report.failure(receives.remove().id(), CompletionStatus.WR_FLUSH_ERR);
-            Expectations.expect(end + "'s receive", witness.awaitReceive(), flush);
-            referee.reach(VerbsOutcome.RECEIVE_FLUSHED);
+            Expectations.expect(end + "'s receive", probe.awaitReceive(), flush);
+            deviations.reach(VerbsOutcome.RECEIVE_FLUSHED);
         }
     }
 
     /** A failed request stops all of an RC queue pair, but only the send queue of the others. */
     void failSending() {
-        if (transport == Transport.RC || referee.excuses(Departure.NO_SQE_STATE)) {
+        if (transport == Transport.RC || deviations.excuses(Departure.NO_SQE_STATE)) {
             fail();
         } else {
             state = SQE;

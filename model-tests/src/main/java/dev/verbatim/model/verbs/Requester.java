@@ -26,14 +26,14 @@ final class Requester {
     private final ModelQueuePair peer;
     private final int datagramBytes;
     private final boolean lossy;
-    private final Referee referee;
+    private final DeviationPolicy deviations;
 
-    Requester(ModelQueuePair self, ModelQueuePair peer, int datagramBytes, boolean lossy, Referee referee) {
+    Requester(ModelQueuePair self, ModelQueuePair peer, int datagramBytes, boolean lossy, DeviationPolicy deviations) {
         this.self = self;
         this.peer = peer;
         this.datagramBytes = datagramBytes;
         this.lossy = lossy;
-        this.referee = referee;
+        this.deviations = deviations;
     }
 
     /** Runs requests that were in flight together, and checks the completions that they gave. */
@@ -53,7 +53,7 @@ final class Requester {
             String aspect = self.end + "'s " + work;
             if (failed) {
                 Expectations.expect(aspect, status, WR_FLUSH_ERR);
-                referee.reach(VerbsOutcome.SEND_FLUSHED);
+                deviations.reach(VerbsOutcome.SEND_FLUSHED);
             } else if (!legal.get(i).contains(status)
                     && !isEarlyFailure(status, round.subList(i, round.size()), peerFailed)) {
                 Expectations.expectAmong(aspect, status, legal.get(i));
@@ -63,7 +63,7 @@ final class Requester {
                 continue;
             }
             if (!failed && i > 0) {
-                referee.reach(VerbsOutcome.FAILURE_AFTER_SUCCESS);
+                deviations.reach(VerbsOutcome.FAILURE_AFTER_SUCCESS);
             }
             failed = true;
             if (request.opcode().fetches() && !legal.get(i).contains(WR_FLUSH_ERR)) {
@@ -82,7 +82,7 @@ final class Requester {
             Expectations.expect(aspect, report, Report.success(work.id(), request.opcode(), bytes));
         } else {
             Expectations.expect(aspect + " has a completion", report != null, false);
-            referee.reach(VerbsOutcome.UNSIGNALED_SUCCESS);
+            deviations.reach(VerbsOutcome.UNSIGNALED_SUCCESS);
         }
     }
 
@@ -90,12 +90,12 @@ final class Requester {
     private boolean isEarlyFailure(CompletionStatus status, List<Work> rest, boolean peerFailed) {
         if (status == RETRY_EXC_ERR && lossy && peerFailed) {
             // A peer in ERR does not repeat the answers that were lost.
-            referee.reach(VerbsOutcome.ERROR_REPORT_LOST);
+            deviations.reach(VerbsOutcome.ERROR_REPORT_LOST);
             return true;
         }
         return status == WR_FLUSH_ERR
                 && rest.stream().anyMatch(work -> self.side.hasBadSource(work.request()))
-                && referee.excuses(Departure.LOCAL_ERROR_IS_A_FLUSH);
+                && deviations.excuses(Departure.LOCAL_ERROR_IS_A_FLUSH);
     }
 
     private Set<CompletionStatus> execute(Work work) {
@@ -104,7 +104,7 @@ final class Requester {
             return EnumSet.of(WR_FLUSH_ERR);
         }
         boolean oversized = self.transport == Transport.UD && request.length() > datagramBytes;
-        if (oversized && referee.excuses(Departure.OVERSIZED_DATAGRAM_SUCCEEDS)) {
+        if (oversized && deviations.excuses(Departure.OVERSIZED_DATAGRAM_SUCCEEDS)) {
             return EnumSet.of(SUCCESS);
         }
         if (self.side.hasBadSource(request)) {
@@ -116,15 +116,15 @@ final class Requester {
         byte[] data = request.is(Trait.INLINE) ? request.inlineData() : self.side.memory.gather(request.buffers());
         boolean heard = peer.hears(self) && !request.is(Trait.WRONG_QUEUE_KEY);
         Set<CompletionStatus> answer =
-                heard ? new Responder(peer, referee).serve(work, data) : EnumSet.of(RETRY_EXC_ERR);
+                heard ? new Responder(peer, deviations).serve(work, data) : EnumSet.of(RETRY_EXC_ERR);
         if (answer.contains(SUCCESS) && request.is(Trait.INLINE)) {
-            referee.reach(VerbsOutcome.INLINE_DATA);
+            deviations.reach(VerbsOutcome.INLINE_DATA);
         }
         if (self.transport == Transport.RC) {
             return complete(request, data, answer);
         }
         if (!answer.contains(SUCCESS)) {
-            referee.reach(VerbsOutcome.SILENT_DROP);
+            deviations.reach(VerbsOutcome.SILENT_DROP);
         }
         return EnumSet.of(SUCCESS);
     }
@@ -153,7 +153,7 @@ final class Requester {
     }
 
     private Set<CompletionStatus> fail(VerbsOutcome cause, Set<CompletionStatus> statuses) {
-        referee.reach(cause);
+        deviations.reach(cause);
         self.failSending();
         return statuses;
     }

@@ -33,12 +33,12 @@ final class Responder {
 
     private final ModelQueuePair self;
     private final ModelSide side;
-    private final Referee referee;
+    private final DeviationPolicy deviations;
 
-    Responder(ModelQueuePair self, Referee referee) {
+    Responder(ModelQueuePair self, DeviationPolicy deviations) {
         this.self = self;
         this.side = self.side;
-        this.referee = referee;
+        this.deviations = deviations;
     }
 
     /** Serves a request. The data is what a SEND or WRITE carries, or gets what a READ or atomic returns. */
@@ -48,12 +48,12 @@ final class Responder {
         // With two things wrong, a device may notice either first.
         if (request.usesReceive()
                 && self.receives.isEmpty()
-                && (objections.isEmpty() || self.witness.state() != QueuePairState.ERR)) {
+                && (objections.isEmpty() || self.probe.state() != QueuePairState.ERR)) {
             if (request.opcode() == Opcode.WRITE && objections.isEmpty()) {
                 // Only the last packet tells of the immediate data.
                 side.memory.forget(request.target());
             }
-            referee.reach(VerbsOutcome.NO_RECEIVE);
+            deviations.reach(VerbsOutcome.NO_RECEIVE);
             return EnumSet.of(RNR_RETRY_EXC_ERR);
         }
         if (!objections.isEmpty()) {
@@ -73,8 +73,8 @@ final class Responder {
             case READ -> Access.REMOTE_READ;
             default -> Access.REMOTE_ATOMIC;
         };
-        if (!self.remoteAccess.contains(right) && !referee.excuses(Departure.QUEUE_PAIR_RIGHTS_IGNORED)) {
-            referee.reach(VerbsOutcome.RIGHT_MISSING_ON_QUEUE_PAIR);
+        if (!self.remoteAccess.contains(right) && !deviations.excuses(Departure.QUEUE_PAIR_RIGHTS_IGNORED)) {
+            deviations.reach(VerbsOutcome.RIGHT_MISSING_ON_QUEUE_PAIR);
             return EnumSet.of(REM_INV_REQ_ERR, REM_ACCESS_ERR);
         }
         Buffer target = request.target();
@@ -82,17 +82,17 @@ final class Responder {
         boolean opened = windowed ? windowOpens(target, right) : side.opens(target, right);
         if (target.length() == 0) {
             if (!opened) {
-                referee.reach(VerbsOutcome.EMPTY_ACCESS_WITH_BAD_KEY);
+                deviations.reach(VerbsOutcome.EMPTY_ACCESS_WITH_BAD_KEY);
             }
             return Set.of();
         }
         if (opened && !target.overruns() && (!windowed || windowCovers(target))) {
             if (windowed) {
-                referee.reach(VerbsOutcome.WINDOW_ACCESS);
+                deviations.reach(VerbsOutcome.WINDOW_ACCESS);
             }
             return Set.of();
         }
-        referee.reach(windowed ? VerbsOutcome.WINDOW_DENIAL : VerbsOutcome.BAD_REMOTE_KEY);
+        deviations.reach(windowed ? VerbsOutcome.WINDOW_DENIAL : VerbsOutcome.BAD_REMOTE_KEY);
         return EnumSet.of(REM_ACCESS_ERR);
     }
 
@@ -100,13 +100,13 @@ final class Responder {
         return side.isBoundThrough(self.end)
                 && !target.forged()
                 && requireNonNull(side.window).rights().contains(right)
-                && (right != Access.REMOTE_ATOMIC || !referee.excuses(Departure.NO_ATOMICS_THROUGH_WINDOWS));
+                && (right != Access.REMOTE_ATOMIC || !deviations.excuses(Departure.NO_ATOMICS_THROUGH_WINDOWS));
     }
 
     private boolean windowCovers(Buffer target) {
         Buffer range = requireNonNull(side.window).range();
         return (target.offset() >= range.offset() && target.end() <= range.end())
-                || referee.excuses(Departure.WINDOW_RANGE_UNCHECKED);
+                || deviations.excuses(Departure.WINDOW_RANGE_UNCHECKED);
     }
 
     /** UC drops the message. RC fails, and may blame the receive that the message would have used. */
@@ -114,9 +114,9 @@ final class Responder {
         if (self.transport != Transport.RC) {
             return;
         }
-        if (request.usesReceive() && !self.receives.isEmpty() && (!self.shared || self.witness.hasReceive())) {
+        if (request.usesReceive() && !self.receives.isEmpty() && (!self.shared || self.probe.hasReceive())) {
             CompletionStatus status = takeReceive().status();
-            if (status != REM_ACCESS_ERR || !referee.excuses(Departure.REQUESTER_STATUS_ON_A_RECEIVE)) {
+            if (status != REM_ACCESS_ERR || !deviations.excuses(Departure.REQUESTER_STATUS_ON_A_RECEIVE)) {
                 Expectations.expectAmong(
                         self.end + "'s receive", status, EnumSet.of(LOC_ACCESS_ERR, LOC_PROT_ERR, WR_FLUSH_ERR));
             }
@@ -136,20 +136,20 @@ final class Responder {
                 if (request.usesReceive()) {
                     expectSuccess(takeReceive(), request, Opcode.RECEIVE_WRITE, data.length);
                 }
-                referee.reach(request.usesReceive() ? VerbsOutcome.WRITE_WITH_IMMEDIATE : VerbsOutcome.WRITE);
+                deviations.reach(request.usesReceive() ? VerbsOutcome.WRITE_WITH_IMMEDIATE : VerbsOutcome.WRITE);
             }
             case FETCH_ADD -> {
                 side.memory.setWord(target, side.memory.word(target) + request.operand());
-                referee.reach(VerbsOutcome.FETCH_ADD);
+                deviations.reach(VerbsOutcome.FETCH_ADD);
             }
             case COMPARE_SWAP -> {
                 boolean matches = side.memory.word(target) == work.expected();
                 if (matches) {
                     side.memory.setWord(target, request.operand());
                 }
-                referee.reach(matches ? VerbsOutcome.SWAP_DONE : VerbsOutcome.SWAP_DECLINED);
+                deviations.reach(matches ? VerbsOutcome.SWAP_DONE : VerbsOutcome.SWAP_DECLINED);
             }
-            default -> referee.reach(VerbsOutcome.READ);
+            default -> deviations.reach(VerbsOutcome.READ);
         }
     }
 
@@ -158,7 +158,7 @@ final class Responder {
         int length = header + payload.length;
         ModelSide.Receive receive = self.receives.element();
         boolean tooShort = length > Buffer.totalBytes(receive.buffers());
-        if (tooShort && header > 0 && referee.excuses(Departure.SHORT_DATAGRAM_RECEIVE_IS_KEPT)) {
+        if (tooShort && header > 0 && deviations.excuses(Departure.SHORT_DATAGRAM_RECEIVE_IS_KEPT)) {
             return DONE;
         }
         // A device may check the whole scatter list, or only what the message fills.
@@ -184,16 +184,16 @@ final class Responder {
         ModelMemory.prefix(filled, header).forEach(side.memory::forget);
         if (request.is(Trait.INVALIDATING)) {
             side.window = null;
-            referee.reach(VerbsOutcome.REMOTE_INVALIDATION);
+            deviations.reach(VerbsOutcome.REMOTE_INVALIDATION);
         }
-        referee.reach(
+        deviations.reach(
                 switch (self.transport) {
                     case RC -> self.shared ? VerbsOutcome.SHARED_RECEIVE : VerbsOutcome.RC_DELIVERY;
                     case UC -> VerbsOutcome.UC_DELIVERY;
                     case UD -> VerbsOutcome.UD_DELIVERY;
                 });
         if (filled.size() > 1) {
-            referee.reach(VerbsOutcome.SCATTERED_RECEIVE);
+            deviations.reach(VerbsOutcome.SCATTERED_RECEIVE);
         }
         return DONE;
     }
@@ -201,19 +201,19 @@ final class Responder {
     private Set<CompletionStatus> failReceive(
             ModelSide.Receive receive, CompletionStatus status, Set<CompletionStatus> legal) {
         boolean excused = status == LOC_QP_OP_ERR
-                && ((legal.contains(LOC_LEN_ERR) && referee.excuses(Departure.SHORT_RECEIVE_STATUS))
-                        || (legal.contains(LOC_PROT_ERR) && referee.excuses(Departure.BAD_RECEIVE_STATUS)));
+                && ((legal.contains(LOC_LEN_ERR) && deviations.excuses(Departure.SHORT_RECEIVE_STATUS))
+                        || (legal.contains(LOC_PROT_ERR) && deviations.excuses(Departure.BAD_RECEIVE_STATUS)));
         if (!excused) {
             Expectations.expectAmong(self.end + "'s receive " + receive.id(), status, legal);
         }
-        referee.reach(legal.contains(LOC_LEN_ERR) ? VerbsOutcome.SHORT_RECEIVE : VerbsOutcome.BAD_RECEIVE);
+        deviations.reach(legal.contains(LOC_LEN_ERR) ? VerbsOutcome.SHORT_RECEIVE : VerbsOutcome.BAD_RECEIVE);
         for (int i = 0; i < receive.buffers().size(); i++) {
             if (ModelSide.opens(receive.regions().get(i), receive.buffers().get(i), Access.LOCAL_WRITE)) {
                 side.memory.forget(receive.buffers().get(i));
             }
         }
         // Anyone may send a datagram, so a device need not let an overlong one stop the queue pair.
-        if (self.transport != Transport.UD || status != LOC_LEN_ERR || self.witness.state() == QueuePairState.ERR) {
+        if (self.transport != Transport.UD || status != LOC_LEN_ERR || self.probe.state() == QueuePairState.ERR) {
             self.fail();
         }
         return EnumSet.of(status == LOC_LEN_ERR ? REM_INV_REQ_ERR : REM_OP_ERR);
@@ -226,7 +226,7 @@ final class Responder {
     }
 
     private Report takeReceive() {
-        Report report = self.witness.awaitReceive();
+        Report report = self.probe.awaitReceive();
         long id = self.receives.remove().id();
         Expectations.expect(self.end + "'s next receive", report == null ? null : report.id(), id);
         return requireNonNull(report);
@@ -236,7 +236,7 @@ final class Responder {
         OptionalInt immediate =
                 request.is(Trait.IMMEDIATE) ? OptionalInt.of((int) request.operand()) : OptionalInt.empty();
         boolean invalidated = request.is(Trait.INVALIDATING)
-                && (report.invalidated() || !referee.excuses(Departure.INVALIDATED_KEY_UNREPORTED));
+                && (report.invalidated() || !deviations.excuses(Departure.INVALIDATED_KEY_UNREPORTED));
         Expectations.expect(
                 self.end + "'s receive",
                 report,

@@ -18,13 +18,13 @@ final class Round {
 
     private final ModelQueuePair to;
     private final boolean hasAtomics;
-    private final Referee referee;
+    private final DeviationPolicy deviations;
 
-    Round(ModelQueuePair from, ModelQueuePair to, boolean hasAtomics, Referee referee) {
+    Round(ModelQueuePair from, ModelQueuePair to, boolean hasAtomics, DeviationPolicy deviations) {
         this.hasAtomics = hasAtomics;
         this.from = from;
         this.to = to;
-        this.referee = referee;
+        this.deviations = deviations;
     }
 
     /** Shapes requests for a post, with ids from {@code firstId} up. */
@@ -70,7 +70,7 @@ final class Round {
         }
         if (earlier.stream().anyMatch(work -> races(work.request(), request))) {
             traits.add(Trait.FENCE);
-            referee.reach(VerbsOutcome.FENCE_NEEDED);
+            deviations.reach(VerbsOutcome.FENCE_NEEDED);
         }
         if (signaled) {
             traits.add(Trait.SIGNALED);

@@ -6,8 +6,8 @@ import static dev.verbatim.verbs.Access.REMOTE_ATOMIC;
 import static dev.verbatim.verbs.Access.REMOTE_READ;
 import static dev.verbatim.verbs.Access.REMOTE_WRITE;
 
-import dev.verbatim.model.chain.Dice;
 import dev.verbatim.model.chain.End;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.model.chain.Mix;
 import dev.verbatim.model.chain.Side;
 import dev.verbatim.model.verbs.Request.Trait;
@@ -70,12 +70,12 @@ public final class VerbsActions {
     private static final int HALF = Buffer.REGION_BYTES / 2;
 
     private final RandomGenerator random;
-    private final Dice dice;
+    private final Generator generator;
     private int forgeryRarity = 80;
 
     private VerbsActions(RandomGenerator random) {
         this.random = random;
-        this.dice = new Dice(random);
+        this.generator = new Generator(random);
     }
 
     /** Draws a few actions that belong together, such as receives and the requests that use them, for any device. */
@@ -95,19 +95,19 @@ public final class VerbsActions {
             case CREATE ->
                 List.of(new VerbsAction.Create(
                         end.link(),
-                        dice.pick(TRANSPORTS),
-                        dice.oneIn(3),
+                        generator.pick(TRANSPORTS),
+                        generator.oneIn(3),
                         rights(8, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC)));
             case DESTROY ->
-                dice.oneIn(2)
+                generator.oneIn(2)
                         ? List.of(new VerbsAction.Destroy(end), sends(end.peer(), false))
                         : List.of(receives(end));
             case MOVE -> List.of(new VerbsAction.Move(end, STEPS.get(random.nextInt(STEPS.size()))));
             case RESTART -> restart(end);
             case REGISTER ->
-                List.of(new VerbsAction.Register(end.side(), slot, rights(4, Access.values()), dice.oneIn(10)));
+                List.of(new VerbsAction.Register(end.side(), slot, rights(4, Access.values()), generator.oneIn(10)));
             case DEREGISTER ->
-                dice.oneIn(2) ? List.of(new VerbsAction.Deregister(end.side(), slot)) : List.of(sends(end, false));
+                generator.oneIn(2) ? List.of(new VerbsAction.Deregister(end.side(), slot)) : List.of(sends(end, false));
             case WINDOW -> window(end, slot);
             case INVALIDATE -> List.of(new VerbsAction.Invalidate(end.side()), sends(end.peer(), true));
             case TRAFFIC -> traffic(end, false);
@@ -119,18 +119,18 @@ public final class VerbsActions {
     private List<VerbsAction> forgery(End end, int slot) {
         List<VerbsAction> actions = new ArrayList<>();
         for (Side side : Side.values()) {
-            actions.add(new VerbsAction.Forge(side, dice.pick(Forgery.values())));
+            actions.add(new VerbsAction.Forge(side, generator.pick(Forgery.values())));
             actions.add(new VerbsAction.Register(side, slot, Access.setOf(Access.values()), false));
         }
         forgeryRarity = 4;
-        if (dice.oneIn(2)) {
+        if (generator.oneIn(2)) {
             actions.addAll(traffic(end, false));
         } else {
             actions.add(new VerbsAction.Connect(end.link()));
             actions.add(new VerbsAction.Bind(
                     end, new Buffer(slot, 0, Buffer.REGION_BYTES, false), rights(8, REMOTE_WRITE, REMOTE_READ)));
             actions.add(
-                    dice.oneIn(3)
+                    generator.oneIn(3)
                             ? new VerbsAction.InvalidateForged(end.side())
                             : new VerbsAction.Invalidate(end.side()));
             actions.addAll(window(end, slot));
@@ -142,22 +142,22 @@ public final class VerbsActions {
         List<VerbsAction> actions = new ArrayList<>();
         STEPS.subList(0, random.nextInt(1, 5)).forEach(state -> actions.add(new VerbsAction.Move(end, state)));
         actions.add(receives(end));
-        actions.add(sends(dice.oneIn(2) ? end : end.peer(), false));
+        actions.add(sends(generator.oneIn(2) ? end : end.peer(), false));
         return actions;
     }
 
     private List<VerbsAction> window(End end, int slot) {
-        int offset = dice.oneIn(2) ? 0 : 8 * random.nextInt(32);
+        int offset = generator.oneIn(2) ? 0 : 8 * random.nextInt(32);
         Buffer range = new Buffer(slot, offset, random.nextInt(HALF, Buffer.REGION_BYTES - offset + 1), false);
         List<VerbsAction> actions = new ArrayList<>();
         actions.add(new VerbsAction.Connect(end.link()));
-        if (dice.oneIn(5)) {
+        if (generator.oneIn(5)) {
             actions.add(new VerbsAction.Register(end.side(), slot, rights(2, LOCAL_WRITE, BIND_WINDOW), false));
         }
         actions.add(new VerbsAction.Bind(end, range, rights(8, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC)));
-        if (dice.oneIn(3)) {
-            actions.add(
-                    dice.pick(new VerbsAction.Invalidate(end.side()), new VerbsAction.Deregister(end.side(), slot)));
+        if (generator.oneIn(3)) {
+            actions.add(generator.pick(
+                    new VerbsAction.Invalidate(end.side()), new VerbsAction.Deregister(end.side(), slot)));
         }
         actions.addAll(traffic(end.peer(), true));
         return actions;
@@ -165,15 +165,15 @@ public final class VerbsActions {
 
     private List<VerbsAction> traffic(End end, boolean windowed) {
         List<VerbsAction> actions = new ArrayList<>();
-        if (!dice.oneIn(12)) {
+        if (!generator.oneIn(12)) {
             actions.add(new VerbsAction.Connect(end.link()));
         }
-        if (!dice.oneIn(8)) {
+        if (!generator.oneIn(8)) {
             actions.add(receives(end.peer()));
         }
         do {
             actions.add(sends(end, windowed));
-        } while (dice.oneIn(4));
+        } while (generator.oneIn(4));
         actions.add(new VerbsAction.Poll(random.nextInt(1, 9)));
         return actions;
     }
@@ -181,21 +181,21 @@ public final class VerbsActions {
     private VerbsAction receives(End end) {
         List<List<Buffer>> receives = new ArrayList<>();
         for (int left = random.nextInt(2, 6); left > 0; left--) {
-            receives.add(buffers(dice.oneIn(12) ? length() : Buffer.REGION_BYTES - random.nextInt(HALF)));
+            receives.add(buffers(generator.oneIn(12) ? length() : Buffer.REGION_BYTES - random.nextInt(HALF)));
         }
         return new VerbsAction.PostReceives(end, receives);
     }
 
     private VerbsAction sends(End end, boolean windowed) {
         List<Request> requests = new ArrayList<>();
-        for (int left = random.nextInt(1, dice.oneIn(8) ? 11 : 5); left > 0; left--) {
+        for (int left = random.nextInt(1, generator.oneIn(8) ? 11 : 5); left > 0; left--) {
             requests.add(request(windowed));
         }
-        return new VerbsAction.PostSends(end, requests, !dice.oneIn(3), !dice.oneIn(12));
+        return new VerbsAction.PostSends(end, requests, !generator.oneIn(3), !generator.oneIn(12));
     }
 
     private Request request(boolean windowed) {
-        Opcode opcode = dice.pick(OPCODES);
+        Opcode opcode = generator.pick(OPCODES);
         int length = opcode.isAtomic() ? Long.BYTES : length();
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
         for (Trait trait : Trait.values()) {
@@ -206,7 +206,7 @@ public final class VerbsActions {
                 case INLINE -> length <= DeviceQueuePair.INLINE_BYTES ? 3 : 100;
                 case THROUGH_WINDOW -> windowed ? 1 : 40;
             };
-            if (dice.oneIn(rarity)) {
+            if (generator.oneIn(rarity)) {
                 traits.add(trait);
             }
         }
@@ -226,7 +226,7 @@ public final class VerbsActions {
     }
 
     private List<Buffer> buffers(int length) {
-        if (length < 2 || !dice.oneIn(3)) {
+        if (length < 2 || !generator.oneIn(3)) {
             return length == 0 ? List.of() : List.of(buffer(length, 0, Buffer.REGION_BYTES));
         }
         int first = random.nextInt(Math.max(1, length - HALF), Math.min(HALF, length - 1) + 1);
@@ -240,17 +240,18 @@ public final class VerbsActions {
             case 5, 6, 7, 8, 9, 10, 11, 12 -> from;
             default -> random.nextInt(from, to - length + 1);
         };
-        return new Buffer(random.nextInt(Buffer.SLOTS), offset, length, dice.oneIn(forgeryRarity));
+        return new Buffer(random.nextInt(Buffer.SLOTS), offset, length, generator.oneIn(forgeryRarity));
     }
 
     // Few words, so that atomics meet each other.
     private Buffer word() {
-        int offset = dice.oneIn(80) ? Buffer.REGION_BYTES : 256 * random.nextInt(8);
-        return new Buffer(random.nextInt(Buffer.SLOTS), offset, Long.BYTES, dice.oneIn(forgeryRarity));
+        int offset = generator.oneIn(80) ? Buffer.REGION_BYTES : 256 * random.nextInt(8);
+        return new Buffer(random.nextInt(Buffer.SLOTS), offset, Long.BYTES, generator.oneIn(forgeryRarity));
     }
 
     private Set<Access> rights(int rarityOfLack, Access... candidates) {
-        return Access.setOf(
-                Stream.of(candidates).filter(_ -> !dice.oneIn(rarityOfLack)).toList());
+        return Access.setOf(Stream.of(candidates)
+                .filter(_ -> !generator.oneIn(rarityOfLack))
+                .toList());
     }
 }

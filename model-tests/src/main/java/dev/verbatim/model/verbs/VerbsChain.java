@@ -1,7 +1,7 @@
 package dev.verbatim.model.verbs;
 
-import static dev.verbatim.model.verbs.Referee.ACCEPTED;
-import static dev.verbatim.model.verbs.Referee.outcomeOf;
+import static dev.verbatim.model.verbs.DeviationPolicy.ACCEPTED;
+import static dev.verbatim.model.verbs.DeviationPolicy.outcomeOf;
 import static dev.verbatim.verbs.QueuePairState.ERR;
 import static dev.verbatim.verbs.QueuePairState.INIT;
 import static dev.verbatim.verbs.QueuePairState.RESET;
@@ -60,7 +60,7 @@ public final class VerbsChain implements AutoCloseable {
     private final Host host;
     private final boolean lossy;
     private final boolean hasUnreliableConnections;
-    private final Referee referee;
+    private final DeviationPolicy deviations;
     private final Map<Side, Machine> machines = new EnumMap<>(Side.class);
     private final Map<End, Pair> pairs = new LinkedHashMap<>();
     private @Nullable Round round;
@@ -76,7 +76,7 @@ public final class VerbsChain implements AutoCloseable {
         this.host = a.host();
         this.lossy = lossy;
         this.hasUnreliableConnections = a.supports(Transport.UC) && b.supports(Transport.UC);
-        this.referee = new Referee(knownDeviations);
+        this.deviations = new DeviationPolicy(knownDeviations);
         for (Side side : Side.values()) {
             byte[] contents = new byte[ModelMemory.BYTES];
             new SplittableRandom(side == Side.A ? 1 : 2).nextBytes(contents);
@@ -127,12 +127,12 @@ public final class VerbsChain implements AutoCloseable {
 
     /** Returns what the chain has brought about so far. */
     public Set<VerbsOutcome> reached() {
-        return Collections.unmodifiableSet(referee.reached);
+        return Collections.unmodifiableSet(deviations.reached);
     }
 
     /** Returns the known deviations that the model has had to allow for. */
     public Set<Departure> departures() {
-        return Collections.unmodifiableSet(referee.departed);
+        return Collections.unmodifiableSet(deviations.departed);
     }
 
     // Datagrams go one at a time, since what an overlong one does to its receiver is up to the device.
@@ -156,7 +156,7 @@ public final class VerbsChain implements AutoCloseable {
                 destroy(pair(end));
             }
             DeviceQueuePair real = new DeviceQueuePair(machine(side).real(), spec);
-            pairs.put(end, new Pair(new ModelQueuePair(end, machine(side).model(), spec, real, referee), real));
+            pairs.put(end, new Pair(new ModelQueuePair(end, machine(side).model(), spec, real, deviations), real));
         }
     }
 
@@ -216,7 +216,7 @@ public final class VerbsChain implements AutoCloseable {
                 () -> pair(end).real().move(model, target, peer.real(), peer.model().firstSequence, impatient));
         Object legal = model.canMoveTo(target)
                 ? ACCEPTED
-                : referee.refusal(VerbsOutcome.STEP_REFUSED, IllegalStateException.class);
+                : deviations.refusal(VerbsOutcome.STEP_REFUSED, IllegalStateException.class);
         Expectations.expect(end + "'s step from " + model.state + " to " + target, outcome, legal);
         if (outcome.equals(ACCEPTED)) {
             model.moveTo(target, peer.model());
@@ -233,7 +233,7 @@ public final class VerbsChain implements AutoCloseable {
             Expectations.expect(
                     action,
                     outcome,
-                    referee.refusal(VerbsOutcome.REGISTRATION_REFUSED, IllegalArgumentException.class));
+                    deviations.refusal(VerbsOutcome.REGISTRATION_REFUSED, IllegalArgumentException.class));
         }
     }
 
@@ -241,7 +241,7 @@ public final class VerbsChain implements AutoCloseable {
         ModelSide model = machine(side).model();
         boolean bound = model.isBoundTo(slot);
         String outcome = outcomeOf(machine(side).real().region(slot)::close);
-        if (bound && outcome.equals(ACCEPTED) && referee.excuses(Departure.BOUND_REGION_CLOSES)) {
+        if (bound && outcome.equals(ACCEPTED) && deviations.excuses(Departure.BOUND_REGION_CLOSES)) {
             // What such a window still opens is not defined.
             releaseWindow(requireNonNull(model.window).end());
             bound = false;
@@ -249,7 +249,7 @@ public final class VerbsChain implements AutoCloseable {
         Expectations.expect(
                 "deregistering " + side + "'s r" + slot, outcome, bound ? VerbsException.Reason.BUSY.name() : ACCEPTED);
         if (bound) {
-            referee.reach(VerbsOutcome.DEREGISTRATION_REFUSED);
+            deviations.reach(VerbsOutcome.DEREGISTRATION_REFUSED);
         } else {
             model.regions[slot].live = false;
         }
@@ -270,17 +270,17 @@ public final class VerbsChain implements AutoCloseable {
         List<Report> reports = runAlone(pair, id, machine.real().bind(id, action.range(), action.rights()));
         List<Report> success = List.of(Report.success(id, Opcode.BIND_WINDOW, 0));
         if (side.canBind(action.range(), action.rights())
-                || (reports.equals(success) && referee.excuses(Departure.BIND_RIGHTS_UNCHECKED))) {
+                || (reports.equals(success) && deviations.excuses(Departure.BIND_RIGHTS_UNCHECKED))) {
             Expectations.expect(action, reports, success);
             machine.real().noteWindowKey();
             side.window = new ModelSide.Window(action.end(), action.range(), action.rights());
             side.windowSlot = action.range().slot();
         } else {
             if (!reports.equals(List.of(Report.failure(id, CompletionStatus.WR_FLUSH_ERR)))
-                    || !referee.excuses(Departure.BIND_ERROR_IS_A_FLUSH)) {
+                    || !deviations.excuses(Departure.BIND_ERROR_IS_A_FLUSH)) {
                 Expectations.expect(action, reports, List.of(Report.failure(id, CompletionStatus.MW_BIND_ERR)));
             }
-            referee.reach(VerbsOutcome.BIND_FAILED);
+            deviations.reach(VerbsOutcome.BIND_FAILED);
             pair.model().failSending();
             machine.real().replaceWindow();
         }
@@ -306,7 +306,7 @@ public final class VerbsChain implements AutoCloseable {
             deregister(window.end().side(), window.range().slot());
         } else {
             machine.model().window = null;
-            referee.reach(VerbsOutcome.LOCAL_INVALIDATION);
+            deviations.reach(VerbsOutcome.LOCAL_INVALIDATION);
         }
     }
 
@@ -335,17 +335,17 @@ public final class VerbsChain implements AutoCloseable {
             Expectations.expect(
                     action,
                     outcomeOf(() -> pair.real().postReceives(receives)),
-                    referee.refusal(VerbsOutcome.POST_REFUSED, IllegalStateException.class));
+                    deviations.refusal(VerbsOutcome.POST_REFUSED, IllegalStateException.class));
             return;
         }
         int taken = Math.min(receives.size(), pair.real().receiveDepth() - model.receives.size());
         Expectations.expect("receives taken by " + model.end, pair.real().postReceives(receives), taken);
         model.receives.addAll(receives.subList(0, taken));
         if (taken < receives.size()) {
-            referee.reach(VerbsOutcome.RECEIVE_QUEUE_FULL);
+            deviations.reach(VerbsOutcome.RECEIVE_QUEUE_FULL);
         }
         if (!model.shared && model.state == ERR) {
-            if (!pair.real().hasReceive() && referee.excuses(Departure.RECEIVE_IN_ERR_IS_HELD)) {
+            if (!pair.real().hasReceive() && deviations.excuses(Departure.RECEIVE_IN_ERR_IS_HELD)) {
                 pair.real().queuePair.modify(Transition.to(ERR));
             }
             model.fail();
@@ -369,7 +369,7 @@ public final class VerbsChain implements AutoCloseable {
             // So that the retries run out soon. The peer is as deaf afterwards as it was.
             WAY_UP.forEach(state -> step(model.end, state, true));
         }
-        Round current = round != null ? round : new Round(model, peer, supports(Capability.ATOMICS), referee);
+        Round current = round != null ? round : new Round(model, peer, supports(Capability.ATOMICS), deviations);
         round = current;
         List<Work> works =
                 current.shape(action, nextId, pair.real().queuePair.capacity().sendDepth());
@@ -400,25 +400,25 @@ public final class VerbsChain implements AutoCloseable {
             Expectations.expect(
                     "posting " + works,
                     outcomeOf(() -> pair.real().postSends(works, peer)),
-                    referee.refusal(VerbsOutcome.POST_REFUSED, type));
+                    deviations.refusal(VerbsOutcome.POST_REFUSED, type));
             return false;
         }
         int taken;
         try {
             taken = pair.real().postSends(works, peer);
         } catch (IllegalStateException refusal) {
-            if (pair.model().reachedRts || !referee.excuses(Departure.NO_SENDS_WITHOUT_RTS)) {
+            if (pair.model().reachedRts || !deviations.excuses(Departure.NO_SENDS_WITHOUT_RTS)) {
                 throw refusal;
             }
             return false;
         }
         int free = Math.clamp(pair.real().queuePair.capacity().sendDepth() - current.inFlight.size(), 0, works.size());
-        if (taken <= free || !referee.excuses(Departure.SEND_SLOTS_FREE_WITHOUT_A_POLL)) {
+        if (taken <= free || !deviations.excuses(Departure.SEND_SLOTS_FREE_WITHOUT_A_POLL)) {
             Expectations.expect("requests taken by " + pair.model().end, taken, free);
         }
         current.inFlight.addAll(works.subList(0, taken));
         if (taken < works.size()) {
-            referee.reach(VerbsOutcome.SEND_QUEUE_FULL);
+            deviations.reach(VerbsOutcome.SEND_QUEUE_FULL);
         }
         return taken == works.size();
     }
@@ -443,7 +443,7 @@ public final class VerbsChain implements AutoCloseable {
                 ended.inFlight.getLast().id());
         int datagramBytes =
                 machine(ended.from.end.side()).real().port.activeMtu().bytes();
-        new Requester(from.model(), to.model(), datagramBytes, lossy, referee).run(ended.inFlight, reports);
+        new Requester(from.model(), to.model(), datagramBytes, lossy, deviations).run(ended.inFlight, reports);
         compare(from);
         compare(to);
         if (ended.inFlight.stream().map(Work::request).anyMatch(Request::storesUnannounced)) {

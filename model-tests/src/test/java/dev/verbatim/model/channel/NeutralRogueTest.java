@@ -14,12 +14,12 @@ class NeutralRogueTest {
     @ValueSource(longs = {1, 2, 3})
     void arbitraryBytesCloseOnlyTheirOwnChannel(long seed) {
         try (Host host = Verbs.open();
-                Siege siege = new Siege(host, host, host, 1, seed)) {
+                RogueHarness harness = new RogueHarness(host, host, host, 1, seed)) {
             for (int rogue = 0; rogue < 20; rogue++) {
-                siege.rideOutRogue();
+                harness.rideOutRogue();
             }
-            siege.finish();
-            assertThat(siege.seen).contains("message delivered", "ring written", "PROTOCOL_VIOLATION");
+            harness.finish();
+            assertThat(harness.seen).contains("message delivered", "ring written", "PROTOCOL_VIOLATION");
         }
     }
 }

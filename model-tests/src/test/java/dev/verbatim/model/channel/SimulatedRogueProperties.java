@@ -24,10 +24,10 @@ class SimulatedRogueProperties {
     // A smaller seed is not a simpler one.
     @Property(tries = 100, shrinking = ShrinkingMode.OFF)
     void arbitraryBytesCloseOnlyTheirOwnChannel(@ForAll("seeds") long seed, @ForAll("profiles") DeviceProfile profile) {
-        coverage.add(() -> besiege(seed, profile));
+        coverage.add(() -> runRogues(seed, profile));
     }
 
-    private static Set<String> besiege(long seed, DeviceProfile profile) {
+    private static Set<String> runRogues(long seed, DeviceProfile profile) {
         Set<String> seen = new TreeSet<>();
         try (Simulation sim = Simulation.builder()
                 .seed(seed)
@@ -35,13 +35,13 @@ class SimulatedRogueProperties {
                 .hazardChecks(seed % 3 == 0)
                 .traceEvents(0)
                 .build()) {
-            try (Siege siege = new Siege(
+            try (RogueHarness harness = new RogueHarness(
                     sim.addHost("victim"), sim.addHost("client"), sim.addHost("rogue"), seed % 2 == 0 ? 1 : 2, seed)) {
                 for (int rogue = 0; rogue < 20; rogue++) {
-                    siege.rideOutRogue();
+                    harness.rideOutRogue();
                 }
-                siege.finish();
-                seen.addAll(siege.seen);
+                harness.finish();
+                seen.addAll(harness.seen);
             }
             assertThat(sim.usage("victim").openObjects()).isZero();
         }

@@ -11,18 +11,18 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of one scope, on one shelf for each set of rights. No entry on a shelf contains another, so the order of
+ * The entries of one scope, in one bucket for each set of rights. No entry in a bucket contains another, so the order of
  * starts is also the order of ends, and the last entry to start at or before a range is the only one to check.
  *
  * <p>Ranges are compared and never rounded or merged, so no result depends on where an allocation happens to lie.
  */
 final class RangeIndex {
-    private record Shelf(int rights, boolean permanent, NavigableSet<Span> entries) {}
+    private record Bucket(int rights, boolean permanent, NavigableSet<Span> entries) {}
 
     /** Null for the index of pinned memory whose scope tells nothing. */
     final MemorySegment.@Nullable Scope scope;
 
-    private final List<Shelf> shelves = new ArrayList<>();
+    private final List<Bucket> buckets = new ArrayList<>();
     private final Set<Entry> inOrderOfCreation = new LinkedHashSet<>();
     private long added;
 
@@ -32,11 +32,11 @@ final class RangeIndex {
 
     @Nullable
     Entry find(Span range, int rights, boolean permanentOnly) {
-        for (int index = 0; index < shelves.size(); index++) {
-            Shelf shelf = shelves.get(index);
-            if ((shelf.rights & rights) == rights
-                    && (shelf.permanent || !permanentOnly)
-                    && shelf.entries.floor(range) instanceof Entry entry
+        for (int index = 0; index < buckets.size(); index++) {
+            Bucket bucket = buckets.get(index);
+            if ((bucket.rights & rights) == rights
+                    && (bucket.permanent || !permanentOnly)
+                    && bucket.entries.floor(range) instanceof Entry entry
                     && entry.end >= range.end) {
                 return entry;
             }
@@ -46,7 +46,7 @@ final class RangeIndex {
 
     /** Adds an entry that {@link #find} missed, and returns those that it replaces. */
     List<Entry> add(Entry entry) {
-        NavigableSet<Span> entries = shelfOf(entry);
+        NavigableSet<Span> entries = bucketOf(entry);
         List<Entry> replaced = new ArrayList<>();
         while (entries.ceiling(entry) instanceof Entry next && next.end <= entry.end) {
             remove(next);
@@ -60,7 +60,7 @@ final class RangeIndex {
     }
 
     void remove(Entry entry) {
-        shelfOf(entry).remove(entry);
+        bucketOf(entry).remove(entry);
         inOrderOfCreation.remove(entry);
         entry.index = null;
     }
@@ -74,10 +74,10 @@ final class RangeIndex {
         Span beyond = new Span();
         beyond.cover(end, 0);
         List<Entry> found = new ArrayList<>();
-        for (Shelf shelf : shelves) {
-            for (Span span = shelf.entries.lower(beyond);
+        for (Bucket bucket : buckets) {
+            for (Span span = bucket.entries.lower(beyond);
                     span instanceof Entry entry && entry.end > start;
-                    span = shelf.entries.lower(span)) {
+                    span = bucket.entries.lower(span)) {
                 found.add(entry);
             }
         }
@@ -89,13 +89,13 @@ final class RangeIndex {
         return List.copyOf(inOrderOfCreation);
     }
 
-    private NavigableSet<Span> shelfOf(Entry entry) {
-        for (Shelf shelf : shelves) {
-            if (shelf.rights == entry.rights && shelf.permanent == entry.permanent) {
-                return shelf.entries;
+    private NavigableSet<Span> bucketOf(Entry entry) {
+        for (Bucket bucket : buckets) {
+            if (bucket.rights == entry.rights && bucket.permanent == entry.permanent) {
+                return bucket.entries;
             }
         }
-        shelves.add(new Shelf(entry.rights, entry.permanent, new TreeSet<>(Span.BY_START)));
-        return shelves.getLast().entries;
+        buckets.add(new Bucket(entry.rights, entry.permanent, new TreeSet<>(Span.BY_START)));
+        return buckets.getLast().entries;
     }
 }

@@ -1,7 +1,7 @@
 package dev.verbatim.vbuf.cache;
 
 import dev.verbatim.vbuf.PinnedMemory;
-import dev.verbatim.vbuf.custody.Custody;
+import dev.verbatim.vbuf.sites.UseSites;
 import dev.verbatim.verbs.MemoryRegion;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -21,7 +21,7 @@ public final class Registration {
     int holds;
 
     /** Kept only with hazard checks on. */
-    Custody custody = Custody.UNKNOWN;
+    UseSites useSites = UseSites.UNKNOWN;
 
     Registration(RegistrationCache cache, Entry entry) {
         this.cache = cache;
@@ -55,7 +55,7 @@ public final class Registration {
 
     void checkHeld() {
         if (holds == 0 || entry.references == 0) {
-            throw new IllegalStateException("the registration has been released, or its cache is closed" + custody);
+            throw new IllegalStateException("the registration has been released, or its cache is closed" + useSites);
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.verbatim.vbuf.cache;
 
 import dev.verbatim.vbuf.PinBudget;
 import dev.verbatim.vbuf.PinnedMemory;
-import dev.verbatim.vbuf.custody.Custody;
+import dev.verbatim.vbuf.sites.UseSites;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
@@ -224,7 +224,7 @@ public final class RegistrationCache implements AutoCloseable {
             closed = true;
             String holders = held.stream()
                     .limit(HOLDERS_NAMED_AT_CLOSE)
-                    .map(registration -> registration.custody.toString())
+                    .map(registration -> registration.useSites.toString())
                     .collect(Collectors.joining());
             held.clear();
             int inUse = entries.close();
@@ -244,13 +244,13 @@ public final class RegistrationCache implements AutoCloseable {
             registration.holds--;
             if (checksHazards) {
                 held.remove(registration);
-                registration.custody = registration.custody.end(inspector);
+                registration.useSites = registration.useSites.end(inspector);
             }
             entries.release(entry);
             if (checksHazards && entries.isIdle(entry)) {
                 // Its regions stay open, so nothing else would notice a request that names them.
                 entry.watch = inspector.watchReleasedRegions(
-                        entry.memory.segment(), () -> "a registration", registration.custody);
+                        entry.memory.segment(), () -> "a registration", registration.useSites);
             }
         } finally {
             unlock();
@@ -259,7 +259,7 @@ public final class RegistrationCache implements AutoCloseable {
 
     private Registration newHolder(Entry entry) {
         Registration registration = new Registration(this, entry);
-        registration.custody = Custody.begin(inspector);
+        registration.useSites = UseSites.begin(inspector);
         held.add(registration);
         return registration;
     }

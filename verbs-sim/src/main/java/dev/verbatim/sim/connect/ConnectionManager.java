@@ -68,7 +68,7 @@ public final class ConnectionManager {
     }
 
     public ConnectionDriver resolve(@Nullable InetAddress source, InetSocketAddress remote, int trafficClass) {
-        host.ledger().setUp("a connection");
+        host.resources().setUp("a connection");
         SimConnection connection = new SimConnection(this);
         Port there = fabric.portAt(remote.getAddress());
         Optional<Port> here =

@@ -3,7 +3,7 @@ package dev.verbatim.sim.connect;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.sim.fabric.Port;
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.AddressVector;
@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a managed connection. A message to the peer is an action that its courier runs on arrival. */
+/** One end of a managed connection. A message to the peer is an action that its transport runs on arrival. */
 final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     private static final int MAX_EVENTS = 8;
     private static final int PSN_BOUND = 1 << 24;
@@ -45,10 +45,10 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     private final Scheduler scheduler;
     private final Mailbox<ConnectionEvent> events;
     private final int firstPsn;
-    private final Ledger.Entry entry;
+    private final ResourceTracker.Entry entry;
 
     private Stage stage = Stage.UNANNOUNCED;
-    private @Nullable Courier courier;
+    private @Nullable CmTransport transport;
     private @Nullable SimConnection peer;
     private InetAddress local = InetAddress.getLoopbackAddress();
     private InetAddress remote = InetAddress.getLoopbackAddress();
@@ -62,7 +62,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         this.events = new Mailbox<>(manager.host.activity(), MAX_EVENTS);
         this.firstPsn = scheduler.random.nextInt(PSN_BOUND);
         manager.connections.add(this);
-        this.entry = manager.host.ledger().openWithoutFail("connection");
+        this.entry = manager.host.resources().openWithoutFail("connection");
     }
 
     void routed(Port here, InetAddress from, Port there, InetSocketAddress to, int pathClass) {
@@ -75,7 +75,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         local = from;
         remote = to;
         trafficClass = pathClass;
-        courier = new Courier(scheduler, here, there, () -> unreachable(there + " does not answer"));
+        transport = new CmTransport(scheduler, here, there, () -> unreachable(there + " does not answer"));
     }
 
     void unreachable(String why) {
@@ -93,13 +93,13 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         }
     }
 
-    private Courier courier() {
-        return requireNonNull(courier);
+    private CmTransport transport() {
+        return requireNonNull(transport);
     }
 
     // The peer is looked up on arrival, since the request ahead of this message is what creates it.
     private void tellPeer(String what, Consumer<SimConnection> message) {
-        courier().send(what, () -> {
+        transport().send(what, () -> {
             if (peer != null && peer.stage != Stage.ENDED) {
                 message.accept(peer);
             }
@@ -124,8 +124,8 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     @Override
     public Transition transition(QueuePairState target) {
         return scheduler.call(() -> {
-            Port here = courier().here;
-            Port there = courier().there;
+            Port here = transport().here;
+            Port there = transport().there;
             SimConnection other = requireNonNull(peer);
             if (!here.ipAddresses().contains(local)) {
                 throw new VerbsException(
@@ -157,13 +157,13 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
                 stage = Stage.HANDSHAKING;
                 queuePairNumber = offer.queuePairNumber();
                 InetSocketAddress from = new InetSocketAddress(local, manager.freePort());
-                courier().send("request", () -> deliverRequest(from, offer));
+                transport().send("request", () -> deliverRequest(from, offer));
             }
         });
     }
 
     private void deliverRequest(InetSocketAddress from, ConnectionOffer offer) {
-        Port there = courier().there;
+        Port there = transport().there;
         ConnectionManager far = manager.managers.apply(there.node);
         String target = remote.getHostAddress() + ":" + servicePort;
         if (!there.ipAddresses().contains(remote)) {
@@ -179,7 +179,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         peer = passive;
         passive.peer = this;
         passive.stage = Stage.HANDSHAKING;
-        passive.open(there, remote, courier().here, local, trafficClass);
+        passive.open(there, remote, transport().here, local, trafficClass);
         passive.events.offer(new ConnectionEvent.Requested(
                 there.name, from, offer.readsInitiated(), offer.readsServed(), offer.privateData()));
         if (!listener.get().offer(passive)) {

@@ -1,6 +1,6 @@
 package dev.verbatim.sim.connect;
 
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ListenerDriver;
@@ -15,7 +15,7 @@ final class SimListener implements ListenerDriver, Mailbox.Owner {
 
     private final ConnectionManager manager;
     private final InetSocketAddress address;
-    private final Ledger.Entry entry;
+    private final ResourceTracker.Entry entry;
     private final Mailbox<SimConnection> requests;
 
     SimListener(ConnectionManager manager, InetSocketAddress address, int backlog) {
@@ -23,7 +23,7 @@ final class SimListener implements ListenerDriver, Mailbox.Owner {
         this.manager = manager;
         this.address = address;
         this.requests = new Mailbox<>(manager.host.activity(), backlog);
-        this.entry = manager.host.ledger().open("listener");
+        this.entry = manager.host.resources().open("listener");
         manager.listenersByPort
                 .computeIfAbsent(address.getPort(), _ -> new ArrayList<>(1))
                 .add(this);

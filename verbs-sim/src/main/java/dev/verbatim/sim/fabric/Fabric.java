@@ -39,7 +39,7 @@ public final class Fabric {
     private final Map<InetAddress, Port> portsByAddress = new HashMap<>();
     private final PacketPool packets = new PacketPool(this);
     private int serial;
-    private BiConsumer<Packet, Port> saboteur = (_, _) -> {};
+    private BiConsumer<Packet, Port> destructiveFaults = (_, _) -> {};
 
     public Fabric(Scheduler scheduler, double lossProbability) {
         this.scheduler = scheduler;
@@ -82,14 +82,14 @@ public final class Fabric {
 
     /** Adds what gets the chance to break things just before each packet arrives, while faults are armed. */
     public void sabotageWith(BiConsumer<Packet, Port> beforeArrival) {
-        saboteur = saboteur.andThen(beforeArrival);
+        destructiveFaults = destructiveFaults.andThen(beforeArrival);
     }
 
     public @Nullable QueuePairDriver queuePairAt(Route route, int queuePairNumber) {
         Port destination = destinationOf(route);
-        return destination == null || destination.terminal == null
+        return destination == null || destination.receiver == null
                 ? null
-                : destination.terminal.queuePair(queuePairNumber);
+                : destination.receiver.queuePair(queuePairNumber);
     }
 
     public @Nullable Port portAt(InetAddress address) {
@@ -149,11 +149,11 @@ public final class Fabric {
     }
 
     private void trace(Packet packet, long arrivalNanos) {
-        if (scheduler.journal.isOn()) {
+        if (scheduler.recorder.isOn()) {
             Port source = packet.route().source;
             Port destination = destinationOf(packet.route());
             long due = destination != null && source.reaches(destination) ? arrivalNanos : Transmission.LOST;
-            scheduler.journal.add(new Transmission(scheduler.timeline.now(), due, source, destination, packet.copy()));
+            scheduler.recorder.add(new Transmission(scheduler.timeline.now(), due, source, destination, packet.copy()));
         }
     }
 
@@ -179,17 +179,17 @@ public final class Fabric {
         Route route = packet.route();
         Port destination = destinationOf(route);
         if (destination != null && scheduler.faults.isArmed()) {
-            saboteur.accept(packet, destination);
+            destructiveFaults.accept(packet, destination);
             destination = destinationOf(route);
         }
         if (destination != null
-                && destination.terminal != null
+                && destination.receiver != null
                 && route.source.reaches(destination)
                 && !packet.hasLostSource()) {
             scheduler.digest.add(scheduler.timeline.now() ^ ((long) destination.id << 48));
             scheduler.digest.add(
                     ((long) packet.destinationNumber << 40) ^ ((long) packet.psn << 16) ^ packet.payloadBytes);
-            destination.terminal.receive(packet, destination.name.port());
+            destination.receiver.receive(packet, destination.name.port());
         }
         discard(packet);
     }

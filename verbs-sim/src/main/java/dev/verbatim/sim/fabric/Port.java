@@ -27,7 +27,7 @@ public final class Port {
     public final int id;
 
     @Nullable
-    Terminal terminal;
+    PacketReceiver receiver;
 
     boolean active = true;
     long busyUntilNanos;
@@ -46,13 +46,13 @@ public final class Port {
     }
 
     /** Plugs a device in. A port outlives a restart of its host, and keeps its addresses. */
-    public void plug(Terminal device) {
-        terminal = device;
+    public void plug(PacketReceiver device) {
+        receiver = device;
     }
 
     /** Does what the arrival of a management message does: like any completion, it follows the device's earlier writes. */
     public void interrupt() {
-        requireNonNull(terminal).landWrites();
+        requireNonNull(receiver).landWrites();
     }
 
     public int lid() {

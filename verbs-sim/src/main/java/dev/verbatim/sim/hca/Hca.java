@@ -2,12 +2,12 @@ package dev.verbatim.sim.hca;
 
 import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Packet;
+import dev.verbatim.sim.fabric.PacketReceiver;
 import dev.verbatim.sim.fabric.Port;
-import dev.verbatim.sim.fabric.Terminal;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.KeyTable;
-import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.PostedWrites;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.transport.SimQueuePair;
@@ -25,7 +25,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One device of a machine. Programs may open it several times, and then share its numbers and limits. */
-public final class Hca implements Terminal {
+public final class Hca implements PacketReceiver {
 
     public final String name;
     public final List<Port> ports;
@@ -113,8 +113,8 @@ public final class Hca implements Terminal {
     }
 
     /** Opens a queue's entry, which holds its memory against the pin limit if the device pins that. */
-    Ledger.Entry openQueue(String what, long bytes) {
-        return host.ledger().open(what, profile.has(Quirk.PINS_QUEUES) ? bytes : 0);
+    ResourceTracker.Entry openQueue(String what, long bytes) {
+        return host.resources().open(what, profile.has(Quirk.PINS_QUEUES) ? bytes : 0);
     }
 
     public DeviceDriver open() {

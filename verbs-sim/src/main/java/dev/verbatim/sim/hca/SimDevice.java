@@ -1,6 +1,6 @@
 package dev.verbatim.sim.hca;
 
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.queue.SimChannel;
 import dev.verbatim.sim.queue.SimCompletionQueue;
 import dev.verbatim.sim.schedule.Mailbox;
@@ -23,12 +23,12 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
     final Mailbox<DeviceEvent> events;
 
     private final Scheduler scheduler;
-    private final Ledger.Entry entry;
+    private final ResourceTracker.Entry entry;
 
     SimDevice(Hca hca) {
         this.hca = hca;
         this.scheduler = hca.host.scheduler();
-        this.entry = hca.host.ledger().open("device");
+        this.entry = hca.host.resources().open("device");
         this.events = new Mailbox<>(hca.host.activity(), MAX_EVENTS);
         hca.openers.add(this);
     }
@@ -72,7 +72,7 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
                     hca.completionQueues,
                     hca.profile.limits().completionQueues());
             int granted = hca.sizes.ringDepth(depth);
-            Ledger.Entry opened = hca.openQueue("completion queue", hca.sizes.completionQueueBytes(granted));
+            ResourceTracker.Entry opened = hca.openQueue("completion queue", hca.sizes.completionQueueBytes(granted));
             CompletionQueueDriver queue = new SimCompletionQueue(
                     hca.host,
                     hca.profile,

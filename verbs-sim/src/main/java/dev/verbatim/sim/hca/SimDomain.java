@@ -1,8 +1,8 @@
 package dev.verbatim.sim.hca;
 
 import dev.verbatim.sim.fabric.Route;
-import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.queue.ReceivePool;
 import dev.verbatim.sim.queue.Receiver;
@@ -10,8 +10,8 @@ import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SimCompletionQueue;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.sim.transport.Destination;
+import dev.verbatim.sim.transport.DeviceContext;
 import dev.verbatim.sim.transport.SimQueuePair;
-import dev.verbatim.sim.transport.Surroundings;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.Ordering;
@@ -33,17 +33,17 @@ import org.jspecify.annotations.Nullable;
 final class SimDomain implements DomainDriver {
     private final Hca hca;
     private final Scheduler scheduler;
-    private final Ledger ledger;
-    private final Ledger.Entry entry;
+    private final ResourceTracker resources;
+    private final ResourceTracker.Entry entry;
     private final Protection protection;
-    private final Surroundings surroundings;
+    private final DeviceContext context;
 
     SimDomain(SimDevice device) {
         this.hca = device.hca;
         this.scheduler = hca.host.scheduler();
-        this.ledger = hca.host.ledger();
+        this.resources = hca.host.resources();
         this.protection = new Protection(hca.keys, hca.profile, hca.writes);
-        this.surroundings = new Surroundings(
+        this.context = new DeviceContext(
                 scheduler,
                 hca.fabric,
                 hca.ports,
@@ -52,7 +52,7 @@ final class SimDomain implements DomainDriver {
                 device.events,
                 hca::ensureAlive,
                 hca::ensureAnswers);
-        this.entry = ledger.open("protection domain");
+        this.entry = resources.open("protection domain");
     }
 
     @Override
@@ -93,11 +93,11 @@ final class SimDomain implements DomainDriver {
         return scheduler.call(() -> {
             hca.ensureRoom(
                     "queue pairs", hca.queuePairs.size(), hca.profile.limits().queuePairs());
-            Ledger.Entry opened = hca.openQueue("queue pair", granted.bytes());
+            ResourceTracker.Entry opened = hca.openQueue("queue pair", granted.bytes());
             SimQueuePair queuePair = hca.numbers.add(
                     hca,
                     number -> new SimQueuePair(
-                            surroundings,
+                            context,
                             transport,
                             number,
                             capacity,
@@ -120,7 +120,7 @@ final class SimDomain implements DomainDriver {
         return scheduler.call(() -> {
             hca.ensureAnswers();
             return new SimSharedQueue(
-                    surroundings,
+                    context,
                     granted,
                     hca.openQueue("shared receive queue", hca.sizes.sharedQueueBytes(granted, scatterEntries)));
         });
@@ -136,8 +136,8 @@ final class SimDomain implements DomainDriver {
 
     @Override
     public Driver createAddressHandle(AddressVector path) {
-        return scheduler.call(() ->
-                new Destination(new Route(hca.ports.get(path.port() - 1), path), ledger.open("address handle")::close));
+        return scheduler.call(() -> new Destination(
+                new Route(hca.ports.get(path.port() - 1), path), resources.open("address handle")::close));
     }
 
     @Override

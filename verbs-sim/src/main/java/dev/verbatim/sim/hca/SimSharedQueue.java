@@ -1,10 +1,10 @@
 package dev.verbatim.sim.hca;
 
 import dev.verbatim.sim.memory.Borrower;
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.queue.ReceivePool;
 import dev.verbatim.sim.schedule.Scheduler;
-import dev.verbatim.sim.transport.Surroundings;
+import dev.verbatim.sim.transport.DeviceContext;
 import dev.verbatim.verbs.AsyncEvent;
 import dev.verbatim.verbs.provider.DeviceEvent;
 import dev.verbatim.verbs.provider.SharedQueueDriver;
@@ -14,12 +14,12 @@ import dev.verbatim.verbs.provider.WorkRequest;
 final class SimSharedQueue implements SharedQueueDriver {
     final ReceivePool pool;
 
-    private final Surroundings device;
+    private final DeviceContext device;
     private final Scheduler scheduler;
-    private final Ledger.Entry entry;
+    private final ResourceTracker.Entry entry;
     private final int depth;
 
-    SimSharedQueue(Surroundings device, int depth, Ledger.Entry entry) {
+    SimSharedQueue(DeviceContext device, int depth, ResourceTracker.Entry entry) {
         this.device = device;
         this.scheduler = device.scheduler();
         this.entry = entry;

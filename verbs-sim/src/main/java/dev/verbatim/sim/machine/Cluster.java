@@ -32,7 +32,7 @@ public final class Cluster {
 
     final Scheduler scheduler;
     public final Fabric fabric;
-    public final Saboteur saboteur;
+    public final DestructiveFaults destructiveFaults;
     final QueuePairNumbers queuePairNumbers;
 
     private final Map<String, Machine> machines = new LinkedHashMap<>();
@@ -42,8 +42,8 @@ public final class Cluster {
         this.scheduler = scheduler;
         this.fabric = new Fabric(scheduler, packetLoss);
         this.queuePairNumbers = new QueuePairNumbers(scheduler.random.split(), machines::size);
-        this.saboteur = new Saboteur(scheduler, this);
-        fabric.sabotageWith(saboteur::beforeArrival);
+        this.destructiveFaults = new DestructiveFaults(scheduler, this);
+        fabric.sabotageWith(destructiveFaults::beforeArrival);
     }
 
     public Machine add(String name, DeviceProfile profile, int devices) {

@@ -68,7 +68,7 @@ public final class Machine implements HostRuntime, Inspector.Source {
 
     /** Does what the kernel does when the process ends. */
     public void endProcess() {
-        memory.ledger().excuse();
+        memory.resources().markKilled();
         hcas.forEach(hca -> hca.stop("its process was killed"));
         connections.kill();
     }
@@ -118,7 +118,7 @@ public final class Machine implements HostRuntime, Inspector.Source {
         return scheduler.startThread(
                 memory.activity(),
                 name.equals(node.name) ? name : node.name + "/" + name,
-                scheduler.isConcurrent() ? body : () -> Enclosure.runOn(this, body));
+                scheduler.isConcurrent() ? body : () -> SimulationScope.runOn(this, body));
     }
 
     @Override
@@ -151,7 +151,7 @@ public final class Machine implements HostRuntime, Inspector.Source {
 
     @Override
     public boolean checksHazards() {
-        return scheduler.alarm.isOn();
+        return scheduler.hazardReporter.isOn();
     }
 
     @Override

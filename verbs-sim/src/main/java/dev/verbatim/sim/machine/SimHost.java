@@ -28,7 +28,7 @@ record SimHost(Machine machine) implements HostDriver {
 
     @Override
     public int pageBytes() {
-        return machine.memory.ledger().pageBytes;
+        return machine.memory.resources().pageBytes;
     }
 
     @Override
@@ -62,12 +62,12 @@ record SimHost(Machine machine) implements HostDriver {
         return machine.scheduler.call(() -> new SimSelector(
                 machine.scheduler,
                 machine.memory.activity().clock,
-                machine.memory.ledger().open("selector")::close));
+                machine.memory.resources().open("selector")::close));
     }
 
     @Override
     public void close() {
         // The machine outlives its views, and all that this one held has been closed.
-        machine.scheduler.run(machine.scheduler.alarm::throwIfRaised);
+        machine.scheduler.run(machine.scheduler.hazardReporter::throwIfRaised);
     }
 }

@@ -24,32 +24,32 @@ import org.jspecify.annotations.Nullable;
 record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector, TaskMonitor {
     @Override
     public boolean runsCallingThread() {
-        return Enclosure.machine().isPresent();
+        return SimulationScope.machine().isPresent();
     }
 
     @Override
     public boolean isTracing() {
-        return scheduler.journal.isOn();
+        return scheduler.recorder.isOn();
     }
 
     @Override
     public void trace(String event) {
-        scheduler.run(() -> scheduler.journal.note(host.name(), Note.Kind.OPERATION, event));
+        scheduler.run(() -> scheduler.recorder.note(host.name(), Note.Kind.OPERATION, event));
     }
 
     @Override
     public void note(String text) {
-        scheduler.run(() -> scheduler.journal.note(host.name(), Note.Kind.PROGRAM, text));
+        scheduler.run(() -> scheduler.recorder.note(host.name(), Note.Kind.PROGRAM, text));
     }
 
     @Override
     public CallSite callSite() {
-        return scheduler.journal.callSite();
+        return scheduler.recorder.callSite();
     }
 
     @Override
     public void raise(Hazard hazard, String description) {
-        scheduler.run(() -> host.ledger().raise(hazard, description));
+        scheduler.run(() -> host.resources().raise(hazard, description));
     }
 
     @Override
@@ -78,7 +78,7 @@ record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector, 
     }
 
     private Watch watch(MemorySegment memory, boolean filled, Supplier<String> operation) {
-        if (!scheduler.alarm.isOn() || !memory.scope().isAlive()) {
+        if (!scheduler.hazardReporter.isOn() || !memory.scope().isAlive()) {
             return Watch.NONE;
         }
         Borrower.Operation borrower = new Borrower.Operation(operation, callSite());
@@ -88,7 +88,7 @@ record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector, 
 
     @Override
     public String outstanding() {
-        return scheduler.call(() -> Lines.indented(host.ledger().remarks(true)));
+        return scheduler.call(() -> Lines.indented(host.resources().remarks(true)));
     }
 
     @Override

@@ -48,7 +48,7 @@ public final class SimProvider implements Provider {
 
     @Override
     public boolean runsCallingThread() {
-        return Enclosure.machine().isPresent();
+        return SimulationScope.machine().isPresent();
     }
 
     @Override
@@ -59,9 +59,9 @@ public final class SimProvider implements Provider {
 
     @Override
     public Host open(HostOptions options) {
-        return Enclosure.machine()
+        return SimulationScope.machine()
                 .orElseGet(() -> {
-                    Enclosure.escaping();
+                    SimulationScope.escaping();
                     return MACHINES.computeIfAbsent(FreeSettings.of(options), SimProvider::boot);
                 })
                 .open(options);
@@ -75,14 +75,14 @@ public final class SimProvider implements Provider {
                 new Conditions(new Schedule(settings.seed(), true), settings.faults(), null, checked, 0, checked),
                 settings.clock() == FreeSettings.ClockKind.REAL);
         Set<String> said = new HashSet<>();
-        scheduler.alarm.listen((hazard, host, description) -> {
+        scheduler.hazardReporter.listen((hazard, host, description) -> {
             String report = hazard + " on " + host + ": " + description;
             // Once for each kind and place; the numbers of requests and queue pairs differ every time.
             if (said.size() < HAZARDS_REMEMBERED && said.add(report.replaceAll("(?<![:\\d])\\d+", ""))) {
                 warn(report);
             }
             if (settings.hazards() == FreeSettings.Hazards.FAIL) {
-                scheduler.alarm.throwLater(report);
+                scheduler.hazardReporter.throwLater(report);
             }
         });
         return new Cluster(scheduler, 0).add("simhost", DeviceProfile.named(settings.profile()), DEVICES);

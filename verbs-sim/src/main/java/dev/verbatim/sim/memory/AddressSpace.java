@@ -40,14 +40,14 @@ public final class AddressSpace {
     }
 
     private final Scheduler scheduler;
-    private final Ledger ledger;
+    private final ResourceTracker resources;
     private final TreeMap<Long, Span> spansByRealAddress = new TreeMap<>();
     private final Set<SimArena> arenas = new LinkedHashSet<>();
     private long nextAddress;
 
-    public AddressSpace(Scheduler scheduler, Ledger ledger) {
+    public AddressSpace(Scheduler scheduler, ResourceTracker resources) {
         this.scheduler = scheduler;
-        this.ledger = ledger;
+        this.resources = resources;
         this.nextAddress = FIRST_ADDRESS + ((long) scheduler.random.nextInt(1 << 12) << 32);
     }
 
@@ -79,7 +79,7 @@ public final class AddressSpace {
 
     private Span add(MemorySegment memory, long pageOffset) {
         Span span = new Span(memory, nextAddress + pageOffset);
-        nextAddress += ledger.pagesBytes(pageOffset, memory.byteSize()) + ledger.pageBytes;
+        nextAddress += resources.pagesBytes(pageOffset, memory.byteSize()) + resources.pageBytes;
         spansByRealAddress.put(memory.address(), span);
         return span;
     }
@@ -88,7 +88,7 @@ public final class AddressSpace {
         @SuppressWarnings("MustBeClosedChecker") // Closed with this arena.
         private final Arena real = Arena.ofShared();
 
-        private final Ledger.Entry entry = ledger.openWithoutFail("arena");
+        private final ResourceTracker.Entry entry = resources.openWithoutFail("arena");
         private final List<Span> allocations = new ArrayList<>(1);
 
         @Override
@@ -96,10 +96,10 @@ public final class AddressSpace {
             MemorySegment memory = real.allocate(byteSize, byteAlignment);
             if (byteSize > 0) {
                 // Aligned as much as was asked and no more, like malloc on a bad day.
-                long pageOffset = Math.max(byteAlignment, 2 * Long.BYTES) % ledger.pageBytes;
+                long pageOffset = Math.max(byteAlignment, 2 * Long.BYTES) % resources.pageBytes;
                 scheduler.run(() -> {
                     allocations.add(add(memory, pageOffset));
-                    ledger.allocated(byteSize);
+                    resources.allocated(byteSize);
                 });
             }
             return memory;
@@ -116,7 +116,7 @@ public final class AddressSpace {
                 real.close();
                 for (Span span : allocations) {
                     spansByRealAddress.remove(span.memory.address(), span);
-                    ledger.allocated(-span.memory.byteSize());
+                    resources.allocated(-span.memory.byteSize());
                 }
                 arenas.remove(this);
                 entry.close();

@@ -7,7 +7,7 @@ import java.util.Set;
 abstract sealed class Grant permits SimRegion, SimWindow {
     final Protection domain;
     final int index;
-    final Ledger.Entry entry;
+    final ResourceTracker.Entry entry;
 
     int remoteKey;
     long address;
@@ -15,7 +15,7 @@ abstract sealed class Grant permits SimRegion, SimWindow {
     private int rightBits;
 
     Grant(Protection domain, int index, int tag, String what) {
-        this.entry = domain.host.ledger().openWithoutFail(what);
+        this.entry = domain.host.resources().openWithoutFail(what);
         this.domain = domain;
         this.index = index;
         this.remoteKey = index << Protection.TAG_BITS | tag;

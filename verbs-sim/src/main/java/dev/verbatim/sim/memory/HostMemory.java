@@ -6,15 +6,20 @@ import dev.verbatim.sim.schedule.Scheduler;
 
 /** What the devices of one host share. */
 public record HostMemory(
-        String name, Scheduler scheduler, Activity activity, Ledger ledger, AddressSpace addresses, Loans loans) {
+        String name,
+        Scheduler scheduler,
+        Activity activity,
+        ResourceTracker resources,
+        AddressSpace addresses,
+        Loans loans) {
     public static HostMemory create(String name, Scheduler scheduler, DeviceProfile profile) {
-        Ledger ledger = new Ledger(scheduler, name, profile.pinLimitBytes(), profile.pageBytes());
+        ResourceTracker resources = new ResourceTracker(scheduler, name, profile.pinLimitBytes(), profile.pageBytes());
         return new HostMemory(
                 name,
                 scheduler,
                 Activity.ofNewHost(scheduler, name),
-                ledger,
-                new AddressSpace(scheduler, ledger),
-                new Loans(name, scheduler, ledger));
+                resources,
+                new AddressSpace(scheduler, resources),
+                new Loans(name, scheduler, resources));
     }
 }

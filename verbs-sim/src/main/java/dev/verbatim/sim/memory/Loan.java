@@ -40,7 +40,7 @@ public final class Loan {
 
     /** Null once it has ended. */
     @Nullable
-    Pile filed;
+    LoanGroup filed;
 
     private final Loans loans;
     private boolean watching;

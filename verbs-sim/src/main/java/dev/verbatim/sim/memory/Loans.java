@@ -31,20 +31,20 @@ public final class Loans {
     final String host;
 
     private final Scheduler scheduler;
-    private final Ledger ledger;
+    private final ResourceTracker resources;
     private final RangeIndex<Release> released = new RangeIndex<>();
-    private final RangeIndex<Pile> offHeap = new RangeIndex<>();
-    private final IdentityHashMap<Object, RangeIndex<Pile>> onHeap = new IdentityHashMap<>();
+    private final RangeIndex<LoanGroup> offHeap = new RangeIndex<>();
+    private final IdentityHashMap<Object, RangeIndex<LoanGroup>> onHeap = new IdentityHashMap<>();
 
-    private final Map<Pile.Key, Pile> piles = new HashMap<>();
+    private final Map<LoanGroup.Key, LoanGroup> groups = new HashMap<>();
 
     /** The regions for which a check is waived. The waiver holds for operations on their memory too. */
     final RangeIndex<SimRegion> waivers = new RangeIndex<>();
 
-    Loans(String host, Scheduler scheduler, Ledger ledger) {
+    Loans(String host, Scheduler scheduler, ResourceTracker resources) {
         this.host = host;
         this.scheduler = scheduler;
-        this.ledger = ledger;
+        this.resources = resources;
     }
 
     /** Watches a request's buffers, leaving out those that the device is going to refuse anyway. */
@@ -93,7 +93,7 @@ public final class Loans {
         long start = release.memory.address();
         long length = release.memory.byteSize();
         offHeap.overlapping(start, length).stream()
-                .flatMap(pile -> pile.loans.stream())
+                .flatMap(group -> group.loans.stream())
                 .forEach(loan -> check(release, loan, " was released while it was lent to "));
         RangeIndex.Range<Release> filed = released.add(start, length, release);
         return () -> released.remove(filed);
@@ -118,16 +118,16 @@ public final class Loans {
             released.overlapping(memory.realAddress(), memory.length())
                     .forEach(release -> check(release, loan, " was used after its release by "));
         }
-        RangeIndex<Pile> index =
+        RangeIndex<LoanGroup> index =
                 memory.array() == null ? offHeap : onHeap.computeIfAbsent(memory.array(), _ -> new RangeIndex<>());
-        int queuePair = Pile.UNORDERED;
+        int queuePair = LoanGroup.UNORDERED;
         if (kind == Loan.Kind.DESTINATION && checks(Hazard.OVERLAPPING_DESTINATIONS, loan)) {
             queuePair = fillsInOrder(borrower);
             claim(loan, overlapping(index, memory));
         }
         Object home = region != null ? region : memory.scope();
-        loan.filed = piles.computeIfAbsent(
-                new Pile.Key(index, memory.realAddress(), memory.length(), kind, home, queuePair), Pile::new);
+        loan.filed = groups.computeIfAbsent(
+                new LoanGroup.Key(index, memory.realAddress(), memory.length(), kind, home, queuePair), LoanGroup::new);
         loan.filed.loans.add(loan);
         return loan;
     }
@@ -152,19 +152,19 @@ public final class Loans {
     private static int fillsInOrder(Borrower borrower) {
         return borrower instanceof Borrower.Request request && request.opcode().fetches()
                 ? request.queuePairNumber()
-                : Pile.UNORDERED;
+                : LoanGroup.UNORDERED;
     }
 
     private static boolean areOrdered(Borrower one, Borrower other) {
-        return fillsInOrder(one) != Pile.UNORDERED && fillsInOrder(one) == fillsInOrder(other);
+        return fillsInOrder(one) != LoanGroup.UNORDERED && fillsInOrder(one) == fillsInOrder(other);
     }
 
     // Memory that was freed under a loan may have been handed out again.
-    private static List<Loan> overlapping(RangeIndex<Pile> index, Dma memory) {
+    private static List<Loan> overlapping(RangeIndex<LoanGroup> index, Dma memory) {
         List<Loan> found = new ArrayList<>();
-        for (Pile pile : index.overlapping(memory.realAddress(), memory.length())) {
-            if (pile.first().memory.isAlive()) {
-                found.add(pile.first());
+        for (LoanGroup group : index.overlapping(memory.realAddress(), memory.length())) {
+            if (group.first().memory.isAlive()) {
+                found.add(group.first());
             }
         }
         return found;
@@ -173,10 +173,10 @@ public final class Loans {
     /** Tells the loans of a range that a device is about to write there. */
     void beforeDeviceWrite(long realAddress, int count) {
         if (!offHeap.isEmpty()) {
-            for (Pile pile : offHeap.overlapping(realAddress, count)) {
-                if (pile.first().memory.isAlive()) {
-                    pile.deviceWrites++;
-                    pile.first().beforeDeviceWrite(realAddress);
+            for (LoanGroup group : offHeap.overlapping(realAddress, count)) {
+                if (group.first().memory.isAlive()) {
+                    group.deviceWrites++;
+                    group.first().beforeDeviceWrite(realAddress);
                 }
             }
         }
@@ -194,7 +194,7 @@ public final class Loans {
         return offHeap
                 .overlapping(request.memory.realAddress(), request.region == null ? 0 : request.memory.length())
                 .stream()
-                .map(Pile::first)
+                .map(LoanGroup::first)
                 .filter(other -> other.region == null && other.kind == kind && other.memory.sharesScope(request.memory))
                 .findFirst();
     }
@@ -203,7 +203,7 @@ public final class Loans {
         if (loan.region != null) {
             return loan.region.checks(hazard);
         }
-        return scheduler.alarm.checks(hazard)
+        return scheduler.hazardReporter.checks(hazard)
                 && (loan.memory.array() != null
                         || waivers.overlapping(loan.memory.realAddress(), loan.memory.length()).stream()
                                 .allMatch(region -> region.checks(hazard) || !region.isMemoryAlive()));
@@ -211,20 +211,20 @@ public final class Loans {
 
     void raise(Hazard hazard, Loan loan, String description) {
         if (checks(hazard, loan)) {
-            ledger.raise(hazard, description);
+            resources.raise(hazard, description);
         }
     }
 
     void end(Loan loan) {
-        Pile pile = requireNonNull(loan.filed);
+        LoanGroup group = requireNonNull(loan.filed);
         loan.filed = null;
-        pile.loans.remove(loan);
-        if (pile.loans.isEmpty()) {
-            piles.remove(pile.key);
-            pile.key.index().remove(pile.range);
+        group.loans.remove(loan);
+        if (group.loans.isEmpty()) {
+            groups.remove(group.key);
+            group.key.index().remove(group.range);
         }
         Object array = loan.memory.array();
-        if (array != null && pile.key.index().isEmpty()) {
+        if (array != null && group.key.index().isEmpty()) {
             onHeap.remove(array);
         }
         if (loan.region != null) {

@@ -48,11 +48,11 @@ public final class Protection {
     }
 
     public RegionDriver register(MemorySegment memory, Set<Access> rights, Ordering ordering) {
-        host.ledger().setUp("a memory region");
+        host.resources().setUp("a memory region");
         keys.ensureRoom();
         AddressSpace.Span span = host.addresses().acquire(memory);
         try {
-            host.ledger().pinRegion(host.ledger().pagesBytes(span.addressOf(memory), memory.byteSize()));
+            host.resources().pinRegion(host.resources().pagesBytes(span.addressOf(memory), memory.byteSize()));
         } catch (VerbsException e) {
             host.addresses().release(span);
             throw e;
@@ -61,7 +61,7 @@ public final class Protection {
     }
 
     public WindowDriver createWindow() {
-        host.ledger().setUp("a memory window");
+        host.resources().setUp("a memory window");
         keys.ensureRoom();
         return keys.grants.add(index -> new SimWindow(this, index, newTag()));
     }

@@ -102,12 +102,12 @@ public final class SimRegion extends Grant implements RegionDriver {
     }
 
     boolean checks(Hazard hazard) {
-        return host.scheduler().alarm.checks(hazard) && !waived.contains(hazard);
+        return host.scheduler().hazardReporter.checks(hazard) && !waived.contains(hazard);
     }
 
     public void raise(Hazard hazard, String description) {
         if (checks(hazard)) {
-            host.ledger().raise(hazard, description);
+            host.resources().raise(hazard, description);
         }
     }
 
@@ -150,7 +150,7 @@ public final class SimRegion extends Grant implements RegionDriver {
             for (Loan loan : List.copyOf(loans)) {
                 raise(
                         Hazard.MEMORY_RELEASED,
-                        "a region was closed" + host.scheduler().journal.callSite() + " under "
+                        "a region was closed" + host.scheduler().recorder.callSite() + " under "
                                 + host.loans().name(loan) + "; first wait for its completion, or close its queue");
                 loan.end(false);
             }
@@ -159,7 +159,7 @@ public final class SimRegion extends Grant implements RegionDriver {
                 host.loans().waivers.remove(waiver);
             }
             domain.revoke(this);
-            host.ledger().unpin(host.ledger().pagesBytes(address, length));
+            host.resources().unpin(host.resources().pagesBytes(address, length));
             host.addresses().release(span);
         });
     }

@@ -30,7 +30,7 @@ public final class ReceivePool implements Slots {
     public int post(WorkRequest[] requests, int first, int count, int queuePairNumber, boolean live) {
         int taken = Math.min(count, depth - slotsInUse);
         Scheduler scheduler = protection.host.scheduler();
-        CallSite site = live && scheduler.alarm.isOn() ? scheduler.journal.callSite() : null;
+        CallSite site = live && scheduler.hazardReporter.isOn() ? scheduler.recorder.callSite() : null;
         for (int i = 0; i < taken; i++) {
             PostedReceive receive = receives.add();
             receive.copyBuffersFrom(requests[first + i]);
@@ -58,7 +58,7 @@ public final class ReceivePool implements Slots {
         claimed.takeOver(receives.remove());
         if (receives.size() < limit) {
             limit = 0;
-            protection.host.scheduler().journal.reached(RarePath.SHARED_QUEUE_LIMIT);
+            protection.host.scheduler().recorder.reached(RarePath.SHARED_QUEUE_LIMIT);
             onLimit.run();
         }
         return true;

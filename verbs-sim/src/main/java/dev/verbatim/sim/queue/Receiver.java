@@ -64,10 +64,15 @@ public final class Receiver {
     public boolean fillWhole(byte[] bytes, int count, Protection.Sink sink) {
         boolean atPoll = pool.protection.profile.has(Quirk.FILLS_SMALL_RECEIVES_AT_POLL);
         boolean fits = count > 0 && count <= SmallMessage.MAX_BYTES && claimed.length(0) >= count;
-        SimRegion region =
-                fits && (atPoll || pool.protection.host.scheduler().alarm.isOn())
-                        ? pool.protection.checkBuffer(claimed, 0, true)
-                        : null;
+        SimRegion region = fits
+                        && (atPoll
+                                || pool.protection
+                                        .host
+                                        .scheduler()
+                                        .hazardReporter
+                                        .isOn())
+                ? pool.protection.checkBuffer(claimed, 0, true)
+                : null;
         if (region != null) {
             small.set(region, claimed.address(0), bytes, atPoll ? count : 0);
         }

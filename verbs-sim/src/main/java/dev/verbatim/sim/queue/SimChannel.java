@@ -1,7 +1,7 @@
 package dev.verbatim.sim.queue;
 
 import dev.verbatim.sim.memory.HostMemory;
-import dev.verbatim.sim.memory.Ledger;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.verbs.provider.ChannelDriver;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
@@ -14,12 +14,12 @@ public final class SimChannel implements ChannelDriver, Mailbox.Owner {
     final Mailbox<CompletionQueueDriver> events;
 
     private final HostMemory host;
-    private final Ledger.Entry entry;
+    private final ResourceTracker.Entry entry;
 
     public SimChannel(HostMemory host) {
         this.host = host;
         this.events = new Mailbox<>(host.activity(), MAX_EVENTS);
-        this.entry = host.ledger().open("completion channel");
+        this.entry = host.resources().open("completion channel");
     }
 
     @Override

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.memory.HostMemory;
-import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.PostedWrites;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.sim.schedule.Mailbox;
@@ -62,7 +62,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     private final Mailbox<DeviceEvent> deviceEvents;
     private final Runnable onClose;
     private final Ring<Pending> pending = new Ring<>(Pending::new);
-    private final Ledger.Entry ledgerEntry;
+    private final ResourceTracker.Entry resourceEntry;
     private final Event lateArrival = Event.of(this::reveal);
 
     // Closing each of many queue pairs must not walk the whole queue, nor may adding and polling pay for that. So the
@@ -86,7 +86,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             int depth,
             @Nullable SimChannel channel,
             Mailbox<DeviceEvent> deviceEvents,
-            Ledger.Entry ledgerEntry,
+            ResourceTracker.Entry resourceEntry,
             Runnable onClose) {
         this.profile = profile;
         this.writes = writes;
@@ -96,8 +96,8 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
         this.channel = channel;
         this.deviceEvents = deviceEvents;
         this.onClose = onClose;
-        this.ledgerEntry = ledgerEntry;
-        ledgerEntry.remarkWith(this::describeUnpolled);
+        this.resourceEntry = resourceEntry;
+        resourceEntry.remarkWith(this::describeUnpolled);
     }
 
     /** Adds a completion, and returns it for the caller to fill in what a success defines. */
@@ -129,8 +129,8 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
         entry.hasInvalidatedKey = false;
         entry.hasRouteHeader = false;
         urgent |= solicited || status != CompletionStatus.SUCCESS;
-        if (scheduler.journal.isOn()) {
-            scheduler.journal.note(
+        if (scheduler.recorder.isOn()) {
+            scheduler.recorder.note(
                     host.name(),
                     Note.Kind.COMPLETION,
                     "completion of " + id + " on QP " + queuePairNumber + ": " + status);
@@ -180,11 +180,11 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
 
     private void die(int queuePairNumber, long id) {
         if (!overrun) {
-            host.ledger()
+            host.resources()
                     .raise(
                             Hazard.COMPLETION_OVERRUN,
                             "request " + id + " on queue pair " + queuePairNumber + " found no room in the "
-                                    + ledgerEntry + ": " + overrunMessage());
+                                    + resourceEntry + ": " + overrunMessage());
             overrun = true;
             deviceEvents.offer(new DeviceEvent(AsyncEvent.Kind.CQ_ERR, this, 0, overrunMessage()));
         }
@@ -306,7 +306,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
                 channel.events.removeIf(this::equals);
             }
             scheduler.timeline.cancel(lateArrival);
-            ledgerEntry.close();
+            resourceEntry.close();
             onClose.run();
         });
     }

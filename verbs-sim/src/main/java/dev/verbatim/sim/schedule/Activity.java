@@ -23,7 +23,7 @@ public final class Activity {
 
     private final Scheduler scheduler;
     private final @Nullable Activity parent;
-    private final List<Strand> idlers = new ArrayList<>();
+    private final List<SimThread> idlers = new ArrayList<>();
     private long arrivals;
 
     Activity(Scheduler scheduler, @Nullable Activity parent, String host) {
@@ -68,27 +68,27 @@ public final class Activity {
     public void idle(long deadlineNanos) {
         scheduler.enter();
         try {
-            Strand strand = scheduler.current();
-            (strand.home == null ? scheduler.anyHost : strand.home).idle(strand, clock.dueAt(deadlineNanos));
+            SimThread thread = scheduler.current();
+            (thread.home == null ? scheduler.anyHost : thread.home).idle(thread, clock.dueAt(deadlineNanos));
         } finally {
             scheduler.exit();
         }
     }
 
-    private void idle(Strand strand, long deadlineNanos) {
-        if (strand.arrivalsSeen == arrivals) {
-            long slice = Math.clamp(2 * strand.idleSliceNanos, FIRST_SLICE_NANOS, scheduler.longestIdleNanos());
-            strand.idleSliceNanos = slice;
-            idlers.add(strand);
+    private void idle(SimThread thread, long deadlineNanos) {
+        if (thread.arrivalsSeen == arrivals) {
+            long slice = Math.clamp(2 * thread.idleSliceNanos, FIRST_SLICE_NANOS, scheduler.longestIdleNanos());
+            thread.idleSliceNanos = slice;
+            idlers.add(thread);
             try {
                 scheduler.block(Math.min(deadlineNanos, scheduler.timeline.after(slice)), "anything to arrive");
             } finally {
-                idlers.remove(strand);
+                idlers.remove(thread);
             }
         }
-        if (strand.arrivalsSeen != arrivals) {
-            strand.arrivalsSeen = arrivals;
-            strand.idleSliceNanos = 0;
+        if (thread.arrivalsSeen != arrivals) {
+            thread.arrivalsSeen = arrivals;
+            thread.idleSliceNanos = 0;
         }
     }
 }

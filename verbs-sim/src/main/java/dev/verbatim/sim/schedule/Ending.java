@@ -21,11 +21,11 @@ public record Ending(
         COMMAND
     }
 
-    static Ending of(Runner runner, Kind kind, Throwable thrown) {
+    static Ending of(HandOffThread simThread, Kind kind, Throwable thrown) {
         // What comes out of a close without having been thrown inside it was thrown before it.
-        boolean carried = runner.closing && !passesThroughClose(thrown.getStackTrace());
-        String host = runner.home == null ? "" : runner.home.host;
-        return new Ending(runner.name, host, kind, thrown, runner.killed, runner.interrupted, carried);
+        boolean carried = simThread.closing && !passesThroughClose(thrown.getStackTrace());
+        String host = simThread.home == null ? "" : simThread.home.host;
+        return new Ending(simThread.name, host, kind, thrown, simThread.killed, simThread.interrupted, carried);
     }
 
     static boolean passesThroughClose(StackTraceElement[] stack) {

@@ -25,7 +25,7 @@ public final class FreeScheduler extends Scheduler {
     /** The machine outlives many tests, so its faults are drawn afresh this often. */
     private static final long FAULT_ROUND_NANOS = 10_000_000_000L;
 
-    private final class Waiter extends Strand {
+    private final class Waiter extends SimThread {
         final Condition turn = lock.newCondition();
         final Event deadline = Event.of(() -> wake(this));
         boolean woken;
@@ -114,7 +114,7 @@ public final class FreeScheduler extends Scheduler {
     }
 
     @Override
-    Strand current() {
+    SimThread current() {
         return waiters.get();
     }
 
@@ -128,7 +128,7 @@ public final class FreeScheduler extends Scheduler {
         boolean interrupted = Thread.interrupted();
         enter();
         try {
-            alarm.throwIfRaised();
+            hazardReporter.throwIfRaised();
             long until = timeline.after(NANOS_PER_CALL + pauseNanos(host));
             while (timeline.now() < until) {
                 interrupted |= !advanceTowards(until);
@@ -153,7 +153,7 @@ public final class FreeScheduler extends Scheduler {
     void block(long deadlineNanos, String waitingFor) {
         Waiter self = waiters.get();
         self.woken = false;
-        alarm.throwIfRaised();
+        hazardReporter.throwIfRaised();
         if (timeline.now() >= deadlineNanos) {
             return;
         }
@@ -240,8 +240,8 @@ public final class FreeScheduler extends Scheduler {
     }
 
     @Override
-    void wake(Strand strand) {
-        if (strand instanceof Waiter waiter) {
+    void wake(SimThread thread) {
+        if (thread instanceof Waiter waiter) {
             waiter.woken = true;
             waiter.turn.signal();
         }

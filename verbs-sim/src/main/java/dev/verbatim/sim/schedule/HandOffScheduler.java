@@ -10,11 +10,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The deterministic scheduler: exactly one thread holds the baton. A thread that waits fires events itself until one of
+ * The deterministic scheduler: exactly one thread holds the turn. A thread that waits fires events itself until one of
  * them resumes a thread, so a wait that ends in the same thread costs no switch. With no threads started, this is just
  * the caller stepping the timeline.
  */
-@SuppressWarnings("ReferenceEquality") // Runners and threads have identity.
+@SuppressWarnings("ReferenceEquality") // Threads have identity.
 public final class HandOffScheduler extends Scheduler {
     private static final long WAKE_NANOS = 50;
     private static final int WAKE_SPREAD_NANOS = 256;
@@ -30,15 +30,15 @@ public final class HandOffScheduler extends Scheduler {
     private static final int WORK_OF_A_CALL = 256;
     private static final int WORK_OF_A_LOCK = 1;
 
-    public final Runners runners = new Runners(this);
+    public final HandOffThreads threads = new HandOffThreads(this);
 
-    final Runner outside = new Runner("the test's thread", null, this::due);
+    final HandOffThread outside = new HandOffThread("the test's thread", null, this::due);
 
     private final Watchdog watchdog = new Watchdog(Duration.ofSeconds(1));
     private final long timeLimitNanos;
     private final Supervisor supervisor;
-    private Runner holder = outside;
-    private @Nullable Runner next;
+    private HandOffThread holder = outside;
+    private @Nullable HandOffThread next;
     private int started;
     private long events;
     private long stopAtEvent = Long.MAX_VALUE;
@@ -71,7 +71,7 @@ public final class HandOffScheduler extends Scheduler {
 
     @Override
     public void enter() {
-        // Holding the baton is what excludes other threads.
+        // Holding the turn is what excludes other threads.
     }
 
     @Override
@@ -83,12 +83,12 @@ public final class HandOffScheduler extends Scheduler {
     }
 
     @Override
-    Runner current() {
+    HandOffThread current() {
         if (holder == outside) {
-            if (outside.thread != Thread.currentThread()) {
-                outside.thread = Thread.currentThread();
+            if (outside.javaThread != Thread.currentThread()) {
+                outside.javaThread = Thread.currentThread();
             }
-        } else if (holder.thread != Thread.currentThread()) {
+        } else if (holder.javaThread != Thread.currentThread()) {
             watchdog.ensureNotTripped();
             throw new IllegalStateException("a thread that the simulation did not start is using it; use Host.spawn");
         }
@@ -123,7 +123,7 @@ public final class HandOffScheduler extends Scheduler {
             }
         }
         if (holder != outside && (current().workWithoutWaiting += work) >= WORK_PER_TURN) {
-            Runner self = holder;
+            HandOffThread self = holder;
             int spins = Math.min(self.spins + 1, MAX_SPIN_DOUBLINGS);
             block(timeline.after(FIRST_SPIN_PAUSE_NANOS << spins), "nothing: it polls without idling");
             self.spins = spins;
@@ -169,7 +169,7 @@ public final class HandOffScheduler extends Scheduler {
     @Override
     void block(long deadlineNanos, String waitingFor) {
         ensureMayWait();
-        Runner self = current();
+        HandOffThread self = current();
         if (self != outside) {
             pause(self, deadlineNanos, waitingFor);
             return;
@@ -194,7 +194,7 @@ public final class HandOffScheduler extends Scheduler {
         long deadline = timeline.after(time.toNanos());
         stopAtEvent = events + MOST_EVENTS_TO_STOP;
         try {
-            while (runners.anyCanRun() && timeline.now() < deadline && events < stopAtEvent && !giveUp.getAsBoolean()) {
+            while (threads.anyCanRun() && timeline.now() < deadline && events < stopAtEvent && !giveUp.getAsBoolean()) {
                 driveUntil(deadline);
             }
         } finally {
@@ -210,7 +210,7 @@ public final class HandOffScheduler extends Scheduler {
 
     /** Fires one event. If it resumes a thread, that runs until it next waits. */
     public boolean step() {
-        Runner self = outsideCaller();
+        HandOffThread self = outsideCaller();
         if (!fireNext()) {
             return false;
         }
@@ -220,7 +220,7 @@ public final class HandOffScheduler extends Scheduler {
         return true;
     }
 
-    private Runner outsideCaller() {
+    private HandOffThread outsideCaller() {
         ensureMayWait();
         if (current() != outside) {
             throw new IllegalStateException("a simulated thread cannot drive its simulation; use its Host to wait");
@@ -228,7 +228,7 @@ public final class HandOffScheduler extends Scheduler {
         return outside;
     }
 
-    private void pause(Runner self, long deadlineNanos, String waitingFor) {
+    private void pause(HandOffThread self, long deadlineNanos, String waitingFor) {
         ensureAlive(self);
         self.waitingFor = waitingFor;
         if (self.closing) {
@@ -241,19 +241,19 @@ public final class HandOffScheduler extends Scheduler {
         self.spins = 0;
         self.waiting = true;
         timeline.schedule(self.resume, deadlineNanos);
-        Runner successor = fireUntilOneIsDue();
+        HandOffThread successor = fireUntilOneIsDue();
         if (successor != self) {
-            passBatonTo(successor);
-            awaitBaton(self);
+            handOffTo(successor);
+            awaitTurn(self);
         }
         ensureAlive(self);
     }
 
-    private void stopIfNoLongerClosing(Runner self) {
+    private void stopIfNoLongerClosing(HandOffThread self) {
         self.noteWhetherClosing();
         if (!self.closing && settling && self != outside) {
-            runners.freeze(self);
-            if (!runners.anyCanRun()) {
+            threads.freeze(self);
+            if (!threads.anyCanRun()) {
                 wakeOutside();
             }
         }
@@ -261,10 +261,10 @@ public final class HandOffScheduler extends Scheduler {
 
     /** Runs an action that drives only the threads that are closing, and each only for as long as it is. */
     public void whileSettling(Runnable drive) {
-        if (holder == outside && !inAction && !isStuck() && runners.freezeAllButClosers()) {
+        if (holder == outside && !inAction && !isStuck() && threads.freezeAllButClosers()) {
             settling = true;
             try {
-                journal.whilePaused(drive);
+                recorder.whilePaused(drive);
             } finally {
                 settling = false;
             }
@@ -293,42 +293,42 @@ public final class HandOffScheduler extends Scheduler {
         return watchdog.isImpatient() && Thread.currentThread().isInterrupted();
     }
 
-    private static void ensureAlive(Runner runner) {
-        if (runner.killed) {
-            throw new ThreadKilled(runner.name);
+    private static void ensureAlive(HandOffThread simThread) {
+        if (simThread.killed) {
+            throw new ThreadKilled(simThread.name);
         }
     }
 
     // The thread outside always has a deadline while it waits, so the timeline cannot run dry here.
-    private Runner fireUntilOneIsDue() {
+    private HandOffThread fireUntilOneIsDue() {
         while (next == null && fireNext()) {}
-        Runner successor = next == null ? outside : next;
+        HandOffThread successor = next == null ? outside : next;
         next = null;
         return successor;
     }
 
-    private void due(Runner runner) {
-        Activity home = runner.home;
-        if (home != null && home.stillUntilNanos > timeline.now() && !runner.killed) {
-            timeline.schedule(runner.resume, home.stillUntilNanos);
-        } else if (!runner.frozen) {
-            runner.waiting = false;
-            next = runner;
+    private void due(HandOffThread simThread) {
+        Activity home = simThread.home;
+        if (home != null && home.stillUntilNanos > timeline.now() && !simThread.killed) {
+            timeline.schedule(simThread.resume, home.stillUntilNanos);
+        } else if (!simThread.frozen) {
+            simThread.waiting = false;
+            next = simThread;
         }
     }
 
-    private void passBatonTo(Runner successor) {
+    private void handOffTo(HandOffThread successor) {
         digest.add(timeline.now() ^ successor.name.hashCode());
         holder = successor;
-        successor.baton.release();
+        successor.turn.release();
     }
 
-    private void awaitBaton(Runner self) {
+    private void awaitTurn(HandOffThread self) {
         while (true) {
             if (self == outside) {
-                watchdog.await(self.baton, () -> holder, timeline::scheduledCount);
+                watchdog.await(self.turn, () -> holder, timeline::scheduledCount);
             } else {
-                self.baton.acquireUninterruptibly();
+                self.turn.acquireUninterruptibly();
             }
             awaitEndingThread();
             Runnable errand = self.errand;
@@ -349,25 +349,25 @@ public final class HandOffScheduler extends Scheduler {
     }
 
     @Override
-    void wake(Strand strand) {
-        if (strand instanceof Runner runner) {
+    void wake(SimThread thread) {
+        if (thread instanceof HandOffThread simThread) {
             timeline.scheduleBy(
-                    runner.resume, runner == outside ? timeline.now() : soon(WAKE_NANOS, WAKE_SPREAD_NANOS));
+                    simThread.resume, simThread == outside ? timeline.now() : soon(WAKE_NANOS, WAKE_SPREAD_NANOS));
         }
     }
 
     @Override
     public Runnable startThread(Activity home, String name, Runnable body) {
-        Runner runner = new Runner(name, home, this::due);
-        runner.thread = Thread.ofVirtual().name(name).unstarted(() -> runToEnd(runner, home, body));
-        runners.add(runner, home);
+        HandOffThread simThread = new HandOffThread(name, home, this::due);
+        simThread.javaThread = Thread.ofVirtual().name(name).unstarted(() -> runToEnd(simThread, home, body));
+        threads.add(simThread, home);
         digest.add(++started);
-        runner.thread.start();
-        return () -> runners.interrupt(runner);
+        simThread.javaThread.start();
+        return () -> threads.interrupt(simThread);
     }
 
-    private void runToEnd(Runner self, Activity home, Runnable body) {
-        awaitBaton(self);
+    private void runToEnd(HandOffThread self, Activity home, Runnable body) {
+        awaitTurn(self);
         try {
             if (!home.down) {
                 body.run();
@@ -375,16 +375,16 @@ public final class HandOffScheduler extends Scheduler {
         } catch (Throwable thrown) {
             var _ = report(Ending.Kind.COMMAND, thrown);
         }
-        runners.remove(self);
+        threads.remove(self);
         timeline.cancel(self.resume);
-        Runner successor = outside;
+        HandOffThread successor = outside;
         try {
             successor = fireUntilOneIsDue();
         } catch (RuntimeException | Error e) {
             var _ = supervisor.onEnding(Ending.of(self, Ending.Kind.COMMAND, e));
         }
-        ending = self.thread;
-        passBatonTo(successor);
+        ending = self.javaThread;
+        handOffTo(successor);
     }
 
     /**
@@ -393,7 +393,7 @@ public final class HandOffScheduler extends Scheduler {
      * @return the action to run if the program takes the failure itself
      */
     public Runnable report(Ending.Kind kind, Throwable thrown) {
-        if (holder.reported || holder.thread != Thread.currentThread()) {
+        if (holder.reported || holder.javaThread != Thread.currentThread()) {
             return () -> {};
         }
         holder.reported = true;
@@ -427,7 +427,7 @@ public final class HandOffScheduler extends Scheduler {
 
     @Override
     public boolean tryRunOn(Thread thread, Runnable action) {
-        Runner owner = outside.thread == thread ? outside : runners.of(thread);
+        HandOffThread owner = outside.javaThread == thread ? outside : threads.of(thread);
         if (owner == null || owner == holder) {
             return false;
         }
@@ -439,7 +439,7 @@ public final class HandOffScheduler extends Scheduler {
                 done.release();
             }
         };
-        owner.baton.release();
+        owner.turn.release();
         done.acquireUninterruptibly();
         return true;
     }

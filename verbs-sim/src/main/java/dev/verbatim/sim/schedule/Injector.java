@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.fault.Injection;
-import dev.verbatim.sim.trace.Journal;
 import dev.verbatim.sim.trace.Note;
+import dev.verbatim.sim.trace.TraceRecorder;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Injector {
 
-    private static final class Dice {
+    private static final class FaultState {
         final long salt;
         final Set<Long> scripted = new HashSet<>();
 
         @Nullable
-        Odds odds;
+        FaultSchedule schedule;
 
         long opportunities;
         long strikes;
@@ -36,40 +36,41 @@ public final class Injector {
         /** Random strikes that have fallen due. One that cannot be survived now waits for a later opportunity. */
         int due;
 
-        Dice(long salt) {
+        FaultState(long salt) {
             this.salt = salt;
         }
     }
 
-    private final Map<Fault, Dice> dice = new EnumMap<>(Fault.class);
+    private final Map<Fault, FaultState> states = new EnumMap<>(Fault.class);
     private final List<Injection> struck = new ArrayList<>();
-    private final Journal journal;
+    private final TraceRecorder recorder;
     private final Faults faults;
     private final boolean armed;
     private boolean hadFullTimeout;
 
-    Injector(Conditions conditions, Journal journal) {
-        this.journal = journal;
+    Injector(Conditions conditions, TraceRecorder recorder) {
+        this.recorder = recorder;
         this.faults = conditions.faults();
         arm(conditions.schedule().seed(), conditions.census());
-        this.armed = !dice.isEmpty();
+        this.armed = !states.isEmpty();
     }
 
     /** Starts afresh, as for a new run with that seed. */
     void arm(long seed, @Nullable Map<Fault, Long> census) {
-        dice.clear();
+        states.clear();
         struck.clear();
         hadFullTimeout = false;
         for (Fault fault : faults.random()) {
-            diceOf(seed, fault).odds = new Odds(seed, fault, faults.random().size() == 1, census);
+            stateOf(seed, fault).schedule =
+                    new FaultSchedule(seed, fault, faults.random().size() == 1, census);
         }
         faults.scripted()
-                .forEach(injection -> diceOf(seed, injection.fault()).scripted.add(injection.opportunity()));
+                .forEach(injection -> stateOf(seed, injection.fault()).scripted.add(injection.opportunity()));
     }
 
     /** Returns whether a seed spreads its faults over the run, and so would profit from a pilot run that counts. */
     public static boolean wantsCensus(long seed, Faults faults) {
-        return Odds.spreads(seed) && !faults.random().isEmpty();
+        return FaultSchedule.spreads(seed) && !faults.random().isEmpty();
     }
 
     /** Returns the most random strikes of a kind. Those that can cost a timeout are rationed, or no deadline would be safe. */
@@ -91,8 +92,8 @@ public final class Injector {
         };
     }
 
-    private Dice diceOf(long seed, Fault fault) {
-        return dice.computeIfAbsent(fault, _ -> new Dice(mix(salt(seed, fault))));
+    private FaultState stateOf(long seed, Fault fault) {
+        return states.computeIfAbsent(fault, _ -> new FaultState(mix(salt(seed, fault))));
     }
 
     static long salt(long seed, Fault fault) {
@@ -121,13 +122,13 @@ public final class Injector {
 
     /** Counts an opportunity as {@link #strike} does, but leaves it to the caller to {@link #confirm} the strike. */
     public long propose(Fault fault) {
-        Dice its = armed ? dice.get(fault) : null;
+        FaultState its = armed ? states.get(fault) : null;
         return its == null ? 0 : roll(its, fault);
     }
 
-    private static long roll(Dice its, Fault fault) {
+    private static long roll(FaultState its, Fault fault) {
         long opportunity = ++its.opportunities;
-        its.due += its.odds != null && its.odds.isDue(opportunity) ? 1 : 0;
+        its.due += its.schedule != null && its.schedule.isDue(opportunity) ? 1 : 0;
         if (its.due == 0 && (its.scripted.isEmpty() || !its.scripted.contains(opportunity))) {
             return 0;
         }
@@ -141,18 +142,18 @@ public final class Injector {
 
     /** Records the strike that was just proposed, perhaps cut shorter. */
     public void confirm(Fault fault, String host, long nanos) {
-        Dice its = requireNonNull(dice.get(fault));
+        FaultState its = requireNonNull(states.get(fault));
         its.due = Math.max(0, its.due - 1);
         its.strikes++;
         struck.add(new Injection(fault, its.opportunities));
-        if (journal.isOn()) {
-            journal.note(host, Note.Kind.FAULT, struck.getLast() + (lasts(fault) ? " for " + nanos + " ns" : ""));
+        if (recorder.isOn()) {
+            recorder.note(host, Note.Kind.FAULT, struck.getLast() + (lasts(fault) ? " for " + nanos + " ns" : ""));
         }
     }
 
     /** Records that a queue pair's settings rule out the strike that was just proposed. */
     public void withhold(Fault fault) {
-        requireNonNull(dice.get(fault)).withheld++;
+        requireNonNull(states.get(fault)).withheld++;
     }
 
     /** Returns whether a fault may still cost a queue pair the whole of a long timeout, as one in each run may. */
@@ -173,7 +174,7 @@ public final class Injector {
     /** Returns the counts of each kind that was asked for. */
     public Map<Fault, FaultCount> counts() {
         Map<Fault, FaultCount> counts = new EnumMap<>(Fault.class);
-        dice.forEach((fault, its) -> counts.put(fault, new FaultCount(its.opportunities, its.strikes, its.withheld)));
+        states.forEach((fault, its) -> counts.put(fault, new FaultCount(its.opportunities, its.strikes, its.withheld)));
         return counts;
     }
 

@@ -1,9 +1,9 @@
 package dev.verbatim.sim.schedule;
 
 import dev.verbatim.sim.time.Timeline;
-import dev.verbatim.sim.trace.Alarm;
 import dev.verbatim.sim.trace.Digest;
-import dev.verbatim.sim.trace.Journal;
+import dev.verbatim.sim.trace.HazardReporter;
+import dev.verbatim.sim.trace.TraceRecorder;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
@@ -17,9 +17,9 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
     public final SplittableRandom random;
 
     public final Digest digest = new Digest();
-    public final Journal journal;
+    public final TraceRecorder recorder;
     public final Injector faults;
-    public final Alarm alarm;
+    public final HazardReporter hazardReporter;
 
     final Activity anyHost = new Activity(this, null, "");
 
@@ -29,9 +29,9 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
         long seed = conditions.schedule().seed();
         this.random = new SplittableRandom(seed);
         this.jitterMask = conditions.schedule().jitter() ? -1 : 0;
-        this.journal = new Journal(timeline, conditions.traceEvents(), conditions.recordsLines());
-        this.faults = new Injector(conditions, journal);
-        this.alarm = new Alarm(conditions.hazardChecks());
+        this.recorder = new TraceRecorder(timeline, conditions.traceEvents(), conditions.recordsLines());
+        this.faults = new Injector(conditions, recorder);
+        this.hazardReporter = new HazardReporter(conditions.hazardChecks());
     }
 
     /** Takes exclusive use of the simulator's state. Every call from a program is bracketed by this and {@link #exit}. */
@@ -52,12 +52,12 @@ public abstract sealed class Scheduler permits HandOffScheduler, FreeScheduler {
     /** Has another thread run an action, if that thread is waiting in this scheduler's care. */
     public abstract boolean tryRunOn(Thread thread, Runnable action);
 
-    abstract Strand current();
+    abstract SimThread current();
 
-    /** Lets the simulation go on until the current strand is woken or the deadline passes. May return early. */
+    /** Lets the simulation go on until the current thread is woken or the deadline passes. May return early. */
     abstract void block(long deadlineNanos, String waitingFor);
 
-    abstract void wake(Strand strand);
+    abstract void wake(SimThread thread);
 
     abstract long longestIdleNanos();
 

@@ -11,7 +11,7 @@ import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** A reentrant lock that is a scheduling point. As with the JDK's, a newcomer may overtake a waiter. */
-@SuppressWarnings("ReferenceEquality") // Runners have identity.
+@SuppressWarnings("ReferenceEquality") // Threads have identity.
 final class SimLock implements Lock {
     /** How many waiters race for a free lock. Waking all at each release would take quadratic time. */
     private static final int RACERS = 16;
@@ -20,13 +20,13 @@ final class SimLock implements Lock {
     private final Activity home;
     private final Clock clock;
     private final boolean pauses;
-    private final SequencedSet<Runner> contenders = new LinkedHashSet<>();
-    private @Nullable Runner owner;
+    private final SequencedSet<HandOffThread> contenders = new LinkedHashSet<>();
+    private @Nullable HandOffThread owner;
     private int holds;
 
     // The holds that a wait could not take back, because it threw the simulation's failure.
     private int lostHolds;
-    private @Nullable Runner loser;
+    private @Nullable HandOffThread loser;
 
     SimLock(HandOffScheduler scheduler, Activity home, boolean pauses) {
         this.scheduler = scheduler;
@@ -42,7 +42,7 @@ final class SimLock implements Lock {
 
     /** Returns the thread that a waiter cannot get past, if it waits for the lock itself and without a deadline. */
     @Nullable
-    Runner blockerOf(Runner waiter) {
+    HandOffThread blockerOf(HandOffThread waiter) {
         return contenders.contains(waiter) && !waiter.resume.isScheduled() ? owner : null;
     }
 
@@ -78,7 +78,7 @@ final class SimLock implements Lock {
     }
 
     private boolean take() {
-        Runner self = scheduler.current();
+        HandOffThread self = scheduler.current();
         if (owner != self) {
             if (owner != null && !owner.frozen) {
                 return false;
@@ -126,8 +126,8 @@ final class SimLock implements Lock {
     }
 
     /** Returns whether the thread was taken off the list, rather than woken by something else. */
-    private boolean waitIn(SequencedSet<Runner> list, long deadlineNanos, String waitingFor) {
-        Runner self = scheduler.current();
+    private boolean waitIn(SequencedSet<HandOffThread> list, long deadlineNanos, String waitingFor) {
+        HandOffThread self = scheduler.current();
         list.add(self);
         self.awaited = this;
         try {
@@ -141,7 +141,7 @@ final class SimLock implements Lock {
 
     @Override
     public void unlock() {
-        Runner self = scheduler.current();
+        HandOffThread self = scheduler.current();
         // A killed thread unwinds through the unlock of a lock that its wait could not take back.
         if (owner != self && self.killed) {
             return;
@@ -179,13 +179,13 @@ final class SimLock implements Lock {
 
     private void wakeRacers() {
         for (int woken = 0; woken < RACERS && owner == null && !contenders.isEmpty(); ) {
-            Runner waiter = contenders.removeFirst();
+            HandOffThread waiter = contenders.removeFirst();
             woken += waiter.frozen ? 0 : 1;
             scheduler.wake(waiter);
         }
     }
 
-    private void wakeAll(SequencedSet<Runner> list) {
+    private void wakeAll(SequencedSet<HandOffThread> list) {
         while (!list.isEmpty()) {
             scheduler.wake(list.removeFirst());
         }
@@ -204,7 +204,7 @@ final class SimLock implements Lock {
 
     @SuppressWarnings("WaitNotInLoop") // This is the condition itself; its callers loop.
     private final class SimCondition implements Condition {
-        private final SequencedSet<Runner> waiters = new LinkedHashSet<>();
+        private final SequencedSet<HandOffThread> waiters = new LinkedHashSet<>();
 
         private boolean awaitBy(long deadlineNanos) {
             int held = holds;

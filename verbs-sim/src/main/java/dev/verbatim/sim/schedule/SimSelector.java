@@ -37,7 +37,7 @@ public final class SimSelector implements SelectorDriver {
     private final Runnable onClose;
     private final Map<EventSource, Watch> watches = new HashMap<>();
     private final ArrayDeque<Watch> candidates = new ArrayDeque<>();
-    private @Nullable Strand sleeper;
+    private @Nullable SimThread sleeper;
     private boolean woken;
 
     public SimSelector(Scheduler scheduler, Clock clock, Runnable onClose) {

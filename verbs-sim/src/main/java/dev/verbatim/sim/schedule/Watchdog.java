@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Notices a simulated thread that blocks on something the simulator does not control, such as a JDK lock or queue. It
- * keeps the baton, so without this the test would hang. It also notices when the test's thread is interrupted. Real time decides only whether to give up.
+ * keeps the turn, so without this the test would hang. It also notices when the test's thread is interrupted. Real time decides only whether to give up.
  */
 final class Watchdog {
     private static final int BLOCKED_TICKS = 5;
@@ -33,7 +33,7 @@ final class Watchdog {
         this.tick = tick;
     }
 
-    void await(Semaphore baton, Supplier<Runner> holder, LongSupplier progress) {
+    void await(Semaphore turn, Supplier<HandOffThread> holder, LongSupplier progress) {
         boolean interrupted = false;
         long lastProgress = -1;
         int ticksBlocked = 0;
@@ -42,7 +42,7 @@ final class Watchdog {
             while (true) {
                 boolean inGrace = interrupted && !impatient;
                 try {
-                    if (baton.tryAcquire((inGrace ? GRACE : tick).toNanos(), TimeUnit.NANOSECONDS)) {
+                    if (turn.tryAcquire((inGrace ? GRACE : tick).toNanos(), TimeUnit.NANOSECONDS)) {
                         return;
                     }
                 } catch (InterruptedException e) {
@@ -50,21 +50,22 @@ final class Watchdog {
                     continue;
                 }
                 impatient = interrupted;
-                Runner suspect = holder.get();
+                HandOffThread suspect = holder.get();
                 long now = progress.getAsLong();
-                boolean blocked = now == lastProgress && suspect.thread.getState() != Thread.State.RUNNABLE;
+                boolean blocked = now == lastProgress && suspect.javaThread.getState() != Thread.State.RUNNABLE;
                 ticksBlocked = blocked ? ticksBlocked + 1 : 0;
                 ticksStalled = now == lastProgress ? ticksStalled + 1 : 0;
                 lastProgress = now;
                 if (interrupted && ticksStalled >= INTERRUPTED_TICKS) {
-                    verdict = "interrupted while " + suspect.name + " did not give way" + CallSite.of(suspect.thread);
+                    verdict =
+                            "interrupted while " + suspect.name + " did not give way" + CallSite.of(suspect.javaThread);
                     ensureNotTripped();
                 } else if (ticksStalled == SPINNING_TICKS) {
-                    verdict = suspect.name + " spins without giving way" + CallSite.of(suspect.thread)
+                    verdict = suspect.name + " spins without giving way" + CallSite.of(suspect.javaThread)
                             + "; call Host.idle in the loop";
                     ensureNotTripped();
                 } else if (ticksBlocked == BLOCKED_TICKS) {
-                    verdict = suspect.name + " has blocked outside the simulator" + CallSite.of(suspect.thread)
+                    verdict = suspect.name + " has blocked outside the simulator" + CallSite.of(suspect.javaThread)
                             + "; take locks, sleeps and threads from its Host";
                     ensureNotTripped();
                 }
@@ -76,7 +77,7 @@ final class Watchdog {
         }
     }
 
-    /** Returns whether the waiting thread has been interrupted, and wants the baton back. */
+    /** Returns whether the waiting thread has been interrupted, and wants the turn back. */
     boolean isImpatient() {
         return impatient;
     }

@@ -165,7 +165,7 @@ final class ReliableRequester extends Requester {
         if (inSequence) {
             react(packet);
         } else if (!wentBack) {
-            scheduler.journal.reached(RarePath.LOST_READ_RESPONSE);
+            scheduler.recorder.reached(RarePath.LOST_READ_RESPONSE);
             retry();
         }
         if (!stopped && unacked > before) {
@@ -182,7 +182,7 @@ final class ReliableRequester extends Requester {
         switch (packet.kind) {
             case READ_RESPONSE, ATOMIC_RESPONSE -> takeAnswer(packet);
             case NAK_SEQUENCE -> {
-                scheduler.journal.reached(RarePath.SEQUENCE_ERROR);
+                scheduler.recorder.reached(RarePath.SEQUENCE_ERROR);
                 // A second NAK for the same packet is stale, and must not cost another retry.
                 if (!wentBack) {
                     retry();
@@ -260,7 +260,7 @@ final class ReliableRequester extends Requester {
     }
 
     private void waitForReceiver(int delayCode) {
-        scheduler.journal.reached(RarePath.RECEIVER_NOT_READY);
+        scheduler.recorder.reached(RarePath.RECEIVER_NOT_READY);
         if (timer.isInRnrDelay()) {
             return;
         }
@@ -272,7 +272,7 @@ final class ReliableRequester extends Requester {
     }
 
     private void timeOut() {
-        scheduler.journal.reached(RarePath.ACKNOWLEDGEMENT_TIMEOUT);
+        scheduler.recorder.reached(RarePath.ACKNOWLEDGEMENT_TIMEOUT);
         retry();
     }
 

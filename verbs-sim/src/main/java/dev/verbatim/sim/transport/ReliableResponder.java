@@ -163,14 +163,14 @@ final class ReliableResponder implements Responder {
         switch (packet.kind) {
             case READ -> {
                 if (attributes.allows(Access.REMOTE_READ)) {
-                    owner.scheduler.journal.reached(RarePath.REPEATED_READ);
+                    owner.scheduler.recorder.reached(RarePath.REPEATED_READ);
                     responses.read(psn, packet, true);
                 }
             }
             case FETCH_ADD, COMPARE_SWAP -> {
                 for (int i = 0; i < atomicPsns.length; i++) {
                     if (atomicPsns[i] == psn) {
-                        owner.scheduler.journal.reached(RarePath.REPEATED_ATOMIC);
+                        owner.scheduler.recorder.reached(RarePath.REPEATED_ATOMIC);
                         responses.atomic(psn, atomicResults[i], true);
                     }
                 }
@@ -188,7 +188,7 @@ final class ReliableResponder implements Responder {
             awaitingResend = true;
             responses.acknowledge(Packet.Kind.NAK_NOT_READY, psn);
         } else {
-            owner.scheduler.journal.reached(RarePath.REFUSED_REQUEST);
+            owner.scheduler.recorder.reached(RarePath.REFUSED_REQUEST);
             refusing = true;
             responses.refuse(refusal, psn);
         }

@@ -68,7 +68,7 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
         if (request.flags.has(SendFlags.FENCE)) {
             owner.landFetched();
         }
-        if (request.flags.has(SendFlags.FENCE) && scheduler.alarm.isOn()) {
+        if (request.flags.has(SendFlags.FENCE) && scheduler.hazardReporter.isOn()) {
             queue.watchSourcesFrom(work);
         }
         if (request.opcode == Opcode.BIND_WINDOW || request.opcode == Opcode.INVALIDATE) {

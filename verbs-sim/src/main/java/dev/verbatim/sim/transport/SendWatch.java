@@ -5,9 +5,9 @@ import dev.verbatim.sim.memory.Loan;
 import dev.verbatim.sim.memory.Loans;
 import dev.verbatim.sim.queue.SendQueue;
 import dev.verbatim.sim.queue.SendWork;
-import dev.verbatim.sim.trace.Journal;
 import dev.verbatim.sim.trace.Note;
 import dev.verbatim.sim.trace.RarePath;
+import dev.verbatim.sim.trace.TraceRecorder;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.SendFlags;
@@ -25,15 +25,15 @@ final class SendWatch {
     private SendWatch() {}
 
     static void posted(SimQueuePair owner, int taken, boolean live) {
-        Journal journal = owner.scheduler.journal;
-        CallSite site = journal.callSite();
+        TraceRecorder recorder = owner.scheduler.recorder;
+        CallSite site = recorder.callSite();
         for (long index = owner.sendQueue.tail() - taken; index < owner.sendQueue.tail(); index++) {
             SendWork work = owner.sendQueue.get(index);
             SendRequest request = work.request;
             work.site = site;
             work.postedNanos = owner.scheduler.timeline.now();
-            if (journal.isOn()) {
-                journal.note(
+            if (recorder.isOn()) {
+                recorder.note(
                         owner.hostName(),
                         Note.Kind.POST,
                         "post " + request.opcode + " " + request.id + " on QP " + owner.number + ", "
@@ -43,7 +43,7 @@ final class SendWatch {
                 owner.lastWriteStart = request.remoteAddress;
                 owner.lastWriteEnd = request.remoteAddress + request.totalBytes();
             }
-            if (live && owner.scheduler.alarm.isOn() && !request.flags.has(SendFlags.INLINE)) {
+            if (live && owner.scheduler.hazardReporter.isOn() && !request.flags.has(SendFlags.INLINE)) {
                 work.loan = lend(
                         owner,
                         request,
@@ -76,13 +76,13 @@ final class SendWatch {
     }
 
     static void refused(SimQueuePair owner, Opcode opcode, long id) {
-        owner.scheduler.journal.reached(RarePath.SEND_QUEUE_FULL);
-        if (owner.scheduler.alarm.isOn() && !owner.sendQueue.willFreeSlots()) {
+        owner.scheduler.recorder.reached(RarePath.SEND_QUEUE_FULL);
+        if (owner.scheduler.hazardReporter.isOn() && !owner.sendQueue.willFreeSlots()) {
             Borrower.Request refused = new Borrower.Request(
-                    owner.hostName(), owner.number, opcode, id, owner.scheduler.journal.callSite());
+                    owner.hostName(), owner.number, opcode, id, owner.scheduler.recorder.callSite());
             owner.device
                     .host()
-                    .ledger()
+                    .resources()
                     .raise(
                             Hazard.SEND_QUEUE_STUCK,
                             refused
@@ -135,14 +135,14 @@ final class SendWatch {
         }
         if (parts.length() > 0) {
             String what = "queue pair " + owner.number + " was " + (closing ? "closed" : "reset")
-                    + owner.scheduler.journal.callSite() + ", which discarded " + parts;
+                    + owner.scheduler.recorder.callSite() + ", which discarded " + parts;
             owner.device
                     .host()
-                    .ledger()
+                    .resources()
                     .discarded(
                             closing ? what : what + "; drain a queue pair before resetting it",
                             closing && !isOverdue(owner));
-            owner.scheduler.journal.note(owner.hostName(), Note.Kind.STATE, what);
+            owner.scheduler.recorder.note(owner.hostName(), Note.Kind.STATE, what);
         }
     }
 

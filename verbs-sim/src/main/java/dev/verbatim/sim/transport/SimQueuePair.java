@@ -7,8 +7,8 @@ import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fabric.Route;
 import dev.verbatim.sim.memory.BoundWindows;
-import dev.verbatim.sim.memory.Ledger;
 import dev.verbatim.sim.memory.Protection;
+import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.memory.SimRegion;
 import dev.verbatim.sim.profile.Placement;
 import dev.verbatim.sim.profile.Quirk;
@@ -43,7 +43,7 @@ public final class SimQueuePair implements QueuePairDriver {
     /** Creating takes no time here. On a device it takes long enough for packets to an earlier holder of the number to pass. */
     private static final long CREATION_NANOS = 50_000;
 
-    final Surroundings device;
+    final DeviceContext device;
     final Scheduler scheduler;
     final Fabric fabric;
     final Transport transport;
@@ -78,7 +78,7 @@ public final class SimQueuePair implements QueuePairDriver {
     private boolean owesLastReceiveEvent;
 
     public SimQueuePair(
-            Surroundings device,
+            DeviceContext device,
             Transport transport,
             int number,
             QueuePairCapacity capacity,
@@ -153,8 +153,8 @@ public final class SimQueuePair implements QueuePairDriver {
                     startDraining(step.get(QueuePairAttribute.NOTIFY_DRAINED).orElse(0) == 1);
                 case INIT, SQE -> state = step.target();
             }
-            if (scheduler.journal.isOn() && state != QueuePairState.ERR) {
-                scheduler.journal.note(hostName(), Note.Kind.STATE, "QP " + number + " goes to " + state);
+            if (scheduler.recorder.isOn() && state != QueuePairState.ERR) {
+                scheduler.recorder.note(hostName(), Note.Kind.STATE, "QP " + number + " goes to " + state);
             }
         });
     }
@@ -167,7 +167,7 @@ public final class SimQueuePair implements QueuePairDriver {
         }
         if (target != QueuePairState.ERR && target != QueuePairState.RESET) {
             device.ensureAlive().run();
-            device.host().ledger().setUp("the step to " + target);
+            device.host().resources().setUp("the step to " + target);
         }
         if (state == QueuePairState.ERR && target != QueuePairState.ERR && target != QueuePairState.RESET) {
             throw new VerbsException(VerbsException.Reason.INVALID, this + " has just failed: " + cause);
@@ -271,8 +271,8 @@ public final class SimQueuePair implements QueuePairDriver {
         state = QueuePairState.ERR;
         cause = why;
         owesLastReceiveEvent = announced && receiver.isShared();
-        if (scheduler.journal.isOn()) {
-            scheduler.journal.note(hostName(), Note.Kind.STATE, "QP " + number + " goes to ERR: " + why);
+        if (scheduler.recorder.isOn()) {
+            scheduler.recorder.note(hostName(), Note.Kind.STATE, "QP " + number + " goes to ERR: " + why);
         }
         sendQueue.endLoans();
         receiver.endLoans();
@@ -392,7 +392,7 @@ public final class SimQueuePair implements QueuePairDriver {
     /** Tells the requester of the requests just taken. Returns false if it has failed, so that they are flushed. */
     private boolean announce(int taken) {
         Requester live = state == QueuePairState.SQE ? null : requester;
-        if (scheduler.alarm.isOn() || scheduler.journal.isOn()) {
+        if (scheduler.hazardReporter.isOn() || scheduler.recorder.isOn()) {
             SendWatch.posted(this, taken, live != null);
         }
         if (live == null) {
@@ -459,7 +459,7 @@ public final class SimQueuePair implements QueuePairDriver {
     }
 
     /** Has reports say what it has yet to finish. */
-    public void describeIn(Ledger.Entry entry) {
+    public void describeIn(ResourceTracker.Entry entry) {
         entry.remarkWith(() -> SendWatch.describeRequests(this));
         entry.remarkOnStallWith(() -> SendWatch.describeRest(this));
     }

@@ -11,8 +11,8 @@ class WatchdogTest {
     @Test
     void aThreadThatSpinsWithoutProgressIsReported() {
         AtomicBoolean stop = new AtomicBoolean();
-        Runner spinner = new Runner("spinner", null, _ -> {});
-        spinner.thread = Thread.ofPlatform().start(() -> {
+        HandOffThread spinner = new HandOffThread("spinner", null, _ -> {});
+        spinner.javaThread = Thread.ofPlatform().start(() -> {
             while (!stop.get()) {
                 Thread.onSpinWait();
             }

@@ -5,7 +5,7 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** Knows which departures a device is excused, and keeps the record of what a chain has reached. */
-final class Referee {
+final class DeviationPolicy {
     static final String ACCEPTED = "accepted";
 
     final Set<VerbsOutcome> reached = EnumSet.noneOf(VerbsOutcome.class);
@@ -13,7 +13,7 @@ final class Referee {
 
     private final Set<String> knownDeviations;
 
-    Referee(Set<String> knownDeviations) {
+    DeviationPolicy(Set<String> knownDeviations) {
         this.knownDeviations = Set.copyOf(knownDeviations);
     }
 

@@ -13,7 +13,7 @@ import dev.verbatim.fastpath.RendezvousMode;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.wire.Hello;
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Device;
@@ -38,7 +38,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint that serves one honest client while rogue peers come and go. */
-public final class Siege implements AutoCloseable {
+public final class RogueHarness implements AutoCloseable {
     static final int WINDOW = 8;
     static final long MAX_MESSAGE_BYTES = 1 << 16;
 
@@ -49,7 +49,7 @@ public final class Siege implements AutoCloseable {
     final Set<String> seen = new TreeSet<>();
 
     private final RandomGenerator random;
-    private final Dice dice;
+    private final Generator generator;
     private final Host host;
     private final Device rogueDevice;
     private final Endpoint victim;
@@ -69,9 +69,9 @@ public final class Siege implements AutoCloseable {
     private int lastTag;
 
     /** With one rail, no address that a rogue makes up is ever connected to. */
-    public Siege(Host victimHost, Host clientHost, Host rogueHost, int rails, long seed) {
+    public RogueHarness(Host victimHost, Host clientHost, Host rogueHost, int rails, long seed) {
         random = new SplittableRandom(seed);
-        dice = new Dice(random);
+        generator = new Generator(random);
         host = victimHost;
         arena = host.openArena();
         EndpointConfig config = EndpointConfig.defaults()
@@ -80,14 +80,14 @@ public final class Siege implements AutoCloseable {
                 .with(Setting.BUFFER_BYTES, 1024)
                 .with(Setting.POOL_INITIAL, 64)
                 .with(Setting.POOL_GROWTH, 32)
-                .with(Setting.SHARED_RECEIVES, dice.oneIn(2))
+                .with(Setting.SHARED_RECEIVES, generator.oneIn(2))
                 .with(Setting.SHARED_RECEIVES_INITIAL, 16)
                 .with(Setting.MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES)
                 .with(Setting.RING_SLOTS, 4)
                 .with(Setting.RING_SLOT_BYTES, 160)
-                .with(Setting.RING_THRESHOLD, dice.pick(0, 0, 2))
-                .with(Setting.RENDEZVOUS, dice.pick(RendezvousMode.values()))
-                .with(Setting.MEMORY_WINDOWS, dice.oneIn(2));
+                .with(Setting.RING_THRESHOLD, generator.pick(0, 0, 2))
+                .with(Setting.RENDEZVOUS, generator.pick(RendezvousMode.values()))
+                .with(Setting.MEMORY_WINDOWS, generator.oneIn(2));
         victim = Endpoint.open(victimHost, config);
         client = Endpoint.open(clientHost, config);
         rogueDevice = rogueHost.openDevice();
@@ -105,7 +105,7 @@ public final class Siege implements AutoCloseable {
                 for (int left = random.nextInt(16); left > 0 && isConnected(peer); left--) {
                     sendHonestly();
                     peer.misbehave();
-                    if (!dice.oneIn(3)) {
+                    if (!generator.oneIn(3)) {
                         pumpUntil("the rogue's packets to arrive", peer::poll);
                     }
                 }
@@ -157,7 +157,7 @@ public final class Siege implements AutoCloseable {
             pumpUntil(
                     "the rogue's channel to close",
                     () -> victim.channels().equals(List.of(requireNonNull(served))) && unanswered.isEmpty());
-            peer.loot().forEach(Siege::expectNoSecret);
+            peer.loot().forEach(RogueHarness::expectNoSecret);
             if (peer.ringWrites > 0) {
                 seen.add("ring written");
             }
@@ -178,9 +178,9 @@ public final class Siege implements AutoCloseable {
     }
 
     private boolean connect(RoguePeer peer) {
-        byte[] hello = dice.oneIn(4) ? peer.forger.damage(peer.forger.hello()) : peer.forger.hello();
+        byte[] hello = generator.oneIn(4) ? peer.forger.damage(peer.forger.hello()) : peer.forger.hello();
         byte[] privateData = Arrays.copyOf(hello, Math.min(hello.length, Connection.MAX_CONNECT_BYTES));
-        if (dice.oneIn(4)) {
+        if (generator.oneIn(4)) {
             call(peer, privateData);
         } else {
             peer.connection = peer.queuePair.startConnect(address, privateData, Pump.PATIENCE);
@@ -216,7 +216,7 @@ public final class Siege implements AutoCloseable {
     }
 
     private void sendHonestly() {
-        Payload payload = new Payload(++lastTag, dice.pick(16, 100, 900, 2500));
+        Payload payload = new Payload(++lastTag, generator.pick(16, 100, 900, 2500));
         if (honest.trySend(payload.tag(), secret(payload.length()), 0).accepted()) {
             unanswered.add(payload);
         }
@@ -278,10 +278,10 @@ public final class Siege implements AutoCloseable {
             // A service may well send this back, so it must hold nothing but what the rogue put there.
             expectNoSecret(message.toByteArray());
             seen.add(message.length() > 100 ? "large message delivered" : "message delivered");
-            if (dice.oneIn(4)) {
+            if (generator.oneIn(4)) {
                 roguesMessages.add(message.retain());
             }
-            int length = dice.pick(3, 21, RoguePeer.LARGE_BYTES);
+            int length = generator.pick(3, 21, RoguePeer.LARGE_BYTES);
             if (answering && channel.isOpen() && length <= channel.maxMessageBytes()) {
                 channel.trySend(0, arena.allocate(length));
             }

@@ -11,7 +11,7 @@ import dev.verbatim.verbs.provider.DeviceEvent;
 import java.util.List;
 
 /** What a queue pair needs of its device and domain. */
-public record Surroundings(
+public record DeviceContext(
         Scheduler scheduler,
         Fabric fabric,
         List<Port> ports,

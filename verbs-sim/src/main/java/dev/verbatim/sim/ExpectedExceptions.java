@@ -8,8 +8,8 @@ import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 
 /** Says which exceptions that end a thread are no failure of the program's. */
-final class Excuses {
-    private Excuses() {}
+final class ExpectedExceptions {
+    private ExpectedExceptions() {}
 
     /** Returns whether it is an interrupt that the program or the run's end asked for. */
     static boolean isWantedInterrupt(Ending ending) {

@@ -1,21 +1,21 @@
-package dev.verbatim.vbuf.custody;
+package dev.verbatim.vbuf.sites;
 
 import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.inspect.Inspector;
 
 /** The lines that acquired and released something. */
-public record Custody(CallSite acquired, CallSite released) {
+public record UseSites(CallSite acquired, CallSite released) {
     /** Stands for lines that were not recorded. */
-    public static final Custody UNKNOWN = new Custody(CallSite.UNKNOWN, CallSite.UNKNOWN);
+    public static final UseSites UNKNOWN = new UseSites(CallSite.UNKNOWN, CallSite.UNKNOWN);
 
     /** Begins at the program's present line. */
-    public static Custody begin(Inspector inspector) {
-        return new Custody(inspector.callSite(), CallSite.UNKNOWN);
+    public static UseSites begin(Inspector inspector) {
+        return new UseSites(inspector.callSite(), CallSite.UNKNOWN);
     }
 
     /** Ends at the program's present line. */
-    public Custody end(Inspector inspector) {
-        return new Custody(acquired, inspector.callSite());
+    public UseSites end(Inspector inspector) {
+        return new UseSites(acquired, inspector.callSite());
     }
 
     /** Returns " acquired at " and the place, or nothing. */

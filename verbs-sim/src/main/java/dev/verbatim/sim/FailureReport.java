@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that has gone wrong in a simulation, first cause first, and the exception that tells of it. */
-final class Verdict {
+final class FailureReport {
     /**
      * One thing that went wrong.
      *
@@ -32,7 +32,7 @@ final class Verdict {
 
     private final long seed;
 
-    /** Failures of tasks from before the verdict, which count unless the program takes them. */
+    /** Failures of tasks from before the run failed, which count unless the program takes them. */
     private final Map<Object, Incident> untaken = new LinkedHashMap<>();
 
     /** Exceptions that were on their way out when the run failed. */
@@ -42,7 +42,7 @@ final class Verdict {
     private String lastEvents = "";
     private @Nullable SimulationException exception;
 
-    Verdict(long seed) {
+    FailureReport(long seed) {
         this.seed = seed;
     }
 

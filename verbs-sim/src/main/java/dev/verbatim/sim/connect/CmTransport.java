@@ -7,7 +7,7 @@ import dev.verbatim.sim.trace.Note;
 import java.util.ArrayDeque;
 
 /** Carries one end's management messages to the other, in order, trying again for a while if the way is cut. */
-final class Courier extends Event {
+final class CmTransport extends Event {
     private static final long DELAY_NANOS = 10_000;
     private static final int DELAY_SPREAD_NANOS = 1 << 14;
     private static final long RETRY_NANOS = 250_000_000;
@@ -22,7 +22,7 @@ final class Courier extends Event {
     private final int powerCuts;
     private int retries;
 
-    Courier(Scheduler scheduler, Port here, Port there, Runnable onGivingUp) {
+    CmTransport(Scheduler scheduler, Port here, Port there, Runnable onGivingUp) {
         this.scheduler = scheduler;
         this.here = here;
         this.there = there;
@@ -31,8 +31,8 @@ final class Courier extends Event {
     }
 
     void send(String what, Runnable delivery) {
-        if (scheduler.journal.isOn()) {
-            scheduler.journal.note(here.node.name, Note.Kind.CONNECTION, "connection " + what + " to " + there);
+        if (scheduler.recorder.isOn()) {
+            scheduler.recorder.note(here.node.name, Note.Kind.CONNECTION, "connection " + what + " to " + there);
         }
         deliveries.add(delivery);
         scheduleNext();

@@ -28,7 +28,7 @@ import java.util.Arrays;
  * A second rank that sends every message back, and so passes for a real one, until it spoils one of them. The real rank must
  * cut it off, with its own memory intact.
  */
-public final class Impostor {
+public final class FakeRank {
     private static final int CONTRIBUTION = 0x101;
     private static final int MOVE = 0x102;
     private static final int MOVED = 0x103;
@@ -75,7 +75,7 @@ public final class Impostor {
     private final Lie lie;
     private byte[] contribution = new byte[0];
 
-    private Impostor(Channel channel, Lie lie) {
+    private FakeRank(Channel channel, Lie lie) {
         this.channel = channel;
         this.lie = lie;
     }
@@ -83,11 +83,11 @@ public final class Impostor {
     static void play(Job job, Lie lie, Duration timeout) {
         EndpointConfig small = EndpointConfig.defaults().with(Setting.RING_SLOTS, 0);
         Mesh mesh = Mesh.connect(job, small, timeout);
-        Impostor impostor = new Impostor(mesh.channel(0), lie);
+        FakeRank fakeRank = new FakeRank(mesh.channel(0), lie);
         long deadline = job.host().deadlineAfter(timeout.multipliedBy(4));
         try {
-            while (impostor.channel.isOpen() && job.host().nanoTime() < deadline) {
-                mesh.endpoint().poll(impostor::answer, timeout);
+            while (fakeRank.channel.isOpen() && job.host().nanoTime() < deadline) {
+                mesh.endpoint().poll(fakeRank::answer, timeout);
             }
         } catch (ChannelException cutOff) {
             // That is what it deserves; the real rank checks the reason.

@@ -5,12 +5,12 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A strand that runs only while it holds the baton. */
-final class Runner extends Strand {
-    final Semaphore baton = new Semaphore(0);
+/** A thread that runs only while it holds the turn. */
+final class HandOffThread extends SimThread {
+    final Semaphore turn = new Semaphore(0);
     final Event resume;
 
-    Thread thread = Thread.currentThread();
+    Thread javaThread = Thread.currentThread();
     boolean waiting;
 
     /** Whether it gets no turn until the simulation closes. */
@@ -35,16 +35,16 @@ final class Runner extends Strand {
     @Nullable
     SimLock awaited;
 
-    /** Set when the baton comes only to touch memory that is confined to this thread. */
+    /** Set when the turn comes only to touch memory that is confined to this thread. */
     @Nullable
     Runnable errand;
 
-    Runner(String name, @Nullable Activity home, Consumer<Runner> onDue) {
+    HandOffThread(String name, @Nullable Activity home, Consumer<HandOffThread> onDue) {
         super(name, home);
         this.resume = Event.of(() -> onDue.accept(this));
     }
 
     void noteWhetherClosing() {
-        closing = Ending.passesThroughClose(thread.getStackTrace());
+        closing = Ending.passesThroughClose(javaThread.getStackTrace());
     }
 }

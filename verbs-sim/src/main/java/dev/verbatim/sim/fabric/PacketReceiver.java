@@ -4,7 +4,7 @@ import dev.verbatim.verbs.provider.QueuePairDriver;
 import org.jspecify.annotations.Nullable;
 
 /** The device behind a port. */
-public interface Terminal {
+public interface PacketReceiver {
     void receive(Packet packet, int port);
 
     /** Brings all that it has received into memory. */

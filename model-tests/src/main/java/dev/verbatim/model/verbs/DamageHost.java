@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** One host of a {@link DamageChain}: its device, what that has reported, and its memory with the model of it. */
-final class Station implements AutoCloseable {
+final class DamageHost implements AutoCloseable {
     private static final int BYTES = 32 << 10;
 
     /** A range that one request alone uses. Each of its bytes is as it was, or as the request leaves it. */
@@ -79,7 +79,7 @@ final class Station implements AutoCloseable {
     private final byte[] after;
     private int used;
 
-    Station(Simulation sim, String name, DeviceProfile profile) {
+    DamageHost(Simulation sim, String name, DeviceProfile profile) {
         this.profile = profile;
         host = sim.addHost(name, profile);
         device = SetUp.despiteFaults(sim, host, host::openDevice);
@@ -131,7 +131,7 @@ final class Station implements AutoCloseable {
     void checkRefusesSetUp() {
         for (Runnable setUp :
                 List.<Runnable>of(host::openDevice, () -> domain.allocate(1), () -> device.createCompletionQueue(1))) {
-            expect("a set-up on a dead device", Referee.outcomeOf(setUp), Reason.DEVICE_FAILED.name());
+            expect("a set-up on a dead device", DeviationPolicy.outcomeOf(setUp), Reason.DEVICE_FAILED.name());
         }
     }
 

@@ -3,12 +3,12 @@ package dev.verbatim.sim.machine;
 import java.util.Optional;
 
 /** Knows which simulation the calling thread belongs to, so that {@code Verbs.open()} does not escape from it. */
-public final class Enclosure {
+public final class SimulationScope {
     // Not inherited: a pool that a body happens to start may outlive the run, and serve other tests.
     private static final ScopedValue<Machine> MACHINE = ScopedValue.newInstance();
     private static final ScopedValue<Runnable> ON_ESCAPE = ScopedValue.newInstance();
 
-    private Enclosure() {}
+    private SimulationScope() {}
 
     static void runOn(Machine machine, Runnable body) {
         ScopedValue.where(MACHINE, machine).run(body);

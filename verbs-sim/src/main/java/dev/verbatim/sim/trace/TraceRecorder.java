@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** Keeps the last events of a run, and its rare paths. Recording changes nothing about the run. */
-public final class Journal {
+public final class TraceRecorder {
     private static final long MAX_PAYLOAD_BYTES = 64L << 20;
 
     private final Timeline timeline;
@@ -24,7 +24,7 @@ public final class Journal {
     private long dropped;
     private boolean paused;
 
-    public Journal(Timeline timeline, int capacity, boolean recordsLines) {
+    public TraceRecorder(Timeline timeline, int capacity, boolean recordsLines) {
         this.recordsLines = recordsLines;
         this.timeline = timeline;
         this.capacity = capacity;

@@ -34,8 +34,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint and its user, who holds each event to what has gone before. */
-final class Party implements EventHandler {
-    /** What a party exposes. */
+final class EndpointActor implements EventHandler {
+    /** What an actor exposes. */
     static final Payload EXPOSED = new Payload(1, 4096);
 
     /** A handle for calls that must be refused before it matters. */
@@ -46,7 +46,7 @@ final class Party implements EventHandler {
     enum Attention {
         POLLING,
         PROGRESSING,
-        /** There is no such thread, and the plot may use the endpoint. */
+        /** There is no such thread, and the script may use the endpoint. */
         NONE
     }
 
@@ -84,7 +84,7 @@ final class Party implements EventHandler {
     private @Nullable Task<Boolean> thread;
     private Attention attention = Attention.NONE;
 
-    Party(Stage stage, String name, Endpoint endpoint) {
+    EndpointActor(Stage stage, String name, Endpoint endpoint) {
         this.stage = stage;
         this.name = name;
         this.host = endpoint.host();

@@ -7,7 +7,7 @@ import java.util.random.RandomGenerator;
  *
  * @param random the source
  */
-public record Dice(RandomGenerator random) {
+public record Generator(RandomGenerator random) {
     /** Returns true once in so many throws. */
     public boolean oneIn(int rarity) {
         return random.nextInt(rarity) == 0;

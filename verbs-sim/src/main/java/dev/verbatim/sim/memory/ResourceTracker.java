@@ -14,14 +14,14 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Counts what a host holds: pinned pages against its limit, allocated bytes, and open objects. */
-public final class Ledger {
+public final class ResourceTracker {
 
     private static final int PAST_ITEMS_KEPT = 4;
 
     /** One open object. */
     public final class Entry {
         private final String what;
-        private final CallSite site = scheduler.journal.callSite();
+        private final CallSite site = scheduler.recorder.callSite();
         private Supplier<String> remark = () -> "";
         private Supplier<String> aside = () -> "";
         private long queueBytes;
@@ -89,7 +89,7 @@ public final class Ledger {
     private boolean failedProcess;
     private boolean closedSinceMark;
 
-    Ledger(Scheduler scheduler, String host, long pinLimitBytes, int pageBytes) {
+    ResourceTracker(Scheduler scheduler, String host, long pinLimitBytes, int pageBytes) {
         this.pageBytes = pageBytes;
         this.scheduler = scheduler;
         this.host = host;
@@ -180,13 +180,13 @@ public final class Ledger {
     }
 
     /** Notes that the host's process was killed, after which nothing that it does or leaves is its fault. */
-    public void excuse() {
+    public void markKilled() {
         failedProcess = true;
     }
 
     public void raise(Hazard hazard, String description) {
         if (!failedProcess) {
-            scheduler.alarm.raise(hazard, host, description);
+            scheduler.hazardReporter.raise(hazard, host, description);
         }
     }
 

@@ -6,7 +6,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which hazards are checked, and passes on those that are found. */
-public final class Alarm {
+public final class HazardReporter {
     /** Takes the hazards that are found. */
     public interface Listener {
         void onHazard(Hazard hazard, String host, String description);
@@ -17,7 +17,7 @@ public final class Alarm {
     private @Nullable String unthrown;
     private Listener listener = (_, _, _) -> {};
 
-    public Alarm(boolean on) {
+    public HazardReporter(boolean on) {
         this.on = on;
     }
 

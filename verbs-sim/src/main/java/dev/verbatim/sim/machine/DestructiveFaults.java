@@ -11,7 +11,7 @@ import dev.verbatim.sim.trace.Note;
 import java.util.List;
 
 /** Carries out the faults that break things. Their opportunities are the arrivals of packets, so they strike mid-work. */
-public record Saboteur(Scheduler scheduler, Cluster cluster) {
+public record DestructiveFaults(Scheduler scheduler, Cluster cluster) {
     private static final List<Fault> PARTITIONS =
             List.of(Fault.PARTITION, Fault.REPEATED_PARTITION, Fault.ONE_WAY_PARTITION);
 
@@ -54,7 +54,7 @@ public record Saboteur(Scheduler scheduler, Cluster cluster) {
             begin.run();
             scheduler.timeline.schedule(
                     Event.of(() -> {
-                        scheduler.journal.note(host, Note.Kind.FAULT, fault + " ends");
+                        scheduler.recorder.note(host, Note.Kind.FAULT, fault + " ends");
                         end.run();
                     }),
                     scheduler.timeline.after(nanos));

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Compares what one case observes with the legal outcomes and the known deviations. Outcomes compare as text. */
-final class Judge {
+final class OutcomeChecker {
     /** Observed when a completion or an event did not come. */
     static final String NOTHING = "nothing";
 
@@ -31,7 +31,7 @@ final class Judge {
         private static final long serialVersionUID = 1;
     }
 
-    Judge(String caseName, List<Deviation> known) {
+    OutcomeChecker(String caseName, List<Deviation> known) {
         this.caseName = caseName;
         this.known = known;
     }

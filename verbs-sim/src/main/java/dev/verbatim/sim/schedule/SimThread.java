@@ -3,7 +3,7 @@ package dev.verbatim.sim.schedule;
 import org.jspecify.annotations.Nullable;
 
 /** A thread as a scheduler knows it. */
-public class Strand {
+public class SimThread {
     final String name;
 
     /** The host whose arrivals end this thread's idling; null for a thread from outside, which may drive any. */
@@ -13,7 +13,7 @@ public class Strand {
     long arrivalsSeen;
     long idleSliceNanos;
 
-    Strand(String name, @Nullable Activity home) {
+    SimThread(String name, @Nullable Activity home) {
         this.name = name;
         this.home = home;
     }

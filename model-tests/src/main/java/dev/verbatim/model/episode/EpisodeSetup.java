@@ -1,13 +1,13 @@
 package dev.verbatim.model.episode;
 
-import dev.verbatim.model.chain.Dice;
+import dev.verbatim.model.chain.Generator;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.DeviceLimits;
 import java.time.Duration;
 import java.util.Set;
 
 /**
- * What any plot may meet with.
+ * What any script may meet with.
  *
  * @param nearDials whether the endpoint under test connects, or else accepts
  * @param bystander whether it has a second channel, to a host that nothing happens to
@@ -17,7 +17,7 @@ import java.util.Set;
  * @param nearProbes its {@link Setting#PEER_TIMEOUT}
  * @param farProbes that of its peer
  */
-record Cast(
+record EpisodeSetup(
         boolean nearDials,
         boolean bystander,
         int warmUp,
@@ -42,16 +42,16 @@ record Cast(
         }
     }
 
-    static Cast draw(Dice dice) {
+    static EpisodeSetup draw(Generator generator) {
         // Mostly without probes, which would end a sleep that nothing else does.
-        return new Cast(
-                dice.oneIn(2),
-                dice.oneIn(3),
-                dice.pick(0, 0, 1, 1, 7),
-                dice.oneIn(5),
-                Duration.ofSeconds(dice.pick(5, 7)),
-                Duration.ofSeconds(dice.pick(0, 0, 0, 20, 30)),
-                Duration.ofSeconds(dice.pick(0, 0, 0, 24)),
-                dice.oneIn(4) ? dice.pick(Hardware.NO_OPTIONS, Hardware.SHORT_QUEUES) : Hardware.COMPLETE);
+        return new EpisodeSetup(
+                generator.oneIn(2),
+                generator.oneIn(3),
+                generator.pick(0, 0, 1, 1, 7),
+                generator.oneIn(5),
+                Duration.ofSeconds(generator.pick(5, 7)),
+                Duration.ofSeconds(generator.pick(0, 0, 0, 20, 30)),
+                Duration.ofSeconds(generator.pick(0, 0, 0, 24)),
+                generator.oneIn(4) ? generator.pick(Hardware.NO_OPTIONS, Hardware.SHORT_QUEUES) : Hardware.COMPLETE);
     }
 }

@@ -7,7 +7,7 @@ import java.util.SequencedSet;
  * The loans of one range that are alike to every check, so that the first can stand for all. Thousands of requests may
  * share one source, or one word for the results of atomics.
  */
-final class Pile {
+final class LoanGroup {
     /** Of loans that are in no order among themselves. */
     static final int UNORDERED = -1;
 
@@ -17,14 +17,14 @@ final class Pile {
      * @param home their region or, for operations, their scope
      * @param queuePair the one that fills them in order, or {@link #UNORDERED}
      */
-    record Key(RangeIndex<Pile> index, long start, long length, Loan.Kind kind, Object home, int queuePair) {}
+    record Key(RangeIndex<LoanGroup> index, long start, long length, Loan.Kind kind, Object home, int queuePair) {}
 
     final Key key;
-    final RangeIndex.Range<Pile> range;
+    final RangeIndex.Range<LoanGroup> range;
     final SequencedSet<Loan> loans = new LinkedHashSet<>(2);
     long deviceWrites;
 
-    Pile(Key key) {
+    LoanGroup(Key key) {
         this.key = key;
         this.range = key.index.add(key.start, key.length, this);
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * are scattered, one to each stretch of opportunities. Half of the seeds have their bursts at the start of the run. The
  * others spread their strikes over the run's length, which a pilot run has counted or else is guessed.
  */
-final class Odds {
+final class FaultSchedule {
     private static final int SHORTEST_GUESS_BITS = 8;
     private static final int LONGEST_GUESS_BITS = 22;
 
@@ -23,7 +23,7 @@ final class Odds {
     private long scatteredLeft;
 
     /** Draws the odds; {@code census} has the opportunities that a pilot run met, and is empty in that run itself. */
-    Odds(long seed, Fault fault, boolean alone, @Nullable Map<Fault, Long> census) {
+    FaultSchedule(long seed, Fault fault, boolean alone, @Nullable Map<Fault, Long> census) {
         this.salt = Injector.mix(Injector.salt(seed, fault) + 1);
         SplittableRandom choice = new SplittableRandom(Injector.salt(seed, fault));
         // Leaving kinds out lets the others reach states that they would mask. A kind asked for alone always occurs.

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One thread for each rank, which runs what a controlling thread hands it, and makes progress in between. */
-final class Crew implements AutoCloseable {
+final class RankThreads implements AutoCloseable {
     /** Ends a step that has met a legal failure. */
     static final class Abandoned extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -98,7 +98,7 @@ final class Crew implements AutoCloseable {
     private final AtomicReference<@Nullable AssertionError> failure = new AtomicReference<>();
     private volatile boolean dismissed;
 
-    Crew(Shape shape, Stage stage, Duration timeout) {
+    RankThreads(Shape shape, Stage stage, Duration timeout) {
         this.shape = shape;
         this.stage = stage;
         this.timeout = timeout;
