@@ -5,9 +5,6 @@ import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.inspect.Inspector;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +13,8 @@ final class FreeList {
     private final boolean checksHazards;
     private final Inspector inspector;
 
-    /** The free vbufs that have been used, and so are poisoned, by their index. */
-    private final Map<Integer, Inspector.Watch> poisoned = new TreeMap<>();
+    /** By index, the watch on each free vbuf that has been used, and so is poisoned. Empty without hazard checks. */
+    private Inspector.@Nullable Watch[] poisoned = {};
 
     private Vbuf[] vbufs = {};
     private int[] stack = {};
@@ -46,6 +43,7 @@ final class FreeList {
             int length = Math.clamp(2L * vbufs.length, total, VbufPool.MAX_VBUFS);
             vbufs = Arrays.copyOf(vbufs, length);
             stack = Arrays.copyOf(stack, length);
+            poisoned = Arrays.copyOf(poisoned, checksHazards ? length : 0);
         }
         for (int index = allocated; index < total; index++) {
             vbufs[index] = create.apply(index);
@@ -58,15 +56,13 @@ final class FreeList {
 
     Vbuf pop(Role role, int rail) {
         Vbuf vbuf = vbufs[stack[free - 1]];
+        assert !vbuf.isAcquired() : vbuf;
         if (checksHazards) {
             String damage = repair(vbuf);
             if (damage != null) {
                 throw new IllegalStateException(damage);
             }
-            Inspector.Watch watch = poisoned.remove(vbuf.index());
-            if (watch != null) {
-                watch.end(false);
-            }
+            endWatch(vbuf.index());
             vbuf.useSites = UseSites.begin(inspector);
         }
         free--;
@@ -76,17 +72,29 @@ final class FreeList {
     }
 
     void push(Vbuf vbuf) {
-        int index = vbuf.index();
+        takeBack(vbuf);
+        if (checksHazards) {
+            int index = vbuf.index();
+            Poison.apply(vbuf.slice());
+            poisoned[index] = inspector.watchReleased(vbuf.slice(), () -> "vbuf " + index, vbuf.useSites);
+            vbufs[index] = vbuf.successor();
+        }
+    }
+
+    /** Takes back a vbuf whose memory is about to be freed, unless that has been done. */
+    void retire(Vbuf vbuf) {
+        if (vbuf.isAcquired()) {
+            takeBack(vbuf);
+        }
+    }
+
+    private void takeBack(Vbuf vbuf) {
+        assert free < allocated && vbufs[vbuf.index()].equals(vbuf) : vbuf;
         if (checksHazards) {
             vbuf.useSites = vbuf.useSites.end(inspector);
         }
         vbuf.end();
-        if (checksHazards) {
-            Poison.apply(vbuf.slice());
-            poisoned.put(index, inspector.watchReleased(vbuf.slice(), () -> "vbuf " + index, vbuf.useSites));
-            vbufs[index] = vbuf.successor();
-        }
-        stack[free++] = index;
+        stack[free++] = vbuf.index();
         releases++;
     }
 
@@ -110,17 +118,26 @@ final class FreeList {
 
     /** Reports the writes to free vbufs that no acquisition has found, before their memory goes. */
     void inspectFree() {
-        poisoned.keySet().stream()
-                .map(index -> repair(vbufs[index]))
-                .filter(Objects::nonNull)
-                .forEach(damage -> inspector.raise(Hazard.USED_AFTER_RELEASE, damage));
-        poisoned.values().forEach(watch -> watch.end(false));
-        poisoned.clear();
+        for (int index = 0; checksHazards && index < allocated; index++) {
+            String damage = repair(vbufs[index]);
+            if (damage != null) {
+                inspector.raise(Hazard.USED_AFTER_RELEASE, damage);
+            }
+            endWatch(index);
+        }
+    }
+
+    private void endWatch(int index) {
+        Inspector.Watch watch = poisoned[index];
+        if (watch != null) {
+            poisoned[index] = null;
+            watch.end(false);
+        }
     }
 
     /** Poisons a free vbuf again if it has been written, and then describes that. */
     private @Nullable String repair(Vbuf vbuf) {
-        long damage = poisoned.containsKey(vbuf.index()) ? Poison.firstDamage(vbuf.slice()) : -1;
+        long damage = poisoned[vbuf.index()] != null ? Poison.firstDamage(vbuf.slice()) : -1;
         if (damage < 0) {
             return null;
         }

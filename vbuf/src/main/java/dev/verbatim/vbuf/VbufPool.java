@@ -6,6 +6,7 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.Inspector;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
@@ -131,13 +132,7 @@ public final class VbufPool implements AutoCloseable {
     public void release(Vbuf vbuf) {
         lock();
         try {
-            if (!vbuf.isPooledBy(this)) {
-                throw new IllegalArgumentException(vbuf + " was not acquired from this pool");
-            }
-            if (!vbuf.isAcquired()) {
-                checkOpen();
-                throw new IllegalStateException("vbuf " + vbuf.index() + " is released twice" + vbuf.useSites);
-            }
+            checkReleasable(vbuf);
             freeList.push(vbuf);
         } finally {
             unlock();
@@ -260,8 +255,20 @@ public final class VbufPool implements AutoCloseable {
      */
     @Override
     public void close() {
+        close(List.of());
+    }
+
+    /**
+     * Releases the last vbufs and closes, in one step. Nothing can come between the two, so hazard checks need not poison
+     * these vbufs. If one is refused, as by {@link #release}, the pool stays as it was.
+     *
+     * @throws IllegalStateException naming the other vbufs that were still out, after everything has been freed
+     */
+    public void close(Collection<Vbuf> last) {
         lock();
         try {
+            last.forEach(this::checkReleasable);
+            last.forEach(freeList::retire);
             closed = true;
             List<Vbuf> out = freeList.acquired();
             String names = out.stream()
@@ -332,6 +339,16 @@ public final class VbufPool implements AutoCloseable {
             action.run();
         } finally {
             unlock();
+        }
+    }
+
+    private void checkReleasable(Vbuf vbuf) {
+        if (!vbuf.isPooledBy(this)) {
+            throw new IllegalArgumentException(vbuf + " was not acquired from this pool");
+        }
+        if (!vbuf.isAcquired()) {
+            checkOpen();
+            throw new IllegalStateException("vbuf " + vbuf.index() + " is released twice" + vbuf.useSites);
         }
     }
 

@@ -108,6 +108,30 @@ class VbufPoolTest {
     }
 
     @Test
+    void closingWithTheLastVbufsReleasesThemAndNamesOnlyTheOthers() {
+        VbufPool pool = machine.pool().build();
+        Vbuf last = pool.acquire(Role.SEND);
+        pool.acquire(Role.RECEIVE);
+        assertThatThrownBy(() -> pool.close(List.of(last)))
+                .hasMessageContaining("1 of its vbufs still out: vbuf 1 (RECEIVE");
+        machine.assertNothingOpen();
+        assertThat(pool.counters().releases()).isEqualTo(1);
+        assertThatThrownBy(last::segment).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    void closingWithAVbufThatWasReleasedChangesNothing() {
+        VbufPool pool = machine.pool().build();
+        Vbuf held = pool.acquire(Role.SEND);
+        Vbuf released = pool.acquire(Role.SEND);
+        released.release();
+        assertThatThrownBy(() -> pool.close(List.of(held, released))).hasMessageContaining("released twice");
+        assertThat(pool.get(held.id())).isSameAs(held);
+        pool.close(List.of(held));
+        machine.assertNothingOpen();
+    }
+
+    @Test
     void threadsThatShareAPoolNeverHoldTheSameVbuf() {
         try (VbufPool pool = machine.pool().initialVbufs(64).threadSafe(true).build();
                 ExecutorService threads = Executors.newFixedThreadPool(4)) {
