@@ -1,5 +1,6 @@
 package dev.verbatim.sim.hca;
 
+import dev.verbatim.sim.memory.LazyPages;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.VerbsException;
 import java.io.IOException;
@@ -20,7 +21,7 @@ final class FileMappings {
 
     static void check(MemorySegment memory, Set<Access> rights) {
         boolean writable = rights.contains(Access.LOCAL_WRITE) || rights.contains(Access.BIND_WINDOW);
-        if (writable && memory.isMapped() && isWrittenBack(memory.address())) {
+        if (writable && memory.isMapped() && !LazyPages.contains(memory) && isWrittenBack(memory.address())) {
             throw new VerbsException(
                     VerbsException.Reason.BAD_MEMORY,
                     "cannot register a mapping of a file for writing; use anonymous memory or a file in /dev/shm");

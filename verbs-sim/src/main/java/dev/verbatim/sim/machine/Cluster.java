@@ -6,6 +6,7 @@ import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.hca.Hca;
 import dev.verbatim.sim.hca.QueuePairNumbers;
+import dev.verbatim.sim.memory.RealMemory;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.Scheduler;
 import dev.verbatim.verbs.DevicePort;
@@ -34,6 +35,7 @@ public final class Cluster {
     public final Fabric fabric;
     public final DestructiveFaults destructiveFaults;
     final QueuePairNumbers queuePairNumbers;
+    final RealMemory realMemory = new RealMemory();
 
     private final Map<String, Machine> machines = new LinkedHashMap<>();
     private final List<Machine> everBooted = new ArrayList<>();

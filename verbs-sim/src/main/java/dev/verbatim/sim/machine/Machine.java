@@ -41,8 +41,8 @@ public final class Machine implements HostRuntime, Inspector.Source {
         this.cluster = cluster;
         this.scheduler = cluster.scheduler;
         this.node = node;
-        this.memory =
-                HostMemory.create(node.name, scheduler, portsByDevice.getFirst().getFirst().profile);
+        this.memory = HostMemory.create(
+                node.name, scheduler, portsByDevice.getFirst().getFirst().profile, cluster.realMemory);
         this.hcas = IntStream.range(0, portsByDevice.size())
                 .mapToObj(index -> new Hca(
                         memory, cluster.fabric, cluster.queuePairNumbers, portsByDevice.get(index), index % NUMA_NODES))

@@ -41,11 +41,13 @@ public final class AddressSpace {
 
     private final Scheduler scheduler;
     private final ResourceTracker resources;
+    private final RealMemory realMemory;
     private final TreeMap<Long, Span> spansByRealAddress = new TreeMap<>();
     private final Set<SimArena> arenas = new LinkedHashSet<>();
     private long nextAddress;
 
-    public AddressSpace(Scheduler scheduler, ResourceTracker resources) {
+    public AddressSpace(Scheduler scheduler, ResourceTracker resources, RealMemory realMemory) {
+        this.realMemory = realMemory;
         this.scheduler = scheduler;
         this.resources = resources;
         this.nextAddress = FIRST_ADDRESS + ((long) scheduler.random.nextInt(1 << 12) << 32);
@@ -93,7 +95,7 @@ public final class AddressSpace {
 
         @Override
         public MemorySegment allocate(long byteSize, long byteAlignment) {
-            MemorySegment memory = real.allocate(byteSize, byteAlignment);
+            MemorySegment memory = realMemory.allocate(real, byteSize, byteAlignment);
             if (byteSize > 0) {
                 // Aligned as much as was asked and no more, like malloc on a bad day.
                 long pageOffset = Math.max(byteAlignment, 2 * Long.BYTES) % resources.pageBytes;
@@ -116,6 +118,7 @@ public final class AddressSpace {
                 real.close();
                 for (Span span : allocations) {
                     spansByRealAddress.remove(span.memory.address(), span);
+                    realMemory.freed(span.memory);
                     resources.allocated(-span.memory.byteSize());
                 }
                 arenas.remove(this);

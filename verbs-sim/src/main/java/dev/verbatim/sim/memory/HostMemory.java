@@ -12,14 +12,14 @@ public record HostMemory(
         ResourceTracker resources,
         AddressSpace addresses,
         Loans loans) {
-    public static HostMemory create(String name, Scheduler scheduler, DeviceProfile profile) {
+    public static HostMemory create(String name, Scheduler scheduler, DeviceProfile profile, RealMemory realMemory) {
         ResourceTracker resources = new ResourceTracker(scheduler, name, profile.pinLimitBytes(), profile.pageBytes());
         return new HostMemory(
                 name,
                 scheduler,
                 Activity.ofNewHost(scheduler, name),
                 resources,
-                new AddressSpace(scheduler, resources),
+                new AddressSpace(scheduler, resources, realMemory),
                 new Loans(name, scheduler, resources));
     }
 }

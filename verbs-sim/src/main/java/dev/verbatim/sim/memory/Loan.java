@@ -14,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class Loan {
     private static final int POISONED_BYTES = 256;
     private static final byte POISON = (byte) 0xDB;
+    private static final byte[] ALL_ZERO = new byte[POISONED_BYTES];
+    private static final byte[] ALL_POISON = new byte[POISONED_BYTES];
+
+    static {
+        Arrays.fill(ALL_POISON, POISON);
+    }
 
     enum Kind {
         SOURCE(Hazard.SOURCE_CHANGED),
@@ -26,6 +32,9 @@ public final class Loan {
             this.ofChange = ofChange;
         }
     }
+
+    /** Counts up from one loan of its host to the next. */
+    final long number;
 
     final Kind kind;
     final Borrower borrower;
@@ -42,6 +51,13 @@ public final class Loan {
     @Nullable
     LoanGroup filed;
 
+    /** Its neighbours in that group. */
+    @Nullable
+    Loan older;
+
+    @Nullable
+    Loan newer;
+
     private final Loans loans;
     private boolean watching;
     private long deviceWritesSeen;
@@ -49,8 +65,9 @@ public final class Loan {
     private long checksum;
     private byte @Nullable [] underPoison;
 
-    Loan(Loans loans, Kind kind, Borrower borrower, Dma memory, @Nullable SimRegion region) {
+    Loan(Loans loans, long number, Kind kind, Borrower borrower, Dma memory, @Nullable SimRegion region) {
         this.loans = loans;
+        this.number = number;
         this.kind = kind;
         this.borrower = borrower;
         this.memory = memory;
@@ -76,10 +93,12 @@ public final class Loan {
     }
 
     void poison() {
-        underPoison = new byte[(int) Math.min(memory.length(), POISONED_BYTES)];
-        memory.copy(false, 0, underPoison, 0, underPoison.length);
-        Arrays.fill(loans.scratch, 0, underPoison.length, POISON);
-        memory.copy(true, 0, loans.scratch, 0, underPoison.length);
+        int count = (int) Math.min(memory.length(), POISONED_BYTES);
+        memory.copy(false, 0, loans.scratch, 0, count);
+        // Most receives are posted on fresh memory, and never filled.
+        boolean fresh = Arrays.equals(loans.scratch, 0, count, ALL_ZERO, 0, POISONED_BYTES);
+        underPoison = fresh ? ALL_ZERO : Arrays.copyOf(loans.scratch, count);
+        memory.copy(true, 0, ALL_POISON, 0, count);
     }
 
     /** Takes the poison off for a peer's WRITE, which is a mistake only if the device goes on to fill the buffer. */
@@ -146,13 +165,15 @@ public final class Loan {
         underPoison = null;
         byte[] now = loans.scratch;
         memory.copy(false, 0, now, 0, original.length);
-        boolean intact = true;
+        if (Arrays.equals(now, 0, original.length, ALL_POISON, 0, original.length)) {
+            memory.copy(true, 0, original, 0, original.length);
+            return true;
+        }
         for (int i = 0; i < original.length; i++) {
-            intact &= now[i] == POISON;
             now[i] = now[i] == POISON ? original[i] : now[i];
         }
         memory.copy(true, 0, now, 0, original.length);
-        return intact;
+        return false;
     }
 
     // Peers may race a READ with their own WRITEs and atomics, so only a change that no device made counts.

@@ -8,11 +8,9 @@ import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.provider.SendRequest;
 import dev.verbatim.verbs.provider.WorkRequest;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
@@ -36,7 +34,7 @@ public final class Loans {
     private final RangeIndex<LoanGroup> offHeap = new RangeIndex<>();
     private final IdentityHashMap<Object, RangeIndex<LoanGroup>> onHeap = new IdentityHashMap<>();
 
-    private final Map<LoanGroup.Key, LoanGroup> groups = new HashMap<>();
+    private long lent;
 
     /** The regions for which a check is waived. The waiver holds for operations on their memory too. */
     final RangeIndex<SimRegion> waivers = new RangeIndex<>();
@@ -59,7 +57,7 @@ public final class Loans {
                         .host
                         .loans()
                         .lend(filled ? Loan.Kind.DESTINATION : Loan.Kind.SOURCE, borrower, memory, region);
-                region.loans.add(loan);
+                region.loans++;
                 loan.next = first;
                 first = loan;
             }
@@ -92,9 +90,9 @@ public final class Loans {
     public Runnable forbid(Release release) {
         long start = release.memory.address();
         long length = release.memory.byteSize();
-        offHeap.overlapping(start, length).stream()
-                .flatMap(group -> group.loans.stream())
-                .forEach(loan -> check(release, loan, " was released while it was lent to "));
+        for (LoanGroup group : offHeap.overlapping(start, length)) {
+            group.loans().forEach(loan -> check(release, loan, " was released while it was lent to "));
+        }
         RangeIndex.Range<Release> filed = released.add(start, length, release);
         return () -> released.remove(filed);
     }
@@ -113,39 +111,45 @@ public final class Loans {
     }
 
     private Loan lend(Loan.Kind kind, Borrower borrower, Dma memory, @Nullable SimRegion region) {
-        Loan loan = new Loan(this, kind, borrower, memory, region);
-        if (memory.array() == null && !released.isEmpty()) {
-            released.overlapping(memory.realAddress(), memory.length())
-                    .forEach(release -> check(release, loan, " was used after its release by "));
+        Loan loan = new Loan(this, lent++, kind, borrower, memory, region);
+        Object array = memory.array();
+        if (array == null) {
+            for (Release release : released.overlapping(memory.realAddress(), memory.length())) {
+                check(release, loan, " was used after its release by ");
+            }
         }
-        RangeIndex<LoanGroup> index =
-                memory.array() == null ? offHeap : onHeap.computeIfAbsent(memory.array(), _ -> new RangeIndex<>());
+        RangeIndex<LoanGroup> index = array == null ? offHeap : onHeap.computeIfAbsent(array, _ -> new RangeIndex<>());
         int queuePair = LoanGroup.UNORDERED;
         if (kind == Loan.Kind.DESTINATION && checks(Hazard.OVERLAPPING_DESTINATIONS, loan)) {
             queuePair = fillsInOrder(borrower);
-            claim(loan, overlapping(index, memory));
+            claim(loan, index);
         }
-        Object home = region != null ? region : memory.scope();
-        loan.filed = groups.computeIfAbsent(
-                new LoanGroup.Key(index, memory.realAddress(), memory.length(), kind, home, queuePair), LoanGroup::new);
-        loan.filed.loans.add(loan);
+        LoanGroup.file(loan, index, queuePair);
         return loan;
     }
 
-    private void claim(Loan destination, List<Loan> others) {
-        others.removeIf(
-                other -> other.kind != Loan.Kind.DESTINATION || !checks(Hazard.OVERLAPPING_DESTINATIONS, other));
-        if (others.isEmpty() && checks(Hazard.DESTINATION_CHANGED, destination)) {
+    private void claim(Loan destination, RangeIndex<LoanGroup> index) {
+        boolean alone = true;
+        for (LoanGroup group : index.overlapping(destination.memory.realAddress(), destination.memory.length())) {
+            Loan earlier = group.first();
+            // Memory that was freed under a loan may have been handed out again.
+            if (earlier.kind == Loan.Kind.DESTINATION
+                    && earlier.memory.isAlive()
+                    && checks(Hazard.OVERLAPPING_DESTINATIONS, earlier)) {
+                if (!areOrdered(earlier.borrower, destination.borrower)) {
+                    raise(
+                            Hazard.OVERLAPPING_DESTINATIONS,
+                            destination,
+                            "the buffer of " + destination.borrower + ", overlaps that of " + earlier.borrower
+                                    + ", which is still in flight");
+                    return;
+                }
+                alone = false;
+            }
+        }
+        if (alone && checks(Hazard.DESTINATION_CHANGED, destination)) {
             destination.poison();
         }
-        others.stream()
-                .filter(earlier -> !areOrdered(earlier.borrower, destination.borrower))
-                .findFirst()
-                .ifPresent(earlier -> raise(
-                        Hazard.OVERLAPPING_DESTINATIONS,
-                        destination,
-                        "the buffer of " + destination.borrower + ", overlaps that of " + earlier.borrower
-                                + ", which is still in flight"));
     }
 
     // One queue pair's READs and atomics land in order, and often share a buffer for results that nobody wants.
@@ -159,14 +163,17 @@ public final class Loans {
         return fillsInOrder(one) != LoanGroup.UNORDERED && fillsInOrder(one) == fillsInOrder(other);
     }
 
-    // Memory that was freed under a loan may have been handed out again.
-    private static List<Loan> overlapping(RangeIndex<LoanGroup> index, Dma memory) {
-        List<Loan> found = new ArrayList<>();
-        for (LoanGroup group : index.overlapping(memory.realAddress(), memory.length())) {
-            if (group.first().memory.isAlive()) {
-                found.add(group.first());
-            }
+    /** Returns the loans of this host's requests that name a region, oldest first. */
+    List<Loan> of(SimRegion region) {
+        if (region.loans == 0) {
+            return List.of();
         }
+        List<Loan> found = offHeap.overlapping(region.memory.address(), region.length).stream()
+                .flatMap(LoanGroup::loans)
+                .filter(loan -> region.equals(loan.region) && loan.kind != Loan.Kind.READ_TARGET)
+                .sorted(Comparator.comparingLong(loan -> loan.number))
+                .toList();
+        assert found.size() == region.loans : found.size() + " loans are filed, and " + region.loans + " counted";
         return found;
     }
 
@@ -217,18 +224,13 @@ public final class Loans {
 
     void end(Loan loan) {
         LoanGroup group = requireNonNull(loan.filed);
-        loan.filed = null;
-        group.loans.remove(loan);
-        if (group.loans.isEmpty()) {
-            groups.remove(group.key);
-            group.key.index().remove(group.range);
-        }
+        group.remove(loan);
         Object array = loan.memory.array();
-        if (array != null && group.key.index().isEmpty()) {
+        if (array != null && group.index.isEmpty()) {
             onHeap.remove(array);
         }
-        if (loan.region != null) {
-            loan.region.loans.remove(loan);
+        if (loan.region != null && loan.kind != Loan.Kind.READ_TARGET) {
+            loan.region.loans--;
         }
     }
 }

@@ -9,8 +9,6 @@ import dev.verbatim.verbs.provider.RegionDriver;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.EnumSet;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +18,8 @@ public final class SimRegion extends Grant implements RegionDriver {
     final int localKey;
     final MemorySegment memory;
 
-    final Set<Loan> loans = new LinkedHashSet<>();
+    /** How many buffers of its own host's requests are watched. */
+    int loans;
 
     int boundWindows;
     boolean closed;
@@ -147,7 +146,7 @@ public final class SimRegion extends Grant implements RegionDriver {
                         VerbsException.Reason.BUSY, "a window is bound to the region; invalidate or close it first");
             }
             domain.writes.land();
-            for (Loan loan : List.copyOf(loans)) {
+            for (Loan loan : host.loans().of(this)) {
                 raise(
                         Hazard.MEMORY_RELEASED,
                         "a region was closed" + host.scheduler().recorder.callSite() + " under "

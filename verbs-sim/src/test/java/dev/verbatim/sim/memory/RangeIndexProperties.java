@@ -16,7 +16,7 @@ class RangeIndexProperties {
         RangeIndex<Integer> index = new RangeIndex<>();
         List<RangeIndex.Range<Integer>> ranges = new ArrayList<>();
         for (int step = 0; step < 200; step++) {
-            long start = random.nextInt(300);
+            long start = random.nextInt(random.nextBoolean() ? 300 : 3);
             long length = random.nextInt(1 << random.nextInt(8));
 
             assertThat(index.overlapping(start, length))
@@ -26,9 +26,19 @@ class RangeIndexProperties {
                             .map(RangeIndex.Range::value)
                             .toList());
 
+            assertThat(index.find(start, length, value -> value % 2 == 0))
+                    .isEqualTo(ranges.stream()
+                            .filter(range -> range.start() == start && range.length() == length)
+                            .map(RangeIndex.Range::value)
+                            .filter(value -> value % 2 == 0)
+                            .findFirst()
+                            .orElse(null));
+
             ranges.add(index.add(start, length, step));
             if (random.nextInt(3) == 0) {
-                index.remove(ranges.remove(random.nextInt(ranges.size())));
+                RangeIndex.Range<Integer> removed = ranges.remove(random.nextInt(ranges.size()));
+                index.remove(removed);
+                index.remove(removed);
             }
         }
     }
