@@ -451,6 +451,7 @@
                 <!-- These elements have defaults, but japicmp takes them for new abstract methods. -->
                 <excludes>
                   <exclude>dev.verbatim.sim.junit.SimulationTest#eventLimit()</exclude>
+                  <exclude>dev.verbatim.sim.junit.SimulationTest#parallel()</exclude>
                   <exclude>dev.verbatim.sim.junit.SimulationTest#requireDeterminism()</exclude>
                   <exclude>dev.verbatim.sim.junit.SimulationTest#timeLimit()</exclude>
                   <exclude>dev.verbatim.sim.junit.SimulationTest#timeUnit()</exclude>

@@ -9,6 +9,7 @@ import dev.verbatim.sim.machine.SimulationScope;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.schedule.FaultCount;
 import dev.verbatim.sim.schedule.Injector;
+import dev.verbatim.sim.schedule.ParallelSeeds;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.CallSite;
 import java.time.Duration;
@@ -19,8 +20,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +62,7 @@ public final class Fuzzer {
             DeviceProfile.builtIn().stream().map(DeviceProfile::name).toList();
     private Limits limits = Limits.DEFAULT;
     private boolean requiresDeterminism;
+    private int threads = 1;
     private Consumer<String> warningHandler = Warnings::log;
 
     private Fuzzer(String label, Experiment experiment) {
@@ -75,6 +81,7 @@ public final class Fuzzer {
         copy.profiles = profiles;
         copy.limits = limits;
         copy.requiresDeterminism = requiresDeterminism;
+        copy.threads = threads;
         copy.warningHandler = warningHandler;
         change.accept(copy);
         return copy;
@@ -98,6 +105,23 @@ public final class Fuzzer {
     /** Sets whether {@link #search} throws, rather than warns, if a seed that passed takes another course when run again. */
     public Fuzzer requireDeterminism(boolean required) {
         return with(copy -> copy.requiresDeterminism = required);
+    }
+
+    /**
+     * Sets how many seeds {@link #search} runs at once; by default one, on the calling thread. With more, the experiment
+     * runs on other threads too, and must be safe for that. The result and the warnings stay the same.
+     *
+     * {@snippet :
+     * fuzzer.threads(Runtime.getRuntime().availableProcessors()).search(1, 100_000);
+     * }
+     *
+     * @throws IllegalArgumentException if there is not at least one
+     */
+    public Fuzzer threads(int count) {
+        if (count < 1) {
+            throw new IllegalArgumentException("a search needs at least 1 thread, not " + count);
+        }
+        return with(copy -> copy.threads = count);
     }
 
     /** Sets what takes the warnings of a {@link #search} that passes. By default, the logger {@code dev.verbatim.sim}. */
@@ -155,6 +179,7 @@ public final class Fuzzer {
             throw new IllegalStateException(
                     "seed " + failed.scenario().seed()
                             + " failed, but took another course when run again. Look for"
+                            + (threads > 1 ? " state shared between threads or local to one," : "")
                             + " state kept between runs, the JDK's clock or randomness, or iteration in hash order",
                     failure);
         }
@@ -164,7 +189,7 @@ public final class Fuzzer {
     }
 
     /**
-     * Runs {@code seeds} seeds in order, and returns the first failure, shrunk. If all pass, it runs the first three
+     * Runs {@code seeds} seeds, and returns the first failure in their order, shrunk. If all pass, it runs the first three
      * again, and warns if one takes another course, or if a kind of fault never struck.
      *
      * @throws IllegalStateException as {@link #shrink} does, or as {@link #requireDeterminism} asks
@@ -174,19 +199,23 @@ public final class Fuzzer {
         List<Outcome> toRepeat = new ArrayList<>();
         Map<Fault, FaultCount> counts = new EnumMap<>(Fault.class);
         Set<String> warnings = new LinkedHashSet<>();
-        for (long i = 0; i < seeds; i++) {
-            Outcome outcome = run(scenario(firstSeed + i));
-            throwIfInterrupted(outcome);
+        List<Outcome> failed = new ArrayList<>();
+        runInOrder(LongStream.range(0, seeds).map(index -> firstSeed + index), outcome -> {
             if (outcome.failed()) {
-                return Optional.of(shrink(outcome));
+                failed.add(outcome);
+                return false;
             }
-            if (i < SEEDS_RUN_TWICE) {
+            if (toRepeat.size() < SEEDS_RUN_TWICE) {
                 toRepeat.add(outcome);
             }
             outcome.faultCounts().forEach((fault, count) -> counts.merge(fault, count, FaultCount::plus));
             outcome.ownWarnings().stream()
                     .limit(Math.max(0, WARNINGS_SHOWN - warnings.size()))
                     .forEach(warnings::add);
+            return true;
+        });
+        if (!failed.isEmpty()) {
+            return Optional.of(shrink(failed.getFirst()));
         }
         for (Outcome first : toRepeat) {
             Outcome again = run(first.scenario());
@@ -209,6 +238,25 @@ public final class Fuzzer {
                     + String.join("\n  ", warnings));
         }
         return Optional.empty();
+    }
+
+    private void runInOrder(LongStream seeds, Predicate<Outcome> goOn) {
+        LongFunction<Outcome> run = seed -> {
+            Outcome outcome = run(scenario(seed));
+            throwIfInterrupted(outcome);
+            return outcome;
+        };
+        if (threads == 1) {
+            for (PrimitiveIterator.OfLong each = seeds.iterator();
+                    each.hasNext() && goOn.test(run.apply(each.nextLong())); ) {}
+            return;
+        }
+        // Bodies that spin can take every carrier, and the threads that must notice that would then never run if
+        // virtual.
+        ParallelSeeds.run(seeds, threads, Thread.ofPlatform().daemon().name("fuzzer-", 0), run, outcome -> {
+            throwIfInterrupted(outcome);
+            return goOn.test(outcome);
+        });
     }
 
     private static void throwIfInterrupted(Outcome last) {

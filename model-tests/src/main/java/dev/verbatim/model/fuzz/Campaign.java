@@ -1,24 +1,16 @@
 package dev.verbatim.model.fuzz;
 
 import dev.verbatim.sim.Outcome;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import dev.verbatim.sim.schedule.ParallelSeeds;
+import dev.verbatim.verbs.VerbsException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.PrimitiveIterator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
-/**
- * Runs seeds on several threads, each seed on one target. Outcomes are taken in the order of their seeds, and whatever ran
- * beyond the last one taken is dropped, so the number of threads changes no result.
- */
+/** Runs seeds on several threads, each seed on one target. The number of threads changes no result. */
 public final class Campaign {
-    /** Enough to keep the other threads busy while one has a slow seed. */
-    private static final int SEEDS_AHEAD_PER_THREAD = 32;
-
     private final List<Target> targets;
     private final int threads;
 
@@ -31,39 +23,26 @@ public final class Campaign {
         this.threads = threads;
     }
 
-    /** Runs seeds until they end or {@code goOn}, which the calling thread asks after each, says no. */
+    /**
+     * Runs seeds until they end or {@code goOn}, which the calling thread asks after each, says no.
+     *
+     * @throws VerbsException {@code INTERRUPTED} if the calling thread is
+     */
     public Survey run(LongStream seeds, Predicate<Survey> goOn) {
         Survey survey = new Survey();
-        PrimitiveIterator.OfLong waiting = seeds.iterator();
-        Deque<CompletableFuture<Outcome>> started = new ArrayDeque<>();
-        try (ExecutorService workers = workers()) {
-            try {
-                do {
-                    while (waiting.hasNext() && started.size() < (long) threads * SEEDS_AHEAD_PER_THREAD) {
-                        long seed = waiting.nextLong();
-                        started.add(CompletableFuture.supplyAsync(
-                                () -> targetOf(seed).run(seed), workers));
-                    }
-                    if (started.isEmpty()) {
-                        break;
-                    }
-                    survey.add(started.remove().join());
-                } while (goOn.test(survey));
-            } finally {
-                started.forEach(surplus -> surplus.cancel(false));
-            }
-        }
+        runInOrder(seeds, seed -> targetOf(seed).run(seed), outcome -> {
+            survey.add(outcome);
+            return goOn.test(survey);
+        });
         return survey;
     }
 
     /** Shrinks each of a survey's failures. */
     public List<Finding> shrink(Survey survey) {
-        try (ExecutorService workers = workers()) {
-            List<CompletableFuture<Finding>> findings = survey.failures().stream()
-                    .map(failed -> CompletableFuture.supplyAsync(() -> Finding.of(failed), workers))
-                    .toList();
-            return findings.stream().map(CompletableFuture::join).toList();
-        }
+        List<Outcome> failures = survey.failures();
+        List<Finding> findings = new ArrayList<>();
+        runInOrder(LongStream.range(0, failures.size()), index -> Finding.of(failures.get((int) index)), findings::add);
+        return List.copyOf(findings);
     }
 
     /** The last digit alone would tie each target to one device profile, and to one shard. */
@@ -75,9 +54,13 @@ public final class Campaign {
         return targets.get(digitSum % targets.size());
     }
 
-    /** A simulation's threads are virtual, and taking turns with them is cheapest for a virtual thread. */
-    private ExecutorService workers() {
-        return Executors.newFixedThreadPool(
-                threads, Thread.ofVirtual().name("fuzz-", 0).factory());
+    private <T> void runInOrder(LongStream numbers, LongFunction<T> run, Predicate<T> goOn) {
+        // A simulation's threads are virtual, and taking turns with them is cheapest for a virtual thread.
+        ParallelSeeds.run(numbers, threads, Thread.ofVirtual().name("fuzz-", 0), run, result -> {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new VerbsException(VerbsException.Reason.INTERRUPTED, "the campaign was interrupted");
+            }
+            return goOn.test(result);
+        });
     }
 }

@@ -1,6 +1,8 @@
 package dev.verbatim.model.project;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -9,6 +11,9 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.verbatim.model.fuzz.Campaign;
+import dev.verbatim.sim.Fuzzer;
+import dev.verbatim.sim.schedule.ParallelSeeds;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
 import java.util.regex.Pattern;
@@ -51,8 +56,18 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage(module)
                 .should()
-                .onlyDependOnClassesThat()
-                .resideInAnyPackage(allowed)
+                .onlyDependOnClassesThat(resideInAnyPackage(allowed).or(equivalentTo(ParallelSeeds.class)))
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyTheTwoFuzzersRunSeedsInParallel() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Fuzzer.class, Campaign.class, ParallelSeeds.class)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ParallelSeeds.class)
                 .check(MAIN);
     }
 

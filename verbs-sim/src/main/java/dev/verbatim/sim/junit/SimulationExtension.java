@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -55,11 +55,12 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         SimulationTest test =
                 AnnotationSupport.findAnnotation(method, SimulationTest.class).orElseThrow();
         String label = context.getRequiredTestClass().getSimpleName() + "." + method.getName();
-        Map<Long, TestAbortedException> skipped = new TreeMap<>();
+        Map<Long, TestAbortedException> skipped = new ConcurrentSkipListMap<>();
+        Object instance = context.getRequiredTestInstance();
         Fuzzer.Experiment experiment = simulation -> {
             simulation.waive(test.waive());
             try {
-                ReflectionSupport.invokeMethod(method, context.getRequiredTestInstance(), arguments(call, simulation));
+                ReflectionSupport.invokeMethod(method, instance, arguments(call, simulation));
             } catch (TestAbortedException assumption) {
                 // An assumption that one seed does not meet must not keep the others from running.
                 skipped.put(simulation.seed(), assumption);
@@ -99,6 +100,9 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         Fuzzer fuzzer = plain.faults(test.faults().faults().with(test.with()).without(test.without()))
                 .requireDeterminism(setting(context, "verbatim.deterministic", SimulationExtension::parseSwitch)
                         .orElse(test.requireDeterminism()));
+        if (test.parallel()) {
+            fuzzer = fuzzer.threads(Runtime.getRuntime().availableProcessors());
+        }
         if (test.profiles().length > 0) {
             fuzzer = fuzzer.profiles(test.profiles());
         }

@@ -72,6 +72,12 @@ public @interface SimulationTest {
     /** Whether to fail, rather than warn, if a seed that passed takes another course when run again. */
     boolean requireDeterminism() default false;
 
+    /**
+     * Whether seeds run on all cores, with the same result. The method is then called from several threads at once, on the
+     * one test instance, and does not see the thread-locals that {@code @BeforeEach} has set.
+     */
+    boolean parallel() default false;
+
     /** The device profiles that the seeds take in turn, by name or as {@code adapters} or {@code all}; by default the built-in four. */
     String[] profiles() default {};
 

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,6 +33,7 @@ import org.junit.platform.launcher.listeners.TestExecutionSummary;
 
 class SimulationExtensionTest {
     private static final List<Long> SEEDS_RUN = new ArrayList<>();
+    private static final Set<Thread> THREADS_USED = ConcurrentHashMap.newKeySet();
 
     /** Run only from the tests below; the build leaves nested classes alone. */
     static class Sample {
@@ -61,6 +64,12 @@ class SimulationExtensionTest {
         void assumes(Simulation sim) {
             Assumptions.assumeTrue(sim.seed() > 2);
             assertThat(sim.seed()).as("the seed").isLessThan(5);
+        }
+
+        @SimulationTest(seeds = 50, parallel = true)
+        void assumesInParallel(Simulation sim) {
+            THREADS_USED.add(Thread.currentThread());
+            assumes(sim);
         }
 
         @SimulationTest(seeds = 2)
@@ -137,6 +146,17 @@ class SimulationExtensionTest {
         assertThat(run("doesNotRepeat", Map.of("verbatim.deterministic", "True"))
                         .getFirst())
                 .hasMessageContaining("took another course");
+    }
+
+    @Test
+    void onRequestSeedsRunOnEveryCoreAndFailAlike() {
+        Throwable alone = run("assumes", Map.of()).getFirst();
+        assertThat(run("assumesInParallel", Map.of()).getFirst())
+                .hasMessageStartingWith(
+                        alone.getMessage().substring(0, alone.getMessage().indexOf("Replay with")));
+        THREADS_USED.remove(Thread.currentThread());
+        int cores = Runtime.getRuntime().availableProcessors();
+        assertThat(THREADS_USED).hasSizeBetween(cores == 1 ? 0 : 2, cores);
     }
 
     @Test
