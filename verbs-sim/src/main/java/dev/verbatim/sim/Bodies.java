@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Bodies {
     private static final Duration GRACE = Duration.ofMinutes(1);
 
-    private final Referee referee;
+    private final FailureRecorder failureRecorder;
     private final HandOffScheduler scheduler;
 
     /** How many bodies that a run waits for each host has. */
@@ -27,14 +27,14 @@ final class Bodies {
     private boolean daemonsOnly = true;
     private int pendingActions;
 
-    Bodies(Referee referee) {
-        this.referee = referee;
-        this.scheduler = referee.scheduler;
+    Bodies(FailureRecorder failureRecorder) {
+        this.failureRecorder = failureRecorder;
+        this.scheduler = failureRecorder.scheduler;
     }
 
     <T extends @Nullable Object> Task<T> spawn(Host host, boolean daemon, Simulation.Body<T> body) {
         String name = host.name();
-        Activity home = referee.cluster.get(name).memory.activity();
+        Activity home = failureRecorder.cluster.get(name).memory.activity();
         Task<T> task = host.spawn(name, () -> {
             try {
                 scheduler.ensureCurrentThreadAlive();
@@ -61,18 +61,18 @@ final class Bodies {
         scheduler.timeline.schedule(
                 Event.of(() -> {
                     pendingActions--;
-                    referee.runAction(action);
+                    failureRecorder.runAction(action);
                 }),
                 scheduler.timeline.after(TimeUnit.NANOSECONDS.convert(delay)));
     }
 
     /** Warns of what the test set up, and ends without. */
     void warnOfWorkLeft() {
-        if (!referee.hasFailed() && pendingActions > 0) {
-            referee.warn("an action of sim.after never ran, as the test ended before its time");
+        if (!failureRecorder.hasFailed() && pendingActions > 0) {
+            failureRecorder.warn("an action of sim.after never ran, as the test ended before its time");
         }
-        if (!referee.hasFailed() && scheduler.events() == 0 && !unfinished.isEmpty()) {
-            referee.warn("bodies were spawned but never ran; call run()");
+        if (!failureRecorder.hasFailed() && scheduler.events() == 0 && !unfinished.isEmpty()) {
+            failureRecorder.warn("bodies were spawned but never ran; call run()");
         }
     }
 
@@ -91,52 +91,53 @@ final class Bodies {
     }
 
     void run(Runnable beforeStopping) {
-        long deadline = deadlineAfter(referee.limits.time());
-        referee.onWait();
+        long deadline = deadlineAfter(failureRecorder.limits.time());
+        failureRecorder.onWait();
         while (!unfinished.isEmpty()) {
             ensureMayGoOn();
             if (scheduler.timeline.now() >= deadline) {
-                throw referee.timeLimitPassed("the bodies went on waiting");
+                throw failureRecorder.timeLimitPassed("the bodies went on waiting");
             }
             scheduler.driveUntil(deadline);
         }
-        referee.checkLocks();
-        referee.throwIfFailed();
+        failureRecorder.checkLocks();
+        failureRecorder.throwIfFailed();
         if (daemonsOnly && scheduler.timeline.now() == 0 && scheduler.threads.anyCanRun()) {
-            referee.warn("there were only daemons, so they were stopped at once; start what has to finish with spawn");
+            failureRecorder.warn(
+                    "there were only daemons, so they were stopped at once; start what has to finish with spawn");
         }
-        referee.cluster.landWrites();
+        failureRecorder.cluster.landWrites();
         beforeStopping.run();
-        stop(scheduler.threads::interruptAll, () -> referee.hasFailed() || scheduler.hasIgnoredInterrupt());
-        referee.checkLocks();
+        stop(scheduler.threads::interruptAll, () -> failureRecorder.hasFailed() || scheduler.hasIgnoredInterrupt());
+        failureRecorder.checkLocks();
         ensureMayGoOn();
         if (scheduler.threads.anyCanRun()) {
-            referee.warn("these threads ignored the interrupt at the run's end, and were stopped by force:"
+            failureRecorder.warn("these threads ignored the interrupt at the run's end, and were stopped by force:"
                     + scheduler.threads.describeWaits());
         }
         stop(scheduler.threads::killAll, () -> false);
-        referee.cluster.landWrites();
-        referee.throwIfFailed();
-        referee.warnOfUntaken();
+        failureRecorder.cluster.landWrites();
+        failureRecorder.throwIfFailed();
+        failureRecorder.warnOfUntaken();
     }
 
     private void ensureMayGoOn() {
-        referee.throwIfFailed();
-        referee.throwIfInterrupted();
+        failureRecorder.throwIfFailed();
+        failureRecorder.throwIfInterrupted();
     }
 
     void runUntil(BooleanSupplier condition) {
-        long deadline = deadlineAfter(referee.limits.time());
-        referee.onWait();
+        long deadline = deadlineAfter(failureRecorder.limits.time());
+        failureRecorder.onWait();
         while (!condition.getAsBoolean()) {
             if (scheduler.timeline.now() >= deadline || !stepOn()) {
-                throw referee.timeLimitPassed("the condition stayed false");
+                throw failureRecorder.timeLimitPassed("the condition stayed false");
             }
         }
     }
 
     boolean step() {
-        referee.onWait();
+        failureRecorder.onWait();
         return stepOn();
     }
 
@@ -148,7 +149,7 @@ final class Bodies {
 
     void advance(Duration duration) {
         long deadline = deadlineAfter(duration);
-        referee.onWait();
+        failureRecorder.onWait();
         do {
             scheduler.driveUntil(deadline);
             ensureMayGoOn();
@@ -164,12 +165,12 @@ final class Bodies {
     }
 
     private void stop(Runnable request, BooleanSupplier giveUp) {
-        referee.setStopping(true);
+        failureRecorder.setStopping(true);
         try {
             request.run();
             scheduler.driveThreads(GRACE, giveUp);
         } finally {
-            referee.setStopping(false);
+            failureRecorder.setStopping(false);
         }
     }
 

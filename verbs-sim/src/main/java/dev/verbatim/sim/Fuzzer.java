@@ -152,12 +152,12 @@ public final class Fuzzer {
 
     /** Runs a scenario quickly, without recording events or the lines that posted requests. */
     public Outcome run(Scenario scenario) {
-        return run(scenario, 0, Referee.Audience.FUZZER);
+        return run(scenario, 0, FailureRecorder.Audience.FUZZER);
     }
 
     /** Runs a scenario with everything recorded, up to its last 200,000 events. It takes the same course as {@link #run}. */
     public Outcome replay(Scenario scenario) {
-        return run(scenario, TRACE_EVENTS, Referee.Audience.FUZZER);
+        return run(scenario, TRACE_EVENTS, FailureRecorder.Audience.FUZZER);
     }
 
     /**
@@ -185,7 +185,8 @@ public final class Fuzzer {
         }
         // Taking something out may leave a run that never ends.
         Fuzzer brief = eventLimit(Math.min(limits.events(), Math.max(10 * failed.events(), 1_000_000)));
-        return replay(new Shrinker(scenario -> brief.run(scenario, 0, Referee.Audience.SHRINKER), failed).shrink());
+        return replay(
+                new Shrinker(scenario -> brief.run(scenario, 0, FailureRecorder.Audience.SHRINKER), failed).shrink());
     }
 
     /**
@@ -269,7 +270,7 @@ public final class Fuzzer {
         }
     }
 
-    private Outcome run(Scenario scenario, int traceEvents, Referee.Audience audience) {
+    private Outcome run(Scenario scenario, int traceEvents, FailureRecorder.Audience audience) {
         if (!Injector.wantsCensus(scenario.seed(), scenario.faults())) {
             return run(scenario, traceEvents, audience, null);
         }
@@ -290,7 +291,7 @@ public final class Fuzzer {
     }
 
     private Outcome run(
-            Scenario scenario, int traceEvents, Referee.Audience audience, @Nullable Map<Fault, Long> census) {
+            Scenario scenario, int traceEvents, FailureRecorder.Audience audience, @Nullable Map<Fault, Long> census) {
         Simulation simulation = Simulation.builder()
                 .schedule(scenario.schedule())
                 .profile(DeviceProfile.named(scenario.profileName()))
@@ -305,7 +306,7 @@ public final class Fuzzer {
             SimulationScope.watch(
                     () -> runToTheEnd(simulation),
                     () -> simulation
-                            .referee()
+                            .failureRecorder()
                             .warn(
                                     "Verbs.open() was called" + CallSite.here()
                                             + ", outside every body, so its host is not part of the simulation and goes untested; use sim.spawn or sim.addHost"));

@@ -33,13 +33,13 @@ final class Hosts {
     }
 
     private final Cluster cluster;
-    private final Referee referee;
+    private final FailureRecorder failureRecorder;
     private final Bodies bodies;
     private final Map<Node, Site> sites = new HashMap<>();
 
-    Hosts(Referee referee, Bodies bodies) {
-        this.cluster = referee.cluster;
-        this.referee = referee;
+    Hosts(FailureRecorder failureRecorder, Bodies bodies) {
+        this.cluster = failureRecorder.cluster;
+        this.failureRecorder = failureRecorder;
         this.bodies = bodies;
     }
 
@@ -104,7 +104,7 @@ final class Hosts {
         site(name).down = true;
         machine.endProcess();
         bodies.freeze(machine.memory.activity());
-        referee.onCrash(machine.node.name);
+        failureRecorder.onCrash(machine.node.name);
     }
 
     void crash(String name) {

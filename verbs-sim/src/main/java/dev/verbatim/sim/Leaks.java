@@ -54,6 +54,6 @@ final class Leaks {
     }
 
     private static String describe(ResourceTracker.Suspect suspect) {
-        return Referee.describe(suspect.thrower(), suspect.thrown());
+        return FailureRecorder.describe(suspect.thrower(), suspect.thrown());
     }
 }

@@ -38,10 +38,10 @@ public final class Outcome {
         this.steps = ended.workloadSteps();
         this.coverage = ended.coverage();
         this.trace = ended.trace();
-        this.ownWarnings = new ArrayList<>(ended.referee().warnings());
-        this.faultCounts = ended.referee().scheduler.faults.counts();
-        this.events = ended.referee().scheduler.events();
-        this.overLimit = ended.referee().isOverLimit();
+        this.ownWarnings = new ArrayList<>(ended.failureRecorder().warnings());
+        this.faultCounts = ended.failureRecorder().scheduler.faults.counts();
+        this.events = ended.failureRecorder().scheduler.events();
+        this.overLimit = ended.failureRecorder().isOverLimit();
     }
 
     /** Returns what was run. */

@@ -76,7 +76,7 @@ public final class Simulation implements AutoCloseable {
 
     private final long seed;
     private final DeviceProfile defaultProfile;
-    private final Referee referee;
+    private final FailureRecorder failureRecorder;
     private final HandOffScheduler scheduler;
     private final Cluster cluster;
     private final Bodies bodies;
@@ -89,7 +89,7 @@ public final class Simulation implements AutoCloseable {
                 Objects.requireNonNullElse(settings.traceEvents, settings.hazardChecks ? Builder.FEW_EVENTS : 0);
         this.seed = settings.schedule.seed();
         this.defaultProfile = settings.profile;
-        this.referee = new Referee(
+        this.failureRecorder = new FailureRecorder(
                 new Conditions(
                         settings.schedule,
                         settings.faults,
@@ -100,10 +100,10 @@ public final class Simulation implements AutoCloseable {
                 settings.limits,
                 settings.packetLoss,
                 settings.audience);
-        this.scheduler = referee.scheduler;
-        this.cluster = referee.cluster;
-        this.bodies = new Bodies(referee);
-        this.hosts = new Hosts(referee, bodies);
+        this.scheduler = failureRecorder.scheduler;
+        this.cluster = failureRecorder.cluster;
+        this.bodies = new Bodies(failureRecorder);
+        this.hosts = new Hosts(failureRecorder, bodies);
         this.workload = new Workload(seed, settings.skippedSteps);
         cluster.fabric.sabotageWith(hosts::beforeArrival);
     }
@@ -354,20 +354,21 @@ public final class Simulation implements AutoCloseable {
      * struck or were withheld, and why, and exceptions of daemons that had been told to stop.
      */
     public List<String> warnings() {
-        return Stream.concat(referee.warnings().stream(), MissedFaults.describe(scheduler.faults.counts()).stream())
+        return Stream.concat(
+                        failureRecorder.warnings().stream(), MissedFaults.describe(scheduler.faults.counts()).stream())
                 .toList();
     }
 
     /** Does what is left of a fuzzer's run once the experiment has returned. */
     void finish() {
         run();
-        referee.checkUntaken();
+        failureRecorder.checkUntaken();
         checkForLeaks();
         bodies.warnOfWorkLeft();
     }
 
-    Referee referee() {
-        return referee;
+    FailureRecorder failureRecorder() {
+        return failureRecorder;
     }
 
     /** Turns hazard checks off for all hosts. {@code MemoryRegion.waive} does so for one region. */
@@ -381,7 +382,7 @@ public final class Simulation implements AutoCloseable {
      * @throws SimulationException naming what is open and where it was opened
      */
     public void checkForLeaks() {
-        referee.checkForLeaks();
+        failureRecorder.checkForLeaks();
     }
 
     /**
@@ -391,7 +392,7 @@ public final class Simulation implements AutoCloseable {
      * @return the simulation's first failure, which may be an earlier one that led to this
      */
     public SimulationException recordFailure(Throwable cause) {
-        return referee.failOutside(cause);
+        return failureRecorder.failOutside(cause);
     }
 
     /** Adds a line of the program's own to the trace. */
@@ -466,7 +467,7 @@ public final class Simulation implements AutoCloseable {
         if (!closed) {
             closed = true;
             try {
-                referee.throwIfFailedUnnoticed();
+                failureRecorder.throwIfFailedUnnoticed();
                 bodies.warnOfWorkLeft();
             } finally {
                 bodies.killAll();
@@ -486,7 +487,7 @@ public final class Simulation implements AutoCloseable {
         private DeviceProfile profile = DeviceProfile.strict();
         private boolean hazardChecks = true;
         private Limits limits = Limits.DEFAULT;
-        private Referee.Audience audience = Referee.Audience.PROGRAM;
+        private FailureRecorder.Audience audience = FailureRecorder.Audience.PROGRAM;
         private @Nullable Map<Fault, Long> census;
         private double packetLoss;
 
@@ -557,7 +558,7 @@ public final class Simulation implements AutoCloseable {
             return this;
         }
 
-        Builder fuzzed(Referee.Audience by, @Nullable Map<Fault, Long> pilotCensus) {
+        Builder fuzzed(FailureRecorder.Audience by, @Nullable Map<Fault, Long> pilotCensus) {
             audience = by;
             census = pilotCensus;
             return this;

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when a simulation has failed, and throws that at the thread that drives it. */
-final class Referee implements HandOffScheduler.Supervisor {
+final class FailureRecorder implements HandOffScheduler.Supervisor {
     private static final int EVENTS_SHOWN = 12;
     private static final int REMARKS_KEPT = 32;
     private static final int WARNINGS_KEPT = 8;
@@ -60,7 +60,7 @@ final class Referee implements HandOffScheduler.Supervisor {
         SHRINKER
     }
 
-    Referee(Conditions conditions, Limits limits, double packetLoss, Audience audience) {
+    FailureRecorder(Conditions conditions, Limits limits, double packetLoss, Audience audience) {
         this.report = new FailureReport(conditions.schedule().seed());
         this.limits = limits;
         this.audience = audience;
