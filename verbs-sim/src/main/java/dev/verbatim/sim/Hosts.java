@@ -30,6 +30,10 @@ final class Hosts {
         Site(Host host) {
             this.host = host;
         }
+
+        boolean runsOnlyDaemons() {
+            return !down && !hasBodies && !daemons.isEmpty();
+        }
     }
 
     private final Cluster cluster;
@@ -76,9 +80,12 @@ final class Hosts {
     /** Is the opportunity for a host to crash, if a restart would bring back all that it does. */
     void beforeArrival(Packet packet, Port port) {
         String host = port.node.name;
+        Site site = requireNonNull(sites.get(port.node));
         for (Fault fault : CRASHES) {
-            if (runsOnlyDaemons(host)) {
-                cluster.destructiveFaults.outage(fault, host, () -> crash(host), () -> restartIfDown(host));
+            long nanos = site.runsOnlyDaemons() ? failureRecorder.scheduler.faults.strike(fault, host) : 0;
+            if (nanos > 0) {
+                crash(host);
+                cluster.destructiveFaults.endAfter(nanos, fault, host, () -> restartIfDown(host));
             }
         }
     }
@@ -87,11 +94,6 @@ final class Hosts {
         if (site(name).down) {
             restart(name);
         }
-    }
-
-    private boolean runsOnlyDaemons(String name) {
-        Site site = site(name);
-        return !site.down && !site.hasBodies && !site.daemons.isEmpty();
     }
 
     /** Daemons that have been told to stop must not come back with a restart. */

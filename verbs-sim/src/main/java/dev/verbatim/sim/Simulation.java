@@ -105,7 +105,7 @@ public final class Simulation implements AutoCloseable {
         this.bodies = new Bodies(failureRecorder);
         this.hosts = new Hosts(failureRecorder, bodies);
         this.workload = new Workload(seed, settings.skippedSteps);
-        cluster.fabric.sabotageWith(hosts::beforeArrival);
+        cluster.fabric.beforeEachArrival(hosts::beforeArrival);
     }
 
     /** Creates a simulation with the default settings and no hosts. */

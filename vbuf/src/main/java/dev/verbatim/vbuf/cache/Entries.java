@@ -61,6 +61,7 @@ final class Entries {
     }
 
     void release(Entry entry) {
+        assert entry.references > 0 && !idle.contains(entry) : "an entry is released more often than it was taken";
         if (--entry.references > 0) {
             return;
         }
@@ -158,6 +159,7 @@ final class Entries {
     }
 
     private void evict(Entry entry) {
+        assert entry.references == 0 : "an entry in use is evicted";
         evictions++;
         retire(entry);
     }

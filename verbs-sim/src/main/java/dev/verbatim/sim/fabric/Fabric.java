@@ -81,7 +81,7 @@ public final class Fabric {
     }
 
     /** Adds what gets the chance to break things just before each packet arrives, while faults are armed. */
-    public void sabotageWith(BiConsumer<Packet, Port> beforeArrival) {
+    public void beforeEachArrival(BiConsumer<Packet, Port> beforeArrival) {
         destructiveFaults = destructiveFaults.andThen(beforeArrival);
     }
 

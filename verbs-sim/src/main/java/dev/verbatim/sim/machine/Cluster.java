@@ -45,7 +45,7 @@ public final class Cluster {
         this.fabric = new Fabric(scheduler, packetLoss);
         this.queuePairNumbers = new QueuePairNumbers(scheduler.random.split(), machines::size);
         this.destructiveFaults = new DestructiveFaults(scheduler, this);
-        fabric.sabotageWith(destructiveFaults::beforeArrival);
+        fabric.beforeEachArrival(destructiveFaults::beforeArrival);
     }
 
     public Machine add(String name, DeviceProfile profile, int devices) {

@@ -15,49 +15,46 @@ public record DestructiveFaults(Scheduler scheduler, Cluster cluster) {
     private static final List<Fault> PARTITIONS =
             List.of(Fault.PARTITION, Fault.REPEATED_PARTITION, Fault.ONE_WAY_PARTITION);
 
+    // This runs for every packet, so nothing is looked up or allocated until a fault strikes.
     void beforeArrival(Packet packet, Port port) {
         String host = port.node.name;
-        Node sender = packet.route().source.node;
-        Hca hca = cluster.get(host).hca(port.name.device());
-        int number = port.name.port();
         for (Fault fault : PARTITIONS) {
-            boolean bothWays = fault != Fault.ONE_WAY_PARTITION;
-            outage(
-                    fault,
-                    host,
-                    () -> sender.countOutage(port.node, bothWays, 1),
-                    () -> sender.countOutage(port.node, bothWays, -1));
+            long nanos = scheduler.faults.strike(fault, host);
+            if (nanos > 0) {
+                Node sender = packet.route().source.node;
+                boolean bothWays = fault != Fault.ONE_WAY_PARTITION;
+                sender.countOutage(port.node, bothWays, 1);
+                endAfter(nanos, fault, host, () -> sender.countOutage(port.node, bothWays, -1));
+            }
         }
         // The end of a flap must not bring up a port that the program took down.
-        if (port.isActive()) {
-            outage(
-                    Fault.PORT_FLAP,
-                    host,
-                    () -> hca.setPortActive(number, false),
-                    () -> cluster.get(host).hca(hca.name).setPortActive(number, true));
+        long flapNanos = port.isActive() ? scheduler.faults.strike(Fault.PORT_FLAP, host) : 0;
+        if (flapNanos > 0) {
+            hcaOf(port).setPortActive(port.name.port(), false);
+            endAfter(flapNanos, Fault.PORT_FLAP, host, () -> hcaOf(port).setPortActive(port.name.port(), true));
         }
         if (scheduler.faults.strike(Fault.ADDRESS_CHANGE, host) > 0) {
-            hca.changeAddresses(number);
+            hcaOf(port).changeAddresses(port.name.port());
         }
         if (scheduler.faults.strike(Fault.QUEUE_PAIR_ERROR, host) > 0) {
-            hca.breakQueuePair(packet.destinationNumber);
+            hcaOf(port).breakQueuePair(packet.destinationNumber);
         }
         if (scheduler.faults.strike(Fault.DEVICE_ERROR, host) > 0) {
-            hca.breakDown();
+            hcaOf(port).breakDown();
         }
     }
 
-    /** Is the opportunity for a fault that lasts a while. */
-    public void outage(Fault fault, String host, Runnable begin, Runnable end) {
-        long nanos = scheduler.faults.strike(fault, host);
-        if (nanos > 0) {
-            begin.run();
-            scheduler.timeline.schedule(
-                    Event.of(() -> {
-                        scheduler.recorder.note(host, Note.Kind.FAULT, fault + " ends");
-                        end.run();
-                    }),
-                    scheduler.timeline.after(nanos));
-        }
+    private Hca hcaOf(Port port) {
+        return cluster.get(port.node.name).hca(port.name.device());
+    }
+
+    /** Schedules the end of a fault that has struck. */
+    public void endAfter(long nanos, Fault fault, String host, Runnable end) {
+        scheduler.timeline.schedule(
+                Event.of(() -> {
+                    scheduler.recorder.note(host, Note.Kind.FAULT, fault + " ends");
+                    end.run();
+                }),
+                scheduler.timeline.after(nanos));
     }
 }

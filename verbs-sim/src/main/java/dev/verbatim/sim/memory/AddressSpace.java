@@ -74,6 +74,7 @@ public final class AddressSpace {
     }
 
     void release(Span span) {
+        assert span.users > 0;
         if (--span.users == 0) {
             spansByRealAddress.remove(span.memory.address(), span);
         }

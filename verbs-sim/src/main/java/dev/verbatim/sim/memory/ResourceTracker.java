@@ -120,6 +120,7 @@ public final class ResourceTracker {
     }
 
     void unpin(long bytes) {
+        assert bytes <= pinnedBytes : "more is unpinned than was pinned";
         pinnedBytes -= bytes;
     }
 

@@ -110,8 +110,11 @@ public final class DeviceProfile {
      */
     public static DeviceProfile named(String name) {
         return ALL.stream()
-                .filter(profile -> letters(profile.name).equals(letters(name)))
+                .filter(profile -> profile.name.equals(name))
                 .findFirst()
+                .or(() -> ALL.stream()
+                        .filter(profile -> letters(profile.name).equals(letters(name)))
+                        .findFirst())
                 .orElseThrow(
                         () -> new IllegalArgumentException("no profile is named '" + name + "'; there are " + ALL));
     }

@@ -83,6 +83,7 @@ public final class ReceivePool implements Slots {
 
     @Override
     public void polled(long index) {
+        assert slotsInUse > receives.size() : "a receive's slot is freed twice";
         slotsInUse--;
     }
 }

@@ -63,6 +63,7 @@ final class Ring<T> {
 
     /** Removes the oldest entry, which stays intact until the next {@link #add()}. */
     T remove() {
+        assert head < tail;
         return get(head++);
     }
 

@@ -53,6 +53,7 @@ public final class SendQueue implements Slots {
     }
 
     public void commit(SendFlags flags) {
+        assert works.tail() - freedUpTo < depth;
         works.commit();
         if (flags.has(SendFlags.SIGNALED)) {
             signalledUpTo = works.tail();
@@ -128,6 +129,7 @@ public final class SendQueue implements Slots {
 
     @Override
     public void polled(long index) {
+        assert freedUpTo < index && index <= works.head() : "completions are polled in order, and once";
         freedUpTo = index;
     }
 }

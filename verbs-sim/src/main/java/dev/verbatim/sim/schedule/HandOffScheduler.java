@@ -246,6 +246,10 @@ public final class HandOffScheduler extends Scheduler {
             handOffTo(successor);
             awaitTurn(self);
         }
+        assert holder == self : self.name + " runs during the turn of " + holder.name;
+        if (self.askedWhetherClosing) {
+            self.noteWhetherClosing();
+        }
         ensureAlive(self);
     }
 
@@ -368,6 +372,7 @@ public final class HandOffScheduler extends Scheduler {
 
     private void runToEnd(HandOffThread self, Activity home, Runnable body) {
         awaitTurn(self);
+        self.askedWhetherClosing = false;
         try {
             if (!home.down) {
                 body.run();

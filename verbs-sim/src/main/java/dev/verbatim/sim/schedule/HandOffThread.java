@@ -25,6 +25,9 @@ final class HandOffThread extends SimThread {
     /** Whether it was last seen inside a {@code close}, and so may be carrying an exception outwards. */
     boolean closing;
 
+    /** Whether it is to find that out as it resumes, which costs a fraction of reading its stack from another thread. */
+    boolean askedWhetherClosing;
+
     /** Whether its failure has been passed on. */
     boolean reported;
 
@@ -45,6 +48,7 @@ final class HandOffThread extends SimThread {
     }
 
     void noteWhetherClosing() {
+        askedWhetherClosing = false;
         closing = Ending.passesThroughClose(javaThread.getStackTrace());
     }
 }

@@ -70,7 +70,7 @@ public final class HandOffThreads {
     /** Asks all threads to end. */
     public void interruptAll() {
         for (HandOffThread simThread : unfrozen()) {
-            simThread.noteWhetherClosing();
+            simThread.askedWhetherClosing = true;
             interrupt(simThread);
         }
     }

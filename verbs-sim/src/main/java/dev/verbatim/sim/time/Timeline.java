@@ -92,6 +92,7 @@ public final class Timeline {
             return false;
         }
         Event event = soonest != null ? soonest : heap[0];
+        assert event.dueNanos >= nowNanos : "time would go back";
         cancel(event);
         nowNanos = event.dueNanos;
         event.fire();

@@ -4,9 +4,7 @@ import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Packet;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.verbs.Transport;
-import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lets survivable faults strike one queue pair's traffic, as far as the requesters at both ends can survive them. */
@@ -51,14 +49,23 @@ record PacketFaults(SimQueuePair owner) implements Fabric.Faulty {
     }
 
     private long hold(Fault fault, long wanted, @Nullable RetryBudget one, @Nullable RetryBudget other) {
-        List<RetryBudget> budgets =
-                Stream.of(one, other).filter(Objects::nonNull).distinct().toList();
-        long nanos = budgets.stream().mapToLong(budget -> budget.room(false)).reduce(wanted, Math::min);
+        // A queue pair may be its own peer.
+        RetryBudget second = Objects.equals(one, other) ? null : other;
+        long nanos = Math.min(wanted, Math.min(room(one), room(second)));
         if (nanos <= 0) {
             return 0;
         }
-        budgets.forEach(budget -> budget.charge(false, nanos, nanos));
+        if (one != null) {
+            one.charge(false, nanos, nanos);
+        }
+        if (second != null) {
+            second.charge(false, nanos, nanos);
+        }
         return confirm(fault, nanos);
+    }
+
+    private static long room(@Nullable RetryBudget budget) {
+        return budget == null ? Long.MAX_VALUE : budget.room(false);
     }
 
     private long retry(Fault fault, long wanted, @Nullable RetryBudget budget) {
