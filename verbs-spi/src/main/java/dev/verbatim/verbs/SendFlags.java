@@ -17,16 +17,18 @@ public final class SendFlags {
     public static final SendFlags UNSIGNALED = COMBINATIONS[0];
 
     /** Gives a completion on success too. */
-    public static final SendFlags SIGNALED = COMBINATIONS[1];
+    public static final SendFlags SIGNALED = COMBINATIONS[2];
 
     /** Starts only when earlier READs and atomics have completed. */
-    public static final SendFlags FENCE = COMBINATIONS[2];
+    public static final SendFlags FENCE = COMBINATIONS[1];
 
     /** Wakes a receiver that armed its queue for solicited completions only. */
     public static final SendFlags SOLICITED = COMBINATIONS[4];
 
     /** Copies the data of a SEND or WRITE during the post, so that the source is free at once. */
     public static final SendFlags INLINE = COMBINATIONS[8];
+
+    private static final List<SendFlags> NAMED = List.of(SIGNALED, FENCE, SOLICITED, INLINE);
 
     private final int bits;
 
@@ -41,15 +43,20 @@ public final class SendFlags {
 
     /** Returns whether all the given flags are set. */
     public boolean has(SendFlags flags) {
-        return (bits & flags.bits) == flags.bits;
+        return (flags.bits & ~bits) == 0;
+    }
+
+    /** Returns the flags as libibverbs numbers them in {@code enum ibv_send_flags}. */
+    public int bits() {
+        return bits;
     }
 
     @Override
     public String toString() {
         StringJoiner names = new StringJoiner("|").setEmptyValue("UNSIGNALED");
-        for (int bit = 0; bit < NAMES.size(); bit++) {
-            if ((bits & 1 << bit) != 0) {
-                names.add(NAMES.get(bit));
+        for (int index = 0; index < NAMES.size(); index++) {
+            if (has(NAMED.get(index))) {
+                names.add(NAMES.get(index));
             }
         }
         return names.toString();

@@ -105,6 +105,7 @@ public final class FakeProvider implements Provider {
             case "address" ->
                 result == long.class ? 4096L : new InetSocketAddress(GID.gid().toInetAddress(), 7471);
             case "capacity" -> new QueuePairCapacity(4, 4, 2, 2, 16);
+            case "takesPlainImmediates" -> true;
             case "state" -> states.getOrDefault(call.getMock(), QueuePairState.RESET);
             case "modify" -> {
                 transitions.add(call.getArgument(0));

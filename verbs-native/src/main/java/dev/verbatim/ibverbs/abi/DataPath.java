@@ -21,11 +21,29 @@ public final class DataPath {
     // The three posts take three pointers, so they share a handle. It is not critical: Soft-RoCE rings its doorbell
     // with a system call that may send the whole message, and the collector must not wait for that.
     private static final MethodHandle POST = POST_SEND.link();
+    private static final InlineCache SEND_FUNCTIONS = new InlineCache(POST);
+    private static final MethodHandle SEND = SEND_FUNCTIONS.invoker();
     // A poll only copies entries out of a ring in user memory.
-    private static final MethodHandle POLL = POLL_CQ.link(Linker.Option.critical(false));
+    private static final InlineCache POLL_FUNCTIONS = new InlineCache(POLL_CQ.link(Linker.Option.critical(false)));
+    private static final MethodHandle POLL = POLL_FUNCTIONS.invoker();
     private static final MethodHandle ARM = REQ_NOTIFY_CQ.link();
 
     private DataPath() {}
+
+    /** Readies a driver's functions for {@link #postSend} and {@link #poll}. */
+    public static void bind(long postSend, long poll) {
+        SEND_FUNCTIONS.bind(postSend);
+        POLL_FUNCTIONS.bind(poll);
+    }
+
+    /** Does as {@link #post} does, with a driver's {@code post_send}. */
+    public static int postSend(long function, long queue, long first, long bad) {
+        try {
+            return (int) SEND.invokeExact(function, queue, first, bad);
+        } catch (Throwable failure) {
+            throw CFunction.unexpected(failure);
+        }
+    }
 
     /** Posts a chain of requests; returns zero or an error number, with the refused request stored at {@code bad}. */
     public static int post(MemorySegment function, long queue, long first, long bad) {
@@ -37,7 +55,7 @@ public final class DataPath {
     }
 
     /** Returns how many completions were stored, or a negative number for a failure. */
-    public static int poll(MemorySegment function, long cq, int limit, long completions) {
+    public static int poll(long function, long cq, int limit, long completions) {
         try {
             return (int) POLL.invokeExact(function, cq, limit, completions);
         } catch (Throwable failure) {

@@ -43,10 +43,6 @@ import static dev.verbatim.ibverbs.abi.Ibv.IBV_QPS_SQE;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_QPT_RC;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_QPT_UC;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_QPT_UD;
-import static dev.verbatim.ibverbs.abi.Ibv.IBV_SEND_FENCE;
-import static dev.verbatim.ibverbs.abi.Ibv.IBV_SEND_INLINE;
-import static dev.verbatim.ibverbs.abi.Ibv.IBV_SEND_SIGNALED;
-import static dev.verbatim.ibverbs.abi.Ibv.IBV_SEND_SOLICITED;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_WC_BAD_RESP_ERR;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_WC_BIND_MW;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_WC_COMP_SWAP;
@@ -81,7 +77,6 @@ import dev.verbatim.verbs.Mtu;
 import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.PortInfo;
 import dev.verbatim.verbs.QueuePairState;
-import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transport;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -104,13 +99,6 @@ final class Codes {
         return Access.setOf(Stream.of(Access.values())
                 .filter(right -> (flags & access(Access.setOf(right))) != 0)
                 .toList());
-    }
-
-    static int sendFlags(SendFlags flags) {
-        return (flags.has(SendFlags.SIGNALED) ? IBV_SEND_SIGNALED : 0)
-                | (flags.has(SendFlags.FENCE) ? IBV_SEND_FENCE : 0)
-                | (flags.has(SendFlags.SOLICITED) ? IBV_SEND_SOLICITED : 0)
-                | (flags.has(SendFlags.INLINE) ? IBV_SEND_INLINE : 0);
     }
 
     static int transport(Transport transport) {

@@ -19,18 +19,19 @@ import dev.verbatim.verbs.provider.CompletionEntry;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
 
 /** An {@code ibv_cq}. */
-final class NativeCompletionQueue implements CompletionQueueDriver {
+final class NativeCompletionQueue extends Scratch implements CompletionQueueDriver {
     private static final long STRIDE = Wc.STRUCT.size();
 
     final long pointer;
     private final Operations operations;
     private final Subjects subjects;
-    private final Scratch scratch = new Scratch();
+    private final long poll;
 
     NativeCompletionQueue(Operations operations, Subjects subjects, long pointer) {
         this.pointer = pointer;
         this.operations = operations;
         this.subjects = subjects;
+        this.poll = operations.poll().address();
     }
 
     @Override
@@ -40,8 +41,17 @@ final class NativeCompletionQueue implements CompletionQueueDriver {
 
     @Override
     public int poll(CompletionEntry[] entries, int limit) {
-        long completions = scratch.reserve(entries.length * STRIDE);
-        int count = DataPath.poll(operations.poll(), pointer, Math.min(limit, entries.length), completions);
+        int count = DataPath.poll(poll, pointer, limit, reserve(limit * STRIDE));
+        if (count == 1) {
+            read(address(), entries[0]);
+        } else if (count != 0) {
+            readAll(entries, count);
+        }
+        return count;
+    }
+
+    /** Setting up this loop costs as much as reading one completion. */
+    private void readAll(CompletionEntry[] entries, int count) {
         if (count < 0) {
             throw new VerbsException(
                     Reason.DEVICE_FAILED,
@@ -49,9 +59,8 @@ final class NativeCompletionQueue implements CompletionQueueDriver {
                             + "); if it overran, make it as deep as all the queues that report to it");
         }
         for (int index = 0; index < count; index++) {
-            read(completions + index * STRIDE, entries[index]);
+            read(address() + index * STRIDE, entries[index]);
         }
-        return count;
     }
 
     static void read(long completion, CompletionEntry entry) {
@@ -69,15 +78,14 @@ final class NativeCompletionQueue implements CompletionQueueDriver {
             entry.opcode = opcode;
             entry.vendorError = 0;
             entry.detail = null;
-        }
-        entry.byteCount = Integer.toUnsignedLong(Wc.BYTE_LEN.get(completion));
-        if (opcode.isReceive()) {
-            readArrival(completion, entry);
-        } else {
             // Drivers also set the flag for immediate data on the sender's side, where there is no value.
             entry.hasImmediate = false;
             entry.hasInvalidatedKey = false;
             entry.hasRouteHeader = false;
+        }
+        entry.byteCount = Integer.toUnsignedLong(Wc.BYTE_LEN.get(completion));
+        if (opcode.isReceive()) {
+            readArrival(completion, entry);
         }
     }
 
@@ -118,6 +126,6 @@ final class NativeCompletionQueue implements CompletionQueueDriver {
     public void close() {
         Failures.checkDestroyed("close a completion queue", Ibv.DESTROY_CQ.call(pointer));
         subjects.remove(pointer, this);
-        scratch.free();
+        free();
     }
 }

@@ -1,6 +1,10 @@
 package dev.verbatim.ibverbs.device;
 
+import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_RDMA_READ;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_RDMA_WRITE;
+import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_RDMA_WRITE_WITH_IMM;
+import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_SEND;
+import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_SEND_WITH_IMM;
 
 import dev.verbatim.ibverbs.abi.Ibv;
 import dev.verbatim.ibverbs.abi.Structs.Qp;
@@ -36,7 +40,7 @@ final class NativeQueuePair implements QueuePairDriver {
         this.pointer = pointer;
         this.number = Qp.QP_NUM.get(pointer);
         this.capacity = capacity;
-        this.plain = new PlainRequest(operations.postSend(), pointer, capacity.inlineBytes());
+        this.plain = new PlainRequest(operations.postSend().address(), pointer, capacity.inlineBytes());
     }
 
     @Override
@@ -108,7 +112,28 @@ final class NativeQueuePair implements QueuePairDriver {
             int length,
             long remoteAddress,
             int remoteKey) {
-        return plain.post(opcode, id, flags, (NativeRegion) region, offset, length, remoteAddress, remoteKey);
+        int code = opcode == Opcode.WRITE ? IBV_WR_RDMA_WRITE : opcode == Opcode.READ ? IBV_WR_RDMA_READ : IBV_WR_SEND;
+        return plain.post(code, id, flags, (NativeRegion) region, offset, length, remoteAddress, remoteKey, 0);
+    }
+
+    @Override
+    public boolean takesPlainImmediates() {
+        return true;
+    }
+
+    @Override
+    public boolean postPlainWithImmediate(
+            Opcode opcode,
+            long id,
+            SendFlags flags,
+            RegionDriver region,
+            long offset,
+            int length,
+            long remoteAddress,
+            int remoteKey,
+            int immediate) {
+        int code = opcode == Opcode.WRITE ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_SEND_WITH_IMM;
+        return plain.post(code, id, flags, (NativeRegion) region, offset, length, remoteAddress, remoteKey, immediate);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.verbatim.ibverbs.device;
 
+import dev.verbatim.ibverbs.abi.DataPath;
 import dev.verbatim.ibverbs.abi.Structs.Context;
 import java.lang.foreign.MemorySegment;
 
@@ -11,6 +12,7 @@ record Operations(
         MemorySegment poll,
         MemorySegment arm) {
     static Operations of(long context) {
+        DataPath.bind(Context.POST_SEND.get(context), Context.POLL_CQ.get(context));
         return new Operations(
                 MemorySegment.ofAddress(Context.POST_SEND.get(context)),
                 MemorySegment.ofAddress(Context.POST_RECV.get(context)),

@@ -38,12 +38,10 @@ import java.lang.foreign.MemorySegment;
  * bad_wr | request | its scatter list, or one entry and its inline bytes | request | ...
  * </pre>
  */
-final class RequestChain {
+final class RequestChain extends Scratch {
     private static final long SEND_BYTES = SendWr.STRUCT.size();
     private static final long RECEIVE_BYTES = RecvWr.STRUCT.size();
     private static final long ENTRY_BYTES = Sge.STRUCT.size();
-
-    private final Scratch scratch = new Scratch();
 
     /** Returns how many requests the queue took. */
     int postSends(MemorySegment function, long queue, SendRequest[] requests, int first, int count) {
@@ -66,7 +64,7 @@ final class RequestChain {
 
     /** For one request, setting up the loops would cost as much as the work in them. */
     private long writeOneSend(SendRequest request) {
-        long block = scratch.reserve(Long.BYTES + sendBytes(request));
+        long block = reserve(Long.BYTES + sendBytes(request));
         SendWr.NEXT.set(block + Long.BYTES, 0);
         writeSend(block + Long.BYTES, request);
         return block;
@@ -78,7 +76,7 @@ final class RequestChain {
         for (int index = first; index < end; index++) {
             bytes += sendBytes(requests[index]);
         }
-        long block = scratch.reserve(bytes);
+        long block = reserve(bytes);
         long struct = block + Long.BYTES;
         for (int index = first; index < end; index++) {
             SendRequest request = requests[index];
@@ -92,27 +90,42 @@ final class RequestChain {
 
     /** Returns how many receives the queue took. */
     int postReceives(MemorySegment function, long queue, WorkRequest[] requests, int first, int count) {
+        long block = count == 1 && requests[first].bufferCount() == 1
+                ? writeOneReceive(requests[first])
+                : writeReceives(requests, first, count);
+        return post(function, queue, block, count, RecvWr.NEXT, false);
+    }
+
+    private long writeOneReceive(WorkRequest request) {
+        long block = reserve(Long.BYTES + RECEIVE_BYTES + ENTRY_BYTES);
+        long struct = block + Long.BYTES;
+        writeReceive(struct, request.id, 1, 0);
+        writeEntry(struct + RECEIVE_BYTES, request.address(0), request.length(0), request.localKey(0));
+        return block;
+    }
+
+    private long writeReceives(WorkRequest[] requests, int first, int count) {
         int end = first + count;
         long bytes = Long.BYTES;
         for (int index = first; index < end; index++) {
             bytes += RECEIVE_BYTES + requests[index].bufferCount() * ENTRY_BYTES;
         }
-        long block = scratch.reserve(bytes);
+        long block = reserve(bytes);
         long struct = block + Long.BYTES;
         for (int index = first; index < end; index++) {
             WorkRequest request = requests[index];
             long next = writeBuffers(struct + RECEIVE_BYTES, request);
-            RecvWr.WR_ID.set(struct, request.id);
-            RecvWr.NEXT.set(struct, index + 1 < end ? next : 0);
-            RecvWr.SG_LIST.set(struct, struct + RECEIVE_BYTES);
-            RecvWr.NUM_SGE.set(struct, request.bufferCount());
+            writeReceive(struct, request.id, request.bufferCount(), index + 1 < end ? next : 0);
             struct = next;
         }
-        return post(function, queue, block, count, RecvWr.NEXT, false);
+        return block;
     }
 
-    void free() {
-        scratch.free();
+    private static void writeReceive(long struct, long id, int buffers, long next) {
+        RecvWr.WR_ID.set(struct, id);
+        RecvWr.NEXT.set(struct, next);
+        RecvWr.SG_LIST.set(struct, struct + RECEIVE_BYTES);
+        RecvWr.NUM_SGE.set(struct, buffers);
     }
 
     private static int post(
@@ -162,7 +175,7 @@ final class RequestChain {
         long list = struct + SEND_BYTES;
         SendWr.WR_ID.set(struct, request.id);
         SendWr.SG_LIST.set(struct, list);
-        SendWr.SEND_FLAGS.set(struct, Codes.sendFlags(request.flags));
+        SendWr.SEND_FLAGS.set(struct, request.flags.bits());
         if (request.flags.has(SendFlags.INLINE)) {
             int length = (int) request.totalBytes();
             MemorySegment.copy(request.inlineData, 0, ALL, JAVA_BYTE, list + ENTRY_BYTES, length);

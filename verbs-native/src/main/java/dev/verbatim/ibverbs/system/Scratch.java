@@ -5,8 +5,9 @@ import dev.verbatim.ibverbs.abi.Libc;
 /**
  * A growable block of C memory for the arguments of frequent calls. It is empty until first used. An arena would not
  * do: closing a shared one stops every thread, and an automatic one waits for the collector. Not thread-safe.
+ * A user on the data path extends it, which saves following a reference.
  */
-public final class Scratch {
+public class Scratch {
     // No address has these two bits. Told so, the compiler drops the bounds check of each access at a fixed offset.
     private static final long ADDRESS_MASK = -1L >>> 2;
 
@@ -17,7 +18,7 @@ public final class Scratch {
     public Scratch() {}
 
     /** Returns the address of at least {@code bytes}. Growing moves and zeroes the block. */
-    public long reserve(long bytes) {
+    public final long reserve(long bytes) {
         if (bytes > capacity) {
             grow(Math.max(bytes, 2 * capacity));
         }
@@ -25,17 +26,17 @@ public final class Scratch {
     }
 
     /** Returns whether nothing is reserved. */
-    public boolean isEmpty() {
+    public final boolean isEmpty() {
         return address == 0;
     }
 
     /** Returns the address of what is reserved. */
-    public long address() {
+    public final long address() {
         return address & ADDRESS_MASK;
     }
 
     /** Gives the memory back. */
-    public void free() {
+    public final void free() {
         if (address != 0) {
             Libc.FREE.call(address);
             address = 0;

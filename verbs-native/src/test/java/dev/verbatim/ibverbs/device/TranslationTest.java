@@ -20,6 +20,7 @@ import dev.verbatim.verbs.GidEntry;
 import dev.verbatim.verbs.Mtu;
 import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
@@ -118,6 +119,29 @@ class TranslationTest {
         assertThat(entry.hasInvalidatedKey).isTrue();
         assertThat(entry.hasImmediate).isFalse();
         assertThat(entry.immediateOrKey).isEqualTo(0x01020304);
+    }
+
+    @Test
+    void anEntryThatHeldAnArrivalForgetsItForASend() {
+        long completion = Wc.STRUCT.allocate(arena);
+        Wc.OPCODE.set(completion, IBV_WC_RECV);
+        Wc.WC_FLAGS.set(completion, Ibv.IBV_WC_WITH_IMM | Ibv.IBV_WC_GRH);
+        CompletionEntry entry = new CompletionEntry();
+        NativeCompletionQueue.read(completion, entry);
+        Wc.OPCODE.set(completion, Ibv.IBV_WC_SEND);
+
+        NativeCompletionQueue.read(completion, entry);
+
+        assertThat(entry.hasImmediate).isFalse();
+        assertThat(entry.hasRouteHeader).isFalse();
+    }
+
+    @Test
+    void sendFlagsAreNumberedAsInC() {
+        assertThat(SendFlags.SIGNALED.bits()).isEqualTo(Ibv.IBV_SEND_SIGNALED);
+        assertThat(SendFlags.FENCE.bits()).isEqualTo(Ibv.IBV_SEND_FENCE);
+        assertThat(SendFlags.SOLICITED.bits()).isEqualTo(Ibv.IBV_SEND_SOLICITED);
+        assertThat(SendFlags.INLINE.bits()).isEqualTo(Ibv.IBV_SEND_INLINE);
     }
 
     @Test

@@ -65,41 +65,49 @@ final class CheckedCompletionQueue implements CompletionQueue {
         }
         requireNonNull(handler, "handler");
         runtime.schedulingPoint();
-        int handled = 0;
-        boolean more = true;
-        boolean drained = false;
-        while (more) {
+        CompletionView view;
+        boolean more;
+        guard.enter();
+        try {
+            view = limit == 0 ? null : fetched.take(limit, true);
+            if (view == null) {
+                return 0;
+            }
+            more = limit > 1 && !fetched.isDrained();
+        } finally {
+            guard.exit();
+        }
+        deliver(view, handler);
+        return more ? pollAfterFirst(limit, handler) : 1;
+    }
+
+    /** Most polls find one completion or none, so the loop stays out of their way. */
+    private int pollAfterFirst(int limit, CompletionHandler handler) {
+        int handled = 1;
+        for (boolean more = true; more; ) {
             CompletionView view;
             // A handler may close the queue, which ends the poll rather than failing it.
-            if (handled == 0) {
-                guard.enter();
-            } else {
-                guard.enterEvenIfClosed();
-            }
+            guard.enterEvenIfClosed();
             try {
-                if (limit == 0 || lifetime.isClosed()) {
+                view = lifetime.isClosed() ? null : fetched.take(limit - handled, false);
+                if (view == null) {
                     break;
                 }
-                if (fetched.isEmpty()) {
-                    int wanted = Math.min(limit - handled, FetchedCompletions.CAPACITY);
-                    int count = fetched.fetch(wanted);
-                    if (count == 0) {
-                        break;
-                    }
-                    drained = count < wanted;
-                }
-                view = fetched.take();
-                more = ++handled < limit && !(drained && fetched.isEmpty());
+                more = ++handled < limit && !fetched.isDrained();
             } finally {
                 guard.exit();
             }
-            try {
-                handler.onCompletion(view);
-            } finally {
-                view.close();
-            }
+            deliver(view, handler);
         }
         return handled;
+    }
+
+    private static void deliver(CompletionView view, CompletionHandler handler) {
+        try {
+            handler.onCompletion(view);
+        } finally {
+            view.close();
+        }
     }
 
     @Override

@@ -226,13 +226,7 @@ final class CheckedQueuePair implements QueuePair {
     @Override
     public boolean postSendWithImmediate(
             long id, MemoryRegion source, long offset, long length, int immediate, SendFlags flags) {
-        SendDraft draft = sends.start(Opcode.SEND, id);
-        try {
-            draft.immediate(immediate);
-            return sends.post(source, offset, length, flags);
-        } finally {
-            sends.finish();
-        }
+        return sends.postSendWithImmediate(id, source, offset, length, immediate, flags);
     }
 
     @Override
@@ -276,14 +270,7 @@ final class CheckedQueuePair implements QueuePair {
             long remoteOffset,
             int immediate,
             SendFlags flags) {
-        SendDraft draft = sends.start(Opcode.WRITE, id);
-        try {
-            draft.target(remote, remoteOffset);
-            draft.immediate(immediate);
-            return sends.post(source, offset, length, flags);
-        } finally {
-            sends.finish();
-        }
+        return sends.postWriteWithImmediate(id, source, offset, length, remote, remoteOffset, immediate, flags);
     }
 
     @Override

@@ -75,8 +75,15 @@ final class CheckedRegion implements MemoryRegion {
         }
     }
 
-    boolean isUsable() {
-        return !lifetime.isClosed() && scope.isAlive();
+    /** Returns whether a queue of the given domain may be handed this range now, as one buffer that is not empty. */
+    @SuppressWarnings("ReferenceEquality") // Domains have identity.
+    boolean isSoundBuffer(CheckedDomain user, long offset, long bytes, int mostBytes) {
+        return domain == user
+                && !lifetime.isClosed()
+                && scope.isAlive()
+                && bytes > 0
+                && bytes <= mostBytes
+                && Checks.fits(offset, bytes, length);
     }
 
     /** Checks that a request may name this region now. */

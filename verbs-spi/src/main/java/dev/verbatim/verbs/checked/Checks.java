@@ -23,6 +23,11 @@ final class Checks {
         }
     }
 
+    /** Returns whether a range, whose length is not negative, lies within a size. */
+    static boolean fits(long offset, long length, long size) {
+        return offset >= 0 && length <= size - offset;
+    }
+
     static void withinLimit(String what, long asked, long least, long most, Object device) {
         if (asked < least || asked > most) {
             throw new IllegalArgumentException(

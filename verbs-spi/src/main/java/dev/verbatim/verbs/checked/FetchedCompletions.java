@@ -5,13 +5,14 @@ import dev.verbatim.verbs.provider.CompletionQueueDriver;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A burst of completions between the driver and the handlers. The driver fills the very entries that the views show. Used
  * under the queue's guard.
  */
 final class FetchedCompletions {
-    static final int CAPACITY = 16;
+    private static final int CAPACITY = 16;
 
     private final CheckedDevice device;
     private final CompletionQueueDriver driver;
@@ -22,6 +23,7 @@ final class FetchedCompletions {
     private final List<CompletionView> setAside = new ArrayList<>(0);
     private int count;
     private int next;
+    private boolean drained;
 
     FetchedCompletions(CheckedDevice device, CompletionQueueDriver driver) {
         this.device = device;
@@ -31,37 +33,47 @@ final class FetchedCompletions {
         Arrays.setAll(entries, index -> views[index].entry);
     }
 
-    boolean isEmpty() {
-        return next == count;
-    }
-
-    /** Fetches at most {@link #CAPACITY} into the empty burst, and returns how many came. */
-    int fetch(int wanted) {
-        protectLastTaken();
-        int fetched = driver.poll(entries, wanted);
-        next = 0;
-        count = fetched;
-        return fetched;
-    }
-
-    /** Returns the next completion's view, which the caller closes. */
-    CompletionView take() {
-        protectLastTaken();
-        CompletionView view = views[next++];
-        if (!reusesViews) {
-            CompletionEntry fetched = view.entry;
-            view = new CompletionView(device);
-            view.entry.copyFrom(fetched);
+    /**
+     * Returns the next completion's view, which the caller closes, or null if there is none.
+     *
+     * @param wanted the most completions to fetch, if the burst is used up
+     * @param startsPoll whether the caller has yet to ask the driver
+     */
+    @Nullable
+    CompletionView take(int wanted, boolean startsPoll) {
+        int index = next;
+        // The last view's handler may be polling again, or run on another thread. The driver must not overwrite it.
+        if (index > 0 && !views[index - 1].isFree()) {
+            replace(index - 1);
         }
+        if (index == count) {
+            int limit = Math.min(wanted, CAPACITY);
+            int fetched = driver.poll(entries, limit);
+            count = fetched;
+            if (fetched == 0) {
+                next = 0;
+                return null;
+            }
+            drained = fetched < limit;
+            index = 0;
+        } else if (startsPoll) {
+            drained = false;
+        }
+        next = index + 1;
+        CompletionView view = reusesViews ? views[index] : copyOf(entries[index]);
         view.open();
         return view;
     }
 
-    /** Keeps the driver from overwriting a view whose handler is polling again, or runs on another thread. */
-    private void protectLastTaken() {
-        if (next > 0 && !views[next - 1].isFree()) {
-            replace(next - 1);
-        }
+    /** Returns whether all is taken, and the driver had no more when it was asked during this poll. */
+    boolean isDrained() {
+        return drained && next == count;
+    }
+
+    private CompletionView copyOf(CompletionEntry entry) {
+        CompletionView view = new CompletionView(device);
+        view.entry.copyFrom(entry);
+        return view;
     }
 
     private void replace(int index) {

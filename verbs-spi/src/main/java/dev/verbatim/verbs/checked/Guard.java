@@ -1,19 +1,18 @@
 package dev.verbatim.verbs.checked;
 
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives one thread at a time the use of a queue: by a lock, or for free by confining the queue to its creator. */
-final class Guard {
+final class Guard extends SpinLock {
     private final Lifetime lifetime;
-    private final @Nullable ReentrantLock lock;
     private final @Nullable Thread owner;
+    private final long ownerId;
 
     Guard(Lifetime lifetime, boolean singleOwner) {
         this.lifetime = lifetime;
-        this.lock = singleOwner ? null : new ReentrantLock();
         this.owner = singleOwner ? Thread.currentThread() : null;
+        this.ownerId = owner == null ? NOBODY : owner.threadId();
     }
 
     /** Takes the queue, which must be open. */
@@ -25,18 +24,19 @@ final class Guard {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // Threads have identity.
     void enterEvenIfClosed() {
-        if (lock != null) {
-            lock.lock();
-        } else if (Thread.currentThread() != owner) {
-            throw new WrongThreadException(lifetime + " has a single owner, which is another thread");
+        long threadId = Thread.currentThread().threadId();
+        if (threadId != ownerId) {
+            if (ownerId != NOBODY) {
+                throw new WrongThreadException(lifetime + " has a single owner, which is another thread");
+            }
+            lock(threadId);
         }
     }
 
     void exit() {
-        if (lock != null) {
-            lock.unlock();
+        if (ownerId == NOBODY) {
+            unlock();
         }
     }
 

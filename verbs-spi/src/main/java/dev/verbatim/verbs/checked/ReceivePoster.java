@@ -15,8 +15,10 @@ final class ReceivePoster implements ReceiveQueue {
     private final Guard guard;
     private final ReceiveQueueDriver driver;
     private final int scatterEntries;
+    private final int mostPlainBytes;
     private final Draft single;
-    private final WorkRequest[] singleRequest = {new WorkRequest()};
+    private final WorkRequest request = new WorkRequest();
+    private final WorkRequest[] singleRequest = {request};
     private @Nullable String refusal;
 
     ReceivePoster(CheckedDomain domain, Guard guard, ReceiveQueueDriver driver, int scatterEntries) {
@@ -25,7 +27,8 @@ final class ReceivePoster implements ReceiveQueue {
         this.guard = guard;
         this.driver = driver;
         this.scatterEntries = scatterEntries;
-        this.single = new Draft(domain, singleRequest[0]);
+        this.mostPlainBytes = scatterEntries > 0 ? Integer.MAX_VALUE : 0;
+        this.single = new Draft(domain, request);
     }
 
     /** Refuses posts for the given reason, or takes them again with null. Called under the guard. */
@@ -44,12 +47,18 @@ final class ReceivePoster implements ReceiveQueue {
     }
 
     @Override
-    public boolean postReceive(long id, MemoryRegion region, long offset, long length) {
+    public boolean postReceive(long id, MemoryRegion given, long offset, long length) {
         enter();
         try {
-            single.begin(id);
-            single.addBuffer(region, offset, length);
-            single.checkBuffers(scatterEntries);
+            if (given instanceof CheckedRegion region && region.isSoundBuffer(domain, offset, length, mostPlainBytes)) {
+                request.id = id;
+                request.setBuffer(region.address + offset, (int) length, region.localKey);
+            } else {
+                // The buffer is empty, or else the draft says what is wrong with it.
+                single.begin(id);
+                single.addBuffer(given, offset, length);
+                single.checkBuffers(scatterEntries);
+            }
             return driver.postReceives(singleRequest, 0, 1) == 1;
         } finally {
             guard.exit();

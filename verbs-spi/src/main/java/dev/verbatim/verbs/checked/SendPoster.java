@@ -23,9 +23,12 @@ final class SendPoster {
     private final SendDraft single;
     private final SendRequest[] singleRequest;
     private final int mostPlainBytes;
+    private final int inlineBytes;
+    private final boolean plainImmediates;
 
     // Checked here because devices differ: some refuse an early post but run it later, others do not check at all.
     private QueuePairState lastStep = QueuePairState.RESET;
+    private boolean takesSends;
     private boolean reachedRts;
     private boolean tookEarlyPost;
 
@@ -44,29 +47,34 @@ final class SendPoster {
         this.single = new SendDraft(domain);
         this.singleRequest = new SendRequest[] {single.send};
         this.mostPlainBytes = transport == Transport.RC && capacity.sendScatterEntries() > 0 ? Integer.MAX_VALUE : 0;
+        this.inlineBytes = capacity.inlineBytes();
+        this.plainImmediates = driver.takesPlainImmediates();
     }
 
     /** Called under the guard. */
     void steppedTo(QueuePairState state) {
         lastStep = state;
+        takesSends = state.compareTo(QueuePairState.RTS) >= 0;
         reachedRts = state == QueuePairState.RTS || (reachedRts && state != QueuePairState.RESET);
     }
 
     /** ConnectX says that the queue is full where it means this, and a program would wait for room for ever. */
     private boolean explained(boolean posted) {
-        if (!posted && !reachedRts && !tookEarlyPost) {
-            throw new IllegalStateException(
-                    "this device takes no sends on a queue pair that failed before it reached RTS");
+        if (!reachedRts) {
+            if (!posted && !tookEarlyPost) {
+                throw new IllegalStateException(
+                        "this device takes no sends on a queue pair that failed before it reached RTS");
+            }
+            tookEarlyPost = true;
         }
-        tookEarlyPost |= !reachedRts;
         return posted;
     }
 
     private void enter() {
         runtime.schedulingPoint();
         guard.enter();
-        QueuePairState state = lastStep;
-        if (state.compareTo(QueuePairState.RTS) < 0) {
+        if (!takesSends) {
+            QueuePairState state = lastStep;
             guard.exit();
             throw new IllegalStateException(
                     "a queue pair that was last taken to " + state + " takes no sends; connect it first");
@@ -100,7 +108,7 @@ final class SendPoster {
         try {
             if (given instanceof CheckedRegion region
                     && isPlain(opcode, region, offset, length, flags)
-                    && fits(remoteOffset, length, remote.length())) {
+                    && Checks.fits(remoteOffset, length, remote.length())) {
                 long address = remote.address() + remoteOffset;
                 return explained(driver.postPlain(
                         opcode, id, flags, region.driver, offset, (int) length, address, remote.key()));
@@ -112,19 +120,62 @@ final class SendPoster {
         }
     }
 
-    /** Returns whether a request is sound and needs no draft. If it is not sound, the draft says why. */
-    @SuppressWarnings("ReferenceEquality") // Domains have identity.
-    private boolean isPlain(Opcode opcode, CheckedRegion region, long offset, long length, SendFlags flags) {
-        return region.domain == domain
-                && region.isUsable()
-                && length > 0
-                && length <= mostPlainBytes
-                && fits(offset, length, region.length)
-                && (!flags.has(SendFlags.INLINE) || (opcode != Opcode.READ && length <= capacity.inlineBytes()));
+    boolean postSendWithImmediate(
+            long id, MemoryRegion given, long offset, long length, int immediate, SendFlags flags) {
+        enter();
+        try {
+            if (plainImmediates
+                    && given instanceof CheckedRegion region
+                    && isPlain(Opcode.SEND, region, offset, length, flags)) {
+                return explained(driver.postPlainWithImmediate(
+                        Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0, immediate));
+            }
+            single.begin(Opcode.SEND, id).immediate(immediate);
+            return post(given, offset, length, flags);
+        } finally {
+            guard.exit();
+        }
     }
 
-    private static boolean fits(long offset, long length, long size) {
-        return offset >= 0 && length <= size - offset;
+    boolean postWriteWithImmediate(
+            long id,
+            MemoryRegion given,
+            long offset,
+            long length,
+            RemoteRegion remote,
+            long remoteOffset,
+            int immediate,
+            SendFlags flags) {
+        enter();
+        try {
+            if (plainImmediates
+                    && given instanceof CheckedRegion region
+                    && isPlain(Opcode.WRITE, region, offset, length, flags)
+                    && Checks.fits(remoteOffset, length, remote.length())) {
+                long address = remote.address() + remoteOffset;
+                return explained(driver.postPlainWithImmediate(
+                        Opcode.WRITE,
+                        id,
+                        flags,
+                        region.driver,
+                        offset,
+                        (int) length,
+                        address,
+                        remote.key(),
+                        immediate));
+            }
+            single.begin(Opcode.WRITE, id).target(remote, remoteOffset);
+            single.immediate(immediate);
+            return post(given, offset, length, flags);
+        } finally {
+            guard.exit();
+        }
+    }
+
+    /** Returns whether a request is sound and needs no draft. If it is not sound, the draft says why. */
+    private boolean isPlain(Opcode opcode, CheckedRegion region, long offset, long length, SendFlags flags) {
+        return region.isSoundBuffer(domain, offset, length, mostPlainBytes)
+                && (!flags.has(SendFlags.INLINE) || (opcode != Opcode.READ && length <= inlineBytes));
     }
 
     /** Takes the guard and returns the draft for one request. The caller ends with {@link #finish()}, come what may. */

@@ -49,4 +49,23 @@ public interface QueuePairDriver extends ReceiveQueueDriver {
             int length,
             long remoteAddress,
             int remoteKey);
+
+    /** Returns whether it implements {@link #postPlainWithImmediate}. If not, such requests come by {@link #postSends}. */
+    default boolean takesPlainImmediates() {
+        return false;
+    }
+
+    /** Does as {@link #postPlain} does, for a SEND or WRITE with immediate data, which is given in host order. */
+    default boolean postPlainWithImmediate(
+            Opcode opcode,
+            long id,
+            SendFlags flags,
+            RegionDriver region,
+            long offset,
+            int length,
+            long remoteAddress,
+            int remoteKey,
+            int immediate) {
+        throw new UnsupportedOperationException("this driver takes immediate data only through postSends");
+    }
 }

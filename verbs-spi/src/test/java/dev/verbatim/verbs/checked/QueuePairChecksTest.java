@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.ArgumentMatchers.anyInt;
+import static org.mockito.ArgumentMatchers.anyLong;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.never;
@@ -18,13 +19,16 @@ import dev.verbatim.verbs.HostOptions;
 import dev.verbatim.verbs.LinkLayer;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.Mtu;
+import dev.verbatim.verbs.Opcode;
 import dev.verbatim.verbs.ProtectionDomain;
 import dev.verbatim.verbs.QueuePair;
 import dev.verbatim.verbs.QueuePairAddress;
 import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
+import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.CompletionEntry;
@@ -93,6 +97,41 @@ class QueuePairChecksTest {
         assertThatThrownBy(() -> qp.modify(Transition.to(QueuePairState.RTS)))
                 .hasMessageEndingWith("only to [RESET, INIT]");
         verify(driver, never()).modify(any());
+    }
+
+    @Test
+    void aSoundRequestWithImmediateDataNeedsNoDraft() {
+        connectTaking(1);
+        RegionDriver source = provider.last(RegionDriver.class);
+        qp.postWriteWithImmediate(1, region, 8, 16, new RemoteRegion(1000, 20, 5), 4, 77, SendFlags.INLINE);
+        qp.postSendWithImmediate(2, region, 0, 64, 78, SendFlags.SIGNALED);
+        verify(driver).postPlainWithImmediate(Opcode.WRITE, 1, SendFlags.INLINE, source, 8, 16, 1004, 5, 77);
+        verify(driver).postPlainWithImmediate(Opcode.SEND, 2, SendFlags.SIGNALED, source, 0, 64, 0, 0, 78);
+        assertThat(posted).isEmpty();
+    }
+
+    @Test
+    void anUnsoundRequestWithImmediateDataNeverReachesTheDriver() {
+        connectTaking(1);
+        RemoteRegion remote = new RemoteRegion(1000, 20, 5);
+        SendFlags flags = SendFlags.SIGNALED;
+        MemoryRegion foreign =
+                device.createProtectionDomain().register(Arena.ofAuto().allocate(8));
+        assertThatThrownBy(() -> qp.postWriteWithImmediate(1, region, 0, 17, remote, 4, 0, flags))
+                .isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> qp.postWriteWithImmediate(1, region, 60, 5, remote, 0, 0, flags))
+                .isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> qp.postSendWithImmediate(1, region, 0, 17, 0, SendFlags.INLINE))
+                .hasMessageContaining("too much inline data");
+        assertThatThrownBy(() -> qp.postSendWithImmediate(1, foreign, 0, 8, 0, flags))
+                .hasMessageContaining("another protection domain");
+        region.close();
+        assertThatThrownBy(() -> qp.postSendWithImmediate(1, region, 0, 8, 0, flags))
+                .hasMessageContaining("is closed");
+        verify(driver, never())
+                .postPlainWithImmediate(
+                        any(), anyLong(), any(), any(), anyLong(), anyInt(), anyLong(), anyInt(), anyInt());
+        assertThat(posted).isEmpty();
     }
 
     @Test
