@@ -50,6 +50,12 @@
       <artifactId>netty-buffer</artifactId>
       <version>4.2.21.Final</version>
     </dependency>
+    <!-- Holds only the JNI library, which calls the system's UCX. -->
+    <dependency>
+      <groupId>org.openucx</groupId>
+      <artifactId>jucx</artifactId>
+      <version>1.12.1</version>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

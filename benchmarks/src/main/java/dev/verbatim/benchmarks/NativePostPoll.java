@@ -17,7 +17,7 @@ import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 
-/** A post and a poll against the device of {@code null_device.c}: through the library, bare, and from C. */
+/** A post and a poll against the C device {@code null0}: through the library, bare, and from C. */
 @State(Scope.Thread)
 @SuppressWarnings("restricted") // The baselines call C.
 public class NativePostPoll {
@@ -33,8 +33,8 @@ public class NativePostPoll {
     private static final MethodHandle LOOP = link("null_loop", FunctionDescriptor.of(JAVA_INT, JAVA_INT));
 
     private final Host host = Verbs.open(HostOptions.defaults().provider("native"));
-    private final Writer writer = new Writer(host, BYTES);
-    private final Writer lockedWriter = new Writer(host, BYTES, false);
+    private final Writer writer = new Writer(host.openDevice("null0"), BYTES, true);
+    private final Writer lockedWriter = new Writer(host.openDevice("null0"), BYTES, false);
     private final RemoteRegion target = writer.region.remote();
     private final long request = Arena.global().allocate(STRUCT_BYTES).address();
     private final long completion = Arena.global().allocate(STRUCT_BYTES).address();

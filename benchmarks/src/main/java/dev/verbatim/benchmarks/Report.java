@@ -12,6 +12,7 @@ import java.util.StringJoiner;
 public final class Report {
     private static final String JSON = "--json";
     private static final String QUICK = "--quick";
+    private static final String AGAINST = "--against";
     private static final int BAD_USAGE = 2;
     // The compiler's choices differ from one JVM to the next.
     private static final int ROUNDS = 3;
@@ -31,17 +32,19 @@ public final class Report {
         List<String> words = new ArrayList<>(List.of(arguments));
         boolean json = words.removeAll(List.of(JSON));
         boolean quick = words.removeAll(List.of(QUICK));
+        boolean against = words.removeAll(List.of(AGAINST));
         for (String word : words) {
             if (Row.named(word).isEmpty()) {
-                System.err.println("bench: '" + word + "' is not " + JSON + ", " + QUICK + " or one of "
-                        + Row.ALL.stream().map(Row::key).toList());
+                System.err.println("bench: '" + word + "' is not " + JSON + ", " + QUICK + ", " + AGAINST
+                        + " or one of " + Row.ALL.stream().map(Row::key).toList());
                 System.exit(BAD_USAGE);
             }
         }
         List<Row> rows = words.isEmpty()
-                ? Row.ALL
+                ? (against ? Row.AGAINST_COMMIT : Row.ALL)
                 : words.stream()
                         .flatMap(word -> Row.named(word).stream())
+                        .map(row -> against ? row.againstCommit() : row)
                         .distinct()
                         .toList();
         Report report = new Report(rows, quick ? 1 : ROUNDS);
@@ -56,10 +59,10 @@ public final class Report {
 
     private String table() {
         StringJoiner lines = new StringJoiner(System.lineSeparator());
-        lines.add("key                  work ns  baseline ns    ratio  goal");
+        lines.add("key                         work ns  baseline ns    ratio  goal");
         samples.forEach((row, its) -> lines.add(String.format(
                 Locale.ROOT,
-                "%-15s %12.1f %12.1f %8.2f  %s",
+                "%-22s %12.1f %12.1f %8.2f  %s",
                 row.key(),
                 its.workNanos(),
                 its.baselineNanos(),

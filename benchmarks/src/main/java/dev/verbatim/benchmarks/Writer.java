@@ -21,11 +21,10 @@ final class Writer {
 
     /** Creates one with single-owner queues. */
     Writer(Host host, long bytes) {
-        this(host, bytes, true);
+        this(host.openDevice(), bytes, true);
     }
 
-    Writer(Host host, long bytes, boolean singleOwner) {
-        Device device = host.openDevice();
+    Writer(Device device, long bytes, boolean singleOwner) {
         ProtectionDomain domain = device.createProtectionDomain();
         region = domain.allocate(bytes, Access.LOCAL_WRITE, Access.REMOTE_WRITE);
         CompletionQueueSpec completionSpec = CompletionQueueSpec.ofDepth(16);
