@@ -53,6 +53,8 @@ final class CheckedRegion implements MemoryRegion {
         this.address = driver.address();
         this.localKey = driver.localKey();
         this.remote = new RemoteRegion(address, memory.byteSize(), driver.remoteKey());
+        // A device may write to the memory even if the program has dropped the region.
+        lifetime.retain(this);
     }
 
     private static void checkRegistrable(MemorySegment memory, Set<Access> rights) {

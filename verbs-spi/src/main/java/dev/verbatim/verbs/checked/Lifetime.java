@@ -24,6 +24,9 @@ final class Lifetime {
     private @Nullable Set<Lifetime> children;
     private int users;
 
+    @SuppressWarnings("UnusedVariable") // It is there for the collector.
+    private @Nullable Object retained;
+
     Lifetime(String label) {
         this.label = label;
     }
@@ -42,6 +45,11 @@ final class Lifetime {
             leaveParents();
             throw e;
         }
+    }
+
+    /** Keeps an object from the collector for as long as this one's parents hold it, which is until it is closed. */
+    void retain(Object object) {
+        retained = object;
     }
 
     void relabel(String newLabel) {
