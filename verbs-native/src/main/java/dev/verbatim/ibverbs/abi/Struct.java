@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,6 +19,10 @@ import java.util.List;
 public final class Struct {
     /** The size of a struct that only C allocates, and that may grow or differ between architectures. */
     private static final int UNSIZED = -1;
+
+    // One call less deep than the segment's own methods, which matters on the data path: see Memory.
+    private static final VarHandle INT = JAVA_INT_UNALIGNED.varHandle();
+    private static final VarHandle LONG = JAVA_LONG_UNALIGNED.varHandle();
 
     private final String type;
     private final int size;
@@ -119,22 +124,22 @@ public final class Struct {
     /** A 32-bit integer or an enum. */
     public record I32(int offset) {
         public int get(long struct) {
-            return ALL.get(JAVA_INT_UNALIGNED, struct + offset);
+            return (int) INT.get(ALL, struct + offset);
         }
 
         public void set(long struct, int value) {
-            ALL.set(JAVA_INT_UNALIGNED, struct + offset, value);
+            INT.set(ALL, struct + offset, value);
         }
     }
 
     /** A 64-bit integer or a pointer. */
     public record I64(int offset) {
         public long get(long struct) {
-            return ALL.get(JAVA_LONG_UNALIGNED, struct + offset);
+            return (long) LONG.get(ALL, struct + offset);
         }
 
         public void set(long struct, long value) {
-            ALL.set(JAVA_LONG_UNALIGNED, struct + offset, value);
+            LONG.set(ALL, struct + offset, value);
         }
     }
 

@@ -97,9 +97,12 @@ final class NativeCompletionQueue extends Scratch implements CompletionQueueDriv
         entry.immediateOrKey = entry.hasImmediate
                 ? Integer.reverseBytes(Wc.IMM_DATA.get(completion))
                 : Wc.INVALIDATED_RKEY.get(completion);
-        entry.sourceQueuePairNumber = Wc.SRC_QP.get(completion);
-        entry.sourceLid = Wc.SLID.get(completion);
-        entry.serviceLevel = Wc.SL.get(completion);
+        // Only a SEND can be a datagram.
+        if (entry.opcode == Opcode.RECEIVE) {
+            entry.sourceQueuePairNumber = Wc.SRC_QP.get(completion);
+            entry.sourceLid = Wc.SLID.get(completion);
+            entry.serviceLevel = Wc.SL.get(completion);
+        }
     }
 
     private static void readFailure(long completion, int status, CompletionEntry entry) {

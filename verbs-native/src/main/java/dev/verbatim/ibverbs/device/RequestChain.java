@@ -17,6 +17,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.ibverbs.abi.DataPath;
+import dev.verbatim.ibverbs.abi.Memory;
 import dev.verbatim.ibverbs.abi.Struct;
 import dev.verbatim.ibverbs.abi.WorkStructs.RecvWr;
 import dev.verbatim.ibverbs.abi.WorkStructs.SendWr;
@@ -88,23 +89,21 @@ final class RequestChain extends Scratch {
         return block;
     }
 
-    /** Returns how many receives the queue took. */
+    /** Returns how many receives the queue took. It is too long to be inlined, on purpose: see {@link Memory}. */
     int postReceives(MemorySegment function, long queue, WorkRequest[] requests, int first, int count) {
-        long block = count == 1 && requests[first].bufferCount() == 1
-                ? writeOneReceive(requests[first])
-                : writeReceives(requests, first, count);
-        return post(function, queue, block, count, RecvWr.NEXT, false);
-    }
-
-    private long writeOneReceive(WorkRequest request) {
-        long block = reserve(Long.BYTES + RECEIVE_BYTES + ENTRY_BYTES);
-        long struct = block + Long.BYTES;
-        writeReceive(struct, request.id, 1, 0);
-        writeEntry(struct + RECEIVE_BYTES, request.address(0), request.length(0), request.localKey(0));
-        return block;
-    }
-
-    private long writeReceives(WorkRequest[] requests, int first, int count) {
+        assert first >= 0 && count >= 0 && first + count <= requests.length : count + " receives from " + first;
+        if (count == 1 && requests[first].bufferCount() == 1) {
+            // For the usual receive, setting up the loops would cost as much as the work in them.
+            WorkRequest request = requests[first];
+            long block = reserve(Long.BYTES + RECEIVE_BYTES + ENTRY_BYTES);
+            long struct = block + Long.BYTES;
+            RecvWr.WR_ID.set(struct, request.id);
+            RecvWr.NEXT.set(struct, 0);
+            RecvWr.SG_LIST.set(struct, struct + RECEIVE_BYTES);
+            RecvWr.NUM_SGE.set(struct, 1);
+            writeEntry(struct + RECEIVE_BYTES, request.address(0), request.length(0), request.localKey(0));
+            return post(function, queue, block, 1, RecvWr.NEXT, false);
+        }
         int end = first + count;
         long bytes = Long.BYTES;
         for (int index = first; index < end; index++) {
@@ -115,17 +114,13 @@ final class RequestChain extends Scratch {
         for (int index = first; index < end; index++) {
             WorkRequest request = requests[index];
             long next = writeBuffers(struct + RECEIVE_BYTES, request);
-            writeReceive(struct, request.id, request.bufferCount(), index + 1 < end ? next : 0);
+            RecvWr.WR_ID.set(struct, request.id);
+            RecvWr.NEXT.set(struct, index + 1 < end ? next : 0);
+            RecvWr.SG_LIST.set(struct, struct + RECEIVE_BYTES);
+            RecvWr.NUM_SGE.set(struct, request.bufferCount());
             struct = next;
         }
-        return block;
-    }
-
-    private static void writeReceive(long struct, long id, int buffers, long next) {
-        RecvWr.WR_ID.set(struct, id);
-        RecvWr.NEXT.set(struct, next);
-        RecvWr.SG_LIST.set(struct, struct + RECEIVE_BYTES);
-        RecvWr.NUM_SGE.set(struct, buffers);
+        return post(function, queue, block, count, RecvWr.NEXT, false);
     }
 
     private static int post(

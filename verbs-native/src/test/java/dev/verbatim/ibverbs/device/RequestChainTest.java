@@ -11,6 +11,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbatim.ibverbs.abi.WorkStructs.RecvWr;
 import dev.verbatim.ibverbs.abi.WorkStructs.SendWr;
 import dev.verbatim.ibverbs.abi.WorkStructs.Sge;
 import dev.verbatim.verbs.VerbsException;
@@ -102,6 +103,23 @@ class RequestChainTest {
         assertThatThrownBy(() -> chain.postSends(driver(), 0, requests(2), 0, 2))
                 .isInstanceOf(VerbsException.class)
                 .hasMessageContaining("does not say which");
+    }
+
+    @Test
+    void aSingleReceiveKeepsNothingOfTheChainBeforeIt() throws Exception {
+        SendRequest[] requests = requests(3);
+        requests[2].addBuffer(0x1000, 10, 77);
+        chain.postReceives(driver(), 0, requests, 0, 2);
+        taken.clear();
+
+        assertThat(chain.postReceives(driver(), 0, requests, 2, 1)).isOne();
+
+        assertThat(taken).extracting(RecvWr.WR_ID::get).containsExactly(2L);
+        long entry = RecvWr.SG_LIST.get(taken.getFirst());
+        assertThat(RecvWr.NUM_SGE.get(taken.getFirst())).isOne();
+        assertThat(Sge.ADDR.get(entry)).isEqualTo(0x1000);
+        assertThat(Sge.LENGTH.get(entry)).isEqualTo(10);
+        assertThat(Sge.LKEY.get(entry)).isEqualTo(77);
     }
 
     int post(long queue, long first, long bad) {

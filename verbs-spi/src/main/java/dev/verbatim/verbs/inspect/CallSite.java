@@ -10,7 +10,7 @@ public final class CallSite {
             Pattern.compile("(java|jdk|sun|org\\.(junit|opentest4j|assertj)|net\\.openhft"
                     + "|dev\\.verbatim\\.(verbs|ibverbs|vbuf|fastpath|onesided)"
                     + "|dev\\.verbatim\\.sim\\.(connect|hca|machine|memory|queue|schedule|time|trace|transport))\\..*"
-                    + "|dev\\.verbatim\\.sim\\.(Bodies|FailureRecorder|Fuzzer|Hosts|Referee|Simulation)");
+                    + "|dev\\.verbatim\\.sim\\.(Bodies|FailureRecorder|Fuzzer|Hosts|Simulation)");
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
     private static final ClassValue<Boolean> IS_PROGRAM = new ClassValue<>() {
         @Override
