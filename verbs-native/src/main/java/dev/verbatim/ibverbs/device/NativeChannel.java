@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** An {@code ibv_comp_channel}. */
 final class NativeChannel implements ChannelDriver, Watchable {
     final long pointer;
-    private final Subjects subjects;
+    private final EventTargets eventTargets;
     private final EventDescriptor descriptor;
 
-    NativeChannel(Subjects subjects, long pointer) {
+    NativeChannel(EventTargets eventTargets, long pointer) {
         this.pointer = pointer;
-        this.subjects = subjects;
+        this.eventTargets = eventTargets;
         this.descriptor = new EventDescriptor(CompChannel.FD.get(pointer));
     }
 
@@ -38,7 +38,7 @@ final class NativeChannel implements ChannelDriver, Watchable {
                 return null;
             }
             long queue = queueOut.get(JAVA_LONG, 0);
-            Driver driver = subjects.find(queue);
+            Driver driver = eventTargets.find(queue);
             // At once, because destroying the queue waits for every acknowledgement.
             Ibv.ACK_CQ_EVENTS.call(queue, 1);
             return (CompletionQueueDriver) driver;

@@ -23,14 +23,14 @@ final class NativeCompletionQueue extends Scratch implements CompletionQueueDriv
     private static final long STRIDE = Wc.STRUCT.size();
 
     final long pointer;
-    private final Operations operations;
-    private final Subjects subjects;
+    private final ContextOperations operations;
+    private final EventTargets eventTargets;
     private final long poll;
 
-    NativeCompletionQueue(Operations operations, Subjects subjects, long pointer) {
+    NativeCompletionQueue(ContextOperations operations, EventTargets eventTargets, long pointer) {
         this.pointer = pointer;
         this.operations = operations;
-        this.subjects = subjects;
+        this.eventTargets = eventTargets;
         this.poll = operations.poll().address();
     }
 
@@ -128,7 +128,7 @@ final class NativeCompletionQueue extends Scratch implements CompletionQueueDriv
     @Override
     public void close() {
         Failures.checkDestroyed("close a completion queue", Ibv.DESTROY_CQ.call(pointer));
-        subjects.remove(pointer, this);
+        eventTargets.remove(pointer, this);
         free();
     }
 }

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** An {@code ibv_context}. */
 final class NativeDevice implements DeviceDriver, Watchable {
     final long context;
-    final Operations operations;
-    final Subjects subjects = new Subjects();
+    final ContextOperations operations;
+    final EventTargets eventTargets = new EventTargets();
 
     private final DeviceQueries queries;
     private final EventDescriptor descriptor;
@@ -31,7 +31,7 @@ final class NativeDevice implements DeviceDriver, Watchable {
 
     NativeDevice(String name, long context) {
         this.context = context;
-        this.operations = Operations.of(context);
+        this.operations = ContextOperations.of(context);
         this.queries = new DeviceQueries(name, context);
         this.descriptor = new EventDescriptor(Context.ASYNC_FD.get(context));
     }
@@ -55,7 +55,7 @@ final class NativeDevice implements DeviceDriver, Watchable {
     public ChannelDriver createChannel() {
         long channel = Failures.pointer("create a completion channel", Ibv.CREATE_COMP_CHANNEL.call(context));
         try {
-            return new NativeChannel(subjects, channel);
+            return new NativeChannel(eventTargets, channel);
         } catch (RuntimeException failure) {
             Ibv.DESTROY_COMP_CHANNEL.call(channel);
             throw failure;
@@ -78,7 +78,7 @@ final class NativeDevice implements DeviceDriver, Watchable {
         long events = channel == null ? 0 : ((NativeChannel) channel).pointer;
         long queue = Failures.pointer(
                 "create a completion queue of depth " + depth, Ibv.CREATE_CQ.call(context, depth, 0, events, vector));
-        return subjects.add(queue, new NativeCompletionQueue(operations, subjects, queue));
+        return eventTargets.add(queue, new NativeCompletionQueue(operations, eventTargets, queue));
     }
 
     @Override
@@ -115,7 +115,7 @@ final class NativeDevice implements DeviceDriver, Watchable {
                     QP_LAST_WQE_REACHED,
                     SRQ_ERR,
                     SRQ_LIMIT_REACHED -> {
-                Driver subject = subjects.find(Structs.AsyncEvent.ELEMENT.get(event));
+                Driver subject = eventTargets.find(Structs.AsyncEvent.ELEMENT.get(event));
                 yield subject == null ? null : new DeviceEvent(kind, subject, 0, "");
             }
         };

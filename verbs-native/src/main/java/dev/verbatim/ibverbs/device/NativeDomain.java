@@ -86,8 +86,9 @@ final class NativeDomain implements DomainDriver {
                     QpCap.MAX_SEND_SGE.get(sizes),
                     sharedQueue == null ? QpCap.MAX_RECV_SGE.get(sizes) : 0,
                     QpCap.MAX_INLINE_DATA.get(sizes));
-            return device.subjects.add(
-                    created.value(), new NativeQueuePair(device.operations, device.subjects, created.value(), granted));
+            return device.eventTargets.add(
+                    created.value(),
+                    new NativeQueuePair(device.operations, device.eventTargets, created.value(), granted));
         }
     }
 
@@ -121,8 +122,9 @@ final class NativeDomain implements DomainDriver {
             SrqAttr.MAX_SGE.set(sizes, scatterEntries);
             long queue = Failures.pointer(
                     "create a shared receive queue of depth " + depth, Ibv.CREATE_SRQ.call(pointer, attributes));
-            return device.subjects.add(
-                    queue, new NativeSharedQueue(device.operations, device.subjects, queue, SrqAttr.MAX_WR.get(sizes)));
+            return device.eventTargets.add(
+                    queue,
+                    new NativeSharedQueue(device.operations, device.eventTargets, queue, SrqAttr.MAX_WR.get(sizes)));
         }
     }
 

@@ -26,17 +26,17 @@ import java.util.Set;
 
 /** An {@code ibv_qp}. */
 final class NativeQueuePair implements QueuePairDriver {
-    private final Operations operations;
-    private final Subjects subjects;
+    private final ContextOperations operations;
+    private final EventTargets eventTargets;
     private final long pointer;
     private final int number;
     private final QueuePairCapacity capacity;
     private final PlainRequest plain;
     private final RequestChain chain = new RequestChain();
 
-    NativeQueuePair(Operations operations, Subjects subjects, long pointer, QueuePairCapacity capacity) {
+    NativeQueuePair(ContextOperations operations, EventTargets eventTargets, long pointer, QueuePairCapacity capacity) {
         this.operations = operations;
-        this.subjects = subjects;
+        this.eventTargets = eventTargets;
         this.pointer = pointer;
         this.number = Qp.QP_NUM.get(pointer);
         this.capacity = capacity;
@@ -145,7 +145,7 @@ final class NativeQueuePair implements QueuePairDriver {
     @Override
     public void close() {
         Failures.checkDestroyed("close a queue pair", Ibv.DESTROY_QP.call(pointer));
-        subjects.remove(pointer, this);
+        eventTargets.remove(pointer, this);
         plain.free();
         chain.free();
     }

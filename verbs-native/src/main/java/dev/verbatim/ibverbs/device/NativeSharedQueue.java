@@ -12,15 +12,15 @@ import java.lang.foreign.Arena;
 /** An {@code ibv_srq}. */
 final class NativeSharedQueue implements SharedQueueDriver {
     final long pointer;
-    private final Operations operations;
-    private final Subjects subjects;
+    private final ContextOperations operations;
+    private final EventTargets eventTargets;
     private final int depth;
     private final RequestChain chain = new RequestChain();
 
-    NativeSharedQueue(Operations operations, Subjects subjects, long pointer, int depth) {
+    NativeSharedQueue(ContextOperations operations, EventTargets eventTargets, long pointer, int depth) {
         this.pointer = pointer;
         this.operations = operations;
-        this.subjects = subjects;
+        this.eventTargets = eventTargets;
         this.depth = depth;
     }
 
@@ -56,7 +56,7 @@ final class NativeSharedQueue implements SharedQueueDriver {
     @Override
     public void close() {
         Failures.checkDestroyed("close a shared receive queue", Ibv.DESTROY_SRQ.call(pointer));
-        subjects.remove(pointer, this);
+        eventTargets.remove(pointer, this);
         chain.free();
     }
 }

@@ -52,9 +52,9 @@ final class RequestChain extends Scratch {
         int taken = 0;
         while (taken < count) {
             int start = first + taken;
-            int length = Binds.lengthWithoutRebind(requests, start, count - taken);
+            int length = WindowBinds.lengthWithoutRebind(requests, start, count - taken);
             int posted = post(function, queue, writeSends(requests, start, length), length, SendWr.NEXT, taken > 0);
-            Binds.recordKeys(requests, start, posted);
+            WindowBinds.recordKeys(requests, start, posted);
             taken += posted;
             if (posted < length) {
                 break;

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A completion channel. */
-final class CheckedChannel implements CompletionChannel, Watched {
+final class CheckedChannel implements CompletionChannel, CheckedSelectable {
     final CheckedDevice device;
     final Lifetime lifetime = new Lifetime("completion channel");
     final ChannelDriver driver;

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The handshake of either end of a connection, driven by polls. */
-final class CheckedConnection implements Connection, Watched {
+final class CheckedConnection implements Connection, CheckedSelectable {
     private static final int ANY_DEPTH = Integer.MAX_VALUE;
 
     private final OpenHost host;

@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A device, which also knows the API object behind each driver that an event or a completion can name. */
-final class CheckedDevice implements Device, Watched {
+final class CheckedDevice implements Device, CheckedSelectable {
     final OpenHost host;
     final Lifetime lifetime = new Lifetime("device");
     final DeviceDriver driver;

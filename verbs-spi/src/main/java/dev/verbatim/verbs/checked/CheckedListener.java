@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A listener. */
-final class CheckedListener implements Listener, Watched {
+final class CheckedListener implements Listener, CheckedSelectable {
     private final OpenHost host;
     private final Lifetime lifetime = new Lifetime("listener");
     private final Guard guard = new Guard(lifetime, false);

@@ -239,9 +239,9 @@ final class CheckedQueuePair implements QueuePair {
             int queuePairNumber,
             int queueKey,
             SendFlags flags) {
-        SendDraft draft = sends.start(Opcode.SEND, id);
+        SendRequestBuilder builder = sends.start(Opcode.SEND, id);
         try {
-            draft.to(destination, queuePairNumber, queueKey);
+            builder.to(destination, queuePairNumber, queueKey);
             return sends.post(source, offset, length, flags);
         } finally {
             sends.finish();
@@ -294,9 +294,9 @@ final class CheckedQueuePair implements QueuePair {
             long remoteOffset,
             long addend,
             SendFlags flags) {
-        SendDraft draft = sends.start(Opcode.FETCH_ADD, id);
+        SendRequestBuilder builder = sends.start(Opcode.FETCH_ADD, id);
         try {
-            draft.operands(addend, 0).target(remote, remoteOffset);
+            builder.operands(addend, 0).target(remote, remoteOffset);
             return sends.post(result, offset, Long.BYTES, flags);
         } finally {
             sends.finish();
@@ -313,9 +313,9 @@ final class CheckedQueuePair implements QueuePair {
             long expected,
             long replacement,
             SendFlags flags) {
-        SendDraft draft = sends.start(Opcode.COMPARE_SWAP, id);
+        SendRequestBuilder builder = sends.start(Opcode.COMPARE_SWAP, id);
         try {
-            draft.operands(expected, replacement).target(remote, remoteOffset);
+            builder.operands(expected, replacement).target(remote, remoteOffset);
             return sends.post(result, offset, Long.BYTES, flags);
         } finally {
             sends.finish();

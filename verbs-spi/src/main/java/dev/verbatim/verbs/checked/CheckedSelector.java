@@ -40,7 +40,8 @@ final class CheckedSelector implements Selector {
 
     @Override
     public void add(Selectable source, Runnable onReady) {
-        Readiness readiness = Checks.ours(Watched.class, source, "source").readiness();
+        Readiness readiness =
+                Checks.ours(CheckedSelectable.class, source, "source").readiness();
         Checks.sameOwner(readiness.host, host, source, "host");
         readiness.lifetime.ensureOpen();
         readiness.watchWith(this, requireNonNull(onReady, "onReady"));
@@ -48,7 +49,7 @@ final class CheckedSelector implements Selector {
 
     @Override
     public void remove(Selectable source) {
-        Checks.ours(Watched.class, source, "source").readiness().stopWatchingWith(this);
+        Checks.ours(CheckedSelectable.class, source, "source").readiness().stopWatchingWith(this);
     }
 
     synchronized void watch(Readiness readiness, Runnable onReady) {

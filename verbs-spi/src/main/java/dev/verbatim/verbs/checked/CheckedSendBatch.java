@@ -15,19 +15,20 @@ import java.util.Set;
 /** A batch for send queues. Its monitor keeps a stray thread from changing requests while a driver sizes and copies them. */
 final class CheckedSendBatch implements SendBatch {
     final CheckedDomain domain;
-    final Drafts<SendDraft, SendRequest> drafts;
+    final PendingRequests<SendRequestBuilder, SendRequest> builders;
 
     CheckedSendBatch(CheckedDomain domain, int capacity) {
         this.domain = domain;
-        this.drafts = new Drafts<>(capacity, () -> new SendDraft(domain), draft -> draft.send, SendRequest[]::new);
+        this.builders = new PendingRequests<>(
+                capacity, () -> new SendRequestBuilder(domain), builder -> builder.send, SendRequest[]::new);
     }
 
-    private SendDraft start(Opcode opcode, long id) {
-        return drafts.start().begin(opcode, id);
+    private SendRequestBuilder start(Opcode opcode, long id) {
+        return builders.start().begin(opcode, id);
     }
 
     private SendBatch commit() {
-        drafts.commit();
+        builders.commit();
         return this;
     }
 
@@ -89,54 +90,54 @@ final class CheckedSendBatch implements SendBatch {
 
     @Override
     public synchronized SendBatch buffer(MemoryRegion region, long offset, long length) {
-        drafts.reopen().addBuffer(region, offset, length);
+        builders.reopen().addBuffer(region, offset, length);
         return commit();
     }
 
     @Override
     public synchronized SendBatch rawBuffer(long address, long length, int localKey) {
-        drafts.reopen().addRawBuffer(address, length, localKey);
+        builders.reopen().addRawBuffer(address, length, localKey);
         return commit();
     }
 
     @Override
     public synchronized SendBatch inline(MemorySegment source, long offset, long length) {
-        drafts.reopen().addInline(source, offset, length);
+        builders.reopen().addInline(source, offset, length);
         return commit();
     }
 
     @Override
     public synchronized SendBatch immediate(int value) {
-        drafts.reopen().immediate(value);
+        builders.reopen().immediate(value);
         return commit();
     }
 
     @Override
     public synchronized SendBatch invalidating(int remoteKey) {
-        drafts.reopen().invalidating(remoteKey);
+        builders.reopen().invalidating(remoteKey);
         return commit();
     }
 
     @Override
     public synchronized SendBatch to(AddressHandle destination, int queuePairNumber, int queueKey) {
-        drafts.reopen().to(destination, queuePairNumber, queueKey);
+        builders.reopen().to(destination, queuePairNumber, queueKey);
         return commit();
     }
 
     @Override
     public synchronized SendBatch flags(SendFlags flags) {
-        drafts.reopen().flags(flags);
+        builders.reopen().flags(flags);
         return commit();
     }
 
     @Override
     public synchronized int size() {
-        return drafts.size();
+        return builders.size();
     }
 
     @Override
     public synchronized SendBatch clear() {
-        drafts.removeFirst(drafts.size());
+        builders.removeFirst(builders.size());
         return this;
     }
 }

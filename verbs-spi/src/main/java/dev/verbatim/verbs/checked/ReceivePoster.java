@@ -16,7 +16,7 @@ final class ReceivePoster implements ReceiveQueue {
     private final ReceiveQueueDriver driver;
     private final int scatterEntries;
     private final int mostPlainBytes;
-    private final Draft single;
+    private final RequestBuilder single;
     private final WorkRequest request = new WorkRequest();
     private final WorkRequest[] singleRequest = {request};
     private @Nullable String refusal;
@@ -28,7 +28,7 @@ final class ReceivePoster implements ReceiveQueue {
         this.driver = driver;
         this.scatterEntries = scatterEntries;
         this.mostPlainBytes = scatterEntries > 0 ? Integer.MAX_VALUE : 0;
-        this.single = new Draft(domain, request);
+        this.single = new RequestBuilder(domain, request);
     }
 
     /** Refuses posts for the given reason, or takes them again with null. Called under the guard. */
@@ -54,7 +54,7 @@ final class ReceivePoster implements ReceiveQueue {
                 request.id = id;
                 request.setBuffer(region.address + offset, (int) length, region.localKey);
             } else {
-                // The buffer is empty, or else the draft says what is wrong with it.
+                // The buffer is empty, or else the builder says what is wrong with it.
                 single.begin(id);
                 single.addBuffer(given, offset, length);
                 single.checkBuffers(scatterEntries);
@@ -79,24 +79,24 @@ final class ReceivePoster implements ReceiveQueue {
     @Override
     public int post(ReceiveBatch given) {
         CheckedReceiveBatch batch = Checks.ours(CheckedReceiveBatch.class, given, "batch");
-        Checks.sameOwner(batch.domain, domain, "the batch", Draft.DOMAIN);
+        Checks.sameOwner(batch.domain, domain, "the batch", RequestBuilder.DOMAIN);
         enter();
         try {
             synchronized (batch) {
-                return post(batch.drafts);
+                return post(batch.builders);
             }
         } finally {
             guard.exit();
         }
     }
 
-    private int post(Drafts<Draft, WorkRequest> drafts) {
-        int count = drafts.size();
+    private int post(PendingRequests<RequestBuilder, WorkRequest> builders) {
+        int count = builders.size();
         for (int i = 0; i < count; i++) {
-            drafts.get(i).checkBuffers(scatterEntries);
+            builders.get(i).checkBuffers(scatterEntries);
         }
-        int posted = count == 0 ? 0 : driver.postReceives(drafts.requests, drafts.first(), count);
-        drafts.removeFirst(posted);
+        int posted = count == 0 ? 0 : driver.postReceives(builders.requests, builders.first(), count);
+        builders.removeFirst(posted);
         return posted;
     }
 }

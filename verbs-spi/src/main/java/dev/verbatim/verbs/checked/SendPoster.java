@@ -20,7 +20,7 @@ final class SendPoster {
     private final QueuePairDriver driver;
     private final Transport transport;
     private final QueuePairCapacity capacity;
-    private final SendDraft single;
+    private final SendRequestBuilder single;
     private final SendRequest[] singleRequest;
     private final int mostPlainBytes;
     private final int inlineBytes;
@@ -44,7 +44,7 @@ final class SendPoster {
         this.driver = driver;
         this.transport = transport;
         this.capacity = capacity;
-        this.single = new SendDraft(domain);
+        this.single = new SendRequestBuilder(domain);
         this.singleRequest = new SendRequest[] {single.send};
         this.mostPlainBytes = transport == Transport.RC && capacity.sendScatterEntries() > 0 ? Integer.MAX_VALUE : 0;
         this.inlineBytes = capacity.inlineBytes();
@@ -172,14 +172,14 @@ final class SendPoster {
         }
     }
 
-    /** Returns whether a request is sound and needs no draft. If it is not sound, the draft says why. */
+    /** Returns whether a request is sound and needs no builder. If it is not sound, the builder says why. */
     private boolean isPlain(Opcode opcode, CheckedRegion region, long offset, long length, SendFlags flags) {
         return region.isSoundBuffer(domain, offset, length, mostPlainBytes)
                 && (!flags.has(SendFlags.INLINE) || (opcode != Opcode.READ && length <= inlineBytes));
     }
 
-    /** Takes the guard and returns the draft for one request. The caller ends with {@link #finish()}, come what may. */
-    SendDraft start(Opcode opcode, long id) {
+    /** Takes the guard and returns the builder for one request. The caller ends with {@link #finish()}, come what may. */
+    SendRequestBuilder start(Opcode opcode, long id) {
         enter();
         return single.begin(opcode, id);
     }
@@ -204,35 +204,35 @@ final class SendPoster {
 
     int post(SendBatch given) {
         CheckedSendBatch batch = Checks.ours(CheckedSendBatch.class, given, "batch");
-        Checks.sameOwner(batch.domain, domain, "the batch", Draft.DOMAIN);
+        Checks.sameOwner(batch.domain, domain, "the batch", RequestBuilder.DOMAIN);
         enter();
         try {
             synchronized (batch) {
-                return post(batch.drafts);
+                return post(batch.builders);
             }
         } finally {
             guard.exit();
         }
     }
 
-    private int post(Drafts<SendDraft, SendRequest> drafts) {
+    private int post(PendingRequests<SendRequestBuilder, SendRequest> builders) {
         int held = 0;
         int posted = 0;
         try {
-            for (; held < drafts.size(); held++) {
-                drafts.get(held).seal(transport, capacity);
-                drafts.get(held).hold();
+            for (; held < builders.size(); held++) {
+                builders.get(held).seal(transport, capacity);
+                builders.get(held).hold();
             }
-            posted = held == 0 ? 0 : driver.postSends(drafts.requests, drafts.first(), held);
+            posted = held == 0 ? 0 : driver.postSends(builders.requests, builders.first(), held);
             if (held > 0) {
                 explained(posted > 0);
             }
             return posted;
         } finally {
             for (int i = 0; i < held; i++) {
-                drafts.get(i).release(i < posted);
+                builders.get(i).release(i < posted);
             }
-            drafts.removeFirst(posted);
+            builders.removeFirst(posted);
         }
     }
 }

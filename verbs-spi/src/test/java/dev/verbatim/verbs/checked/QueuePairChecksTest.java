@@ -100,7 +100,7 @@ class QueuePairChecksTest {
     }
 
     @Test
-    void aSoundRequestWithImmediateDataNeedsNoDraft() {
+    void aSoundRequestWithImmediateDataNeedsNoBuilder() {
         connectTaking(1);
         RegionDriver source = provider.last(RegionDriver.class);
         qp.postWriteWithImmediate(1, region, 8, 16, new RemoteRegion(1000, 20, 5), 4, 77, SendFlags.INLINE);

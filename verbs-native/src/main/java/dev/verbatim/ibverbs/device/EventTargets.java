@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the driver of the queue that an event points to. Look it up before acknowledging the event: until then,
  * libibverbs keeps the queue from being destroyed and its address from being reused.
  */
-final class Subjects {
+final class EventTargets {
     private final Map<Long, Driver> byPointer = new ConcurrentHashMap<>();
 
     <T extends Driver> T add(long pointer, T driver) {

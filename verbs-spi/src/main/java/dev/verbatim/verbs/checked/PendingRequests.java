@@ -11,20 +11,20 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The unposted requests of a batch. The last draft counts only between {@link #commit()} and {@link #reopen()}, so a
+ * The unposted requests of a batch. The last builder counts only between {@link #commit()} and {@link #reopen()}, so a
  * request whose building throws is dropped whole rather than posted in part.
  */
-final class Drafts<D extends Draft, R extends WorkRequest> {
-    /** The drafts' requests, in the array that drivers take. */
+final class PendingRequests<D extends RequestBuilder, R extends WorkRequest> {
+    /** The builders' requests, in the array that drivers take. */
     final R[] requests;
 
-    private final List<D> drafts;
+    private final List<D> builders;
     private int first;
     private int end;
 
-    Drafts(int capacity, Supplier<D> newDraft, Function<D, R> requestOf, IntFunction<R[]> newArray) {
-        this.drafts = Stream.generate(newDraft).limit(capacity).collect(Collectors.toCollection(ArrayList::new));
-        this.requests = drafts.stream().map(requestOf).toArray(newArray);
+    PendingRequests(int capacity, Supplier<D> newBuilder, Function<D, R> requestOf, IntFunction<R[]> newArray) {
+        this.builders = Stream.generate(newBuilder).limit(capacity).collect(Collectors.toCollection(ArrayList::new));
+        this.requests = builders.stream().map(requestOf).toArray(newArray);
     }
 
     int first() {
@@ -36,7 +36,7 @@ final class Drafts<D extends Draft, R extends WorkRequest> {
     }
 
     D get(int index) {
-        return drafts.get(first + index);
+        return builders.get(first + index);
     }
 
     D start() {
@@ -46,14 +46,14 @@ final class Drafts<D extends Draft, R extends WorkRequest> {
             }
             compact();
         }
-        return drafts.get(end);
+        return builders.get(end);
     }
 
     D reopen() {
         if (size() == 0) {
             throw new IllegalStateException("the batch is empty; start a request first");
         }
-        return drafts.get(--end);
+        return builders.get(--end);
     }
 
     void commit() {
@@ -70,7 +70,7 @@ final class Drafts<D extends Draft, R extends WorkRequest> {
 
     private void compact() {
         for (int to = 0; to < size(); to++) {
-            Collections.swap(drafts, to, first + to);
+            Collections.swap(builders, to, first + to);
             R moved = requests[first + to];
             requests[first + to] = requests[to];
             requests[to] = moved;

@@ -3,6 +3,6 @@ package dev.verbatim.verbs.checked;
 import dev.verbatim.verbs.Selectable;
 
 /** This package's side of a {@link Selectable}. */
-interface Watched extends Selectable {
+interface CheckedSelectable extends Selectable {
     Readiness readiness();
 }

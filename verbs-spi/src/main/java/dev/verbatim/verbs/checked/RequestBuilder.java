@@ -7,7 +7,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A request being put together, with the regions behind its buffers, which are checked again when it is posted. */
-class Draft {
+class RequestBuilder {
     static final String DOMAIN = "protection domain";
 
     final CheckedDomain domain;
@@ -15,7 +15,7 @@ class Draft {
     private final WorkRequest request;
     private @Nullable CheckedRegion[] regions = new CheckedRegion[1];
 
-    Draft(CheckedDomain domain, WorkRequest request) {
+    RequestBuilder(CheckedDomain domain, WorkRequest request) {
         this.domain = domain;
         this.request = request;
     }

@@ -19,7 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A request for a send queue being put together. Shortcuts and batches both go through it, and so share its checks. */
-final class SendDraft extends Draft {
+final class SendRequestBuilder extends RequestBuilder {
     private static final long UNCHECKED = Long.MAX_VALUE;
 
     final SendRequest send;
@@ -30,16 +30,16 @@ final class SendDraft extends Draft {
     private @Nullable CheckedWindow window;
     private @Nullable CheckedRegion boundRegion;
 
-    SendDraft(CheckedDomain domain) {
+    SendRequestBuilder(CheckedDomain domain) {
         this(domain, new SendRequest());
     }
 
-    private SendDraft(CheckedDomain domain, SendRequest send) {
+    private SendRequestBuilder(CheckedDomain domain, SendRequest send) {
         super(domain, send);
         this.send = send;
     }
 
-    SendDraft begin(Opcode opcode, long id) {
+    SendRequestBuilder begin(Opcode opcode, long id) {
         begin(id);
         send.opcode = opcode;
         send.flags = SendFlags.UNSIGNALED;
@@ -63,7 +63,7 @@ final class SendDraft extends Draft {
         remoteRoom = remote.length() - offset;
     }
 
-    SendDraft operands(long compareOrAdd, long swap) {
+    SendRequestBuilder operands(long compareOrAdd, long swap) {
         send.compareOrAdd = compareOrAdd;
         send.swap = swap;
         return this;

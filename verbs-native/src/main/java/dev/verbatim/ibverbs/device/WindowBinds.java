@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps {@code ibv_mw.rkey} current. A driver reads a window's present key from there while it takes a bind, and
  * leaves it to the caller to store the new one.
  */
-final class Binds {
-    private Binds() {}
+final class WindowBinds {
+    private WindowBinds() {}
 
     /** Returns how many requests can go in one call: all up to a second bind of one window, which needs the first's key. */
     static int lengthWithoutRebind(SendRequest[] requests, int first, int count) {
