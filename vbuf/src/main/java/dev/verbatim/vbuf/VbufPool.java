@@ -255,7 +255,7 @@ public final class VbufPool implements AutoCloseable {
      */
     @Override
     public void close() {
-        close(List.of());
+        releaseAndClose(List.of());
     }
 
     /**
@@ -264,7 +264,7 @@ public final class VbufPool implements AutoCloseable {
      *
      * @throws IllegalStateException naming the other vbufs that were still out, after everything has been freed
      */
-    public void close(Collection<Vbuf> last) {
+    public void releaseAndClose(Collection<Vbuf> last) {
         lock();
         try {
             last.forEach(this::checkReleasable);

@@ -112,7 +112,7 @@ class VbufPoolTest {
         VbufPool pool = machine.pool().build();
         Vbuf last = pool.acquire(Role.SEND);
         pool.acquire(Role.RECEIVE);
-        assertThatThrownBy(() -> pool.close(List.of(last)))
+        assertThatThrownBy(() -> pool.releaseAndClose(List.of(last)))
                 .hasMessageContaining("1 of its vbufs still out: vbuf 1 (RECEIVE");
         machine.assertNothingOpen();
         assertThat(pool.counters().releases()).isEqualTo(1);
@@ -125,9 +125,9 @@ class VbufPoolTest {
         Vbuf held = pool.acquire(Role.SEND);
         Vbuf released = pool.acquire(Role.SEND);
         released.release();
-        assertThatThrownBy(() -> pool.close(List.of(held, released))).hasMessageContaining("released twice");
+        assertThatThrownBy(() -> pool.releaseAndClose(List.of(held, released))).hasMessageContaining("released twice");
         assertThat(pool.get(held.id())).isSameAs(held);
-        pool.close(List.of(held));
+        pool.releaseAndClose(List.of(held));
         machine.assertNothingOpen();
     }
 
