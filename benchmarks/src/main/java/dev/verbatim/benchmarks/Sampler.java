@@ -52,8 +52,14 @@ public final class Sampler {
         }
     }
 
-    /** C needs no compiler, and a whole seed keeps one busy for long. */
+    /** Gives the time of one of four warm-up iterations, by how much code the JVM has to compile. */
     private static int warmUpMillis(String benchmark) {
-        return benchmark.startsWith("UcxMessage.") ? 50 : benchmark.startsWith("FuzzedSeed.") ? 2500 : 600;
+        return switch (benchmark.substring(0, benchmark.indexOf('.'))) {
+            case "UcxMessage" -> 50;
+            case "NativePostPoll", "BufferCycle", "PinCycle" -> 400;
+            case "NativeMessage" -> 1000;
+            case "FuzzedSeed" -> 3000;
+            default -> 750;
+        };
     }
 }
