@@ -7,24 +7,21 @@ import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.CompletionQueueSpec;
 import dev.verbatim.verbs.provider.ChannelDriver;
 import dev.verbatim.verbs.provider.CompletionQueueDriver;
-import dev.verbatim.verbs.provider.HostRuntime;
 
 /**
  * A completion queue. Completions are fetched in bursts and handed out one by one with the guard released, so a handler
  * may wait or poll again, and one that throws loses nothing.
  */
-final class CheckedCompletionQueue implements CompletionQueue {
-    final CheckedDevice device;
+final class CheckedCompletionQueue extends FetchedCompletions implements CompletionQueue {
     final Lifetime lifetime;
     final CompletionQueueDriver driver;
 
-    private final HostRuntime runtime;
-    private final Guard guard;
+    private final QueueGuard guard;
     private final int depth;
     private final boolean hasChannel;
-    private final FetchedCompletions fetched;
 
     CheckedCompletionQueue(CheckedDevice device, CompletionQueueSpec spec) {
+        super(device);
         Checks.withinLimit(
                 "a completion queue's depth", spec.depth(), 1, device.limits().completionDepth(), device);
         CheckedChannel channel = spec.channel()
@@ -37,11 +34,9 @@ final class CheckedCompletionQueue implements CompletionQueue {
                 .ifPresent(vector ->
                         Checks.withinLimit("a completion vector", vector, 0, device.completionVectors() - 1, device));
         ChannelDriver events = channel == null ? null : channel.driver;
-        this.device = device;
-        this.runtime = device.host.runtime;
         this.hasChannel = channel != null;
         this.lifetime = new Lifetime("completion queue of depth " + spec.depth());
-        this.guard = new Guard(lifetime, spec.isSingleOwner());
+        this.guard = new QueueGuard(lifetime, spec.isSingleOwner(), device.host.runtime);
         this.driver = lifetime.create(
                 () -> spec.vector().isPresent()
                         ? device.driver.createCompletionQueue(
@@ -50,7 +45,6 @@ final class CheckedCompletionQueue implements CompletionQueue {
                 device.lifetime,
                 channel == null ? null : channel.lifetime);
         this.depth = driver.depth();
-        this.fetched = new FetchedCompletions(device, driver);
     }
 
     @Override
@@ -64,18 +58,17 @@ final class CheckedCompletionQueue implements CompletionQueue {
             throw new IllegalArgumentException("the limit of a poll must not be negative: " + limit);
         }
         requireNonNull(handler, "handler");
-        runtime.schedulingPoint();
         CompletionView view;
         boolean more;
-        guard.enter();
+        boolean entered = guard.beginWork();
         try {
-            view = limit == 0 ? null : fetched.take(limit, true);
+            view = limit == 0 ? null : take(driver, limit, true);
             if (view == null) {
                 return 0;
             }
-            more = limit > 1 && !fetched.isDrained();
+            more = limit > 1 && !isDrained();
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
         deliver(view, handler);
         return more ? pollAfterFirst(limit, handler) : 1;
@@ -89,11 +82,11 @@ final class CheckedCompletionQueue implements CompletionQueue {
             // A handler may close the queue, which ends the poll rather than failing it.
             guard.enterEvenIfClosed();
             try {
-                view = lifetime.isClosed() ? null : fetched.take(limit - handled, false);
+                view = lifetime.isClosed() ? null : take(driver, limit - handled, false);
                 if (view == null) {
                     break;
                 }
-                more = ++handled < limit && !fetched.isDrained();
+                more = ++handled < limit && !isDrained();
             } finally {
                 guard.exit();
             }
@@ -121,15 +114,14 @@ final class CheckedCompletionQueue implements CompletionQueue {
     }
 
     private void arm(boolean solicitedOnly) {
-        runtime.schedulingPoint();
-        guard.enter();
+        boolean entered = guard.beginWork();
         try {
             if (!hasChannel) {
                 throw new IllegalStateException(this + " has no channel; give it one with CompletionQueueSpec.channel");
             }
             driver.arm(solicitedOnly);
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 

@@ -42,7 +42,7 @@ final class CheckedQueuePair implements QueuePair {
     private final int number;
     private final QueuePairCapacity capacity;
     private final boolean usesSharedQueue;
-    final Guard guard;
+    final QueueGuard guard;
     private final SendPoster sends;
     private final ReceivePoster receives;
     private final Map<QueuePairAttribute, Transition> lastSetBy = new EnumMap<>(QueuePairAttribute.class);
@@ -56,7 +56,7 @@ final class CheckedQueuePair implements QueuePair {
         this.number = driver.number();
         this.capacity = driver.capacity();
         this.firstFailure = domain.device.trackFailures(number);
-        this.guard = new Guard(lifetime, spec.isSingleOwner());
+        this.guard = new QueueGuard(lifetime, spec.isSingleOwner(), domain.device.host.runtime);
         this.sends = new SendPoster(domain, guard, driver, transport, capacity);
         this.receives = new ReceivePoster(domain, guard, driver, capacity.receiveScatterEntries());
         this.setup = new QueuePairSetup(this, domain.device, spec);
@@ -239,12 +239,13 @@ final class CheckedQueuePair implements QueuePair {
             int queuePairNumber,
             int queueKey,
             SendFlags flags) {
-        SendRequestBuilder builder = sends.start(Opcode.SEND, id);
+        boolean entered = guard.beginWork();
         try {
+            SendRequestBuilder builder = sends.start(Opcode.SEND, id);
             builder.to(destination, queuePairNumber, queueKey);
             return sends.post(source, offset, length, flags);
         } finally {
-            sends.finish();
+            guard.endWork(entered);
         }
     }
 
@@ -294,12 +295,13 @@ final class CheckedQueuePair implements QueuePair {
             long remoteOffset,
             long addend,
             SendFlags flags) {
-        SendRequestBuilder builder = sends.start(Opcode.FETCH_ADD, id);
+        boolean entered = guard.beginWork();
         try {
+            SendRequestBuilder builder = sends.start(Opcode.FETCH_ADD, id);
             builder.operands(addend, 0).target(remote, remoteOffset);
             return sends.post(result, offset, Long.BYTES, flags);
         } finally {
-            sends.finish();
+            guard.endWork(entered);
         }
     }
 
@@ -313,12 +315,13 @@ final class CheckedQueuePair implements QueuePair {
             long expected,
             long replacement,
             SendFlags flags) {
-        SendRequestBuilder builder = sends.start(Opcode.COMPARE_SWAP, id);
+        boolean entered = guard.beginWork();
         try {
+            SendRequestBuilder builder = sends.start(Opcode.COMPARE_SWAP, id);
             builder.operands(expected, replacement).target(remote, remoteOffset);
             return sends.post(result, offset, Long.BYTES, flags);
         } finally {
-            sends.finish();
+            guard.endWork(entered);
         }
     }
 

@@ -29,6 +29,10 @@ final class CheckedRegion implements MemoryRegion {
     private final RemoteRegion remote;
     private final @Nullable Arena ownArena;
 
+    // The domain until the region is first released, so that one comparison tells a post both that it is open and
+    // whose.
+    private volatile @Nullable CheckedDomain openIn;
+
     CheckedRegion(
             CheckedDomain domain,
             MemorySegment memory,
@@ -38,6 +42,7 @@ final class CheckedRegion implements MemoryRegion {
         domain.device.host.yieldPoint();
         checkRegistrable(memory, rights);
         this.domain = domain;
+        this.openIn = domain;
         this.memory = memory;
         this.length = memory.byteSize();
         this.scope = memory.scope();
@@ -77,11 +82,10 @@ final class CheckedRegion implements MemoryRegion {
         }
     }
 
-    /** Returns whether a queue of the given domain may be handed this range now, as one buffer that is not empty. */
+    /** Returns true only if a queue of the given domain may be handed this range now, as one buffer that is not empty. */
     @SuppressWarnings("ReferenceEquality") // Domains have identity.
     boolean isSoundBuffer(CheckedDomain user, long offset, long bytes, int mostBytes) {
-        return domain == user
-                && !lifetime.isClosed()
+        return openIn == user
                 && scope.isAlive()
                 && bytes > 0
                 && bytes <= mostBytes
@@ -155,7 +159,7 @@ final class CheckedRegion implements MemoryRegion {
     @Override
     public void close() {
         domain.device.host.yieldPoint();
-        lifetime.close(driver::close);
+        lifetime.close(this::release);
         // Apart from the release, which must not be run again if a pending I/O call still holds the arena open.
         if (ownArena != null) {
             synchronized (this) {
@@ -164,6 +168,11 @@ final class CheckedRegion implements MemoryRegion {
                 }
             }
         }
+    }
+
+    private void release() {
+        openIn = null;
+        driver.close();
     }
 
     @Override

@@ -12,7 +12,7 @@ final class CheckedSharedQueue implements SharedReceiveQueue {
     final Lifetime lifetime = new Lifetime("shared receive queue");
     final SharedQueueDriver driver;
 
-    private final Guard guard = new Guard(lifetime, false);
+    private final QueueGuard guard;
     private final ReceivePoster receives;
     private final int depth;
 
@@ -21,6 +21,7 @@ final class CheckedSharedQueue implements SharedReceiveQueue {
         Checks.withinLimit("a shared queue's depth", depth, 1, limits.sharedQueueDepth(), domain.device);
         Checks.withinLimit("scatter entries", scatterEntries, 1, limits.sharedScatterEntries(), domain.device);
         this.domain = domain;
+        this.guard = new QueueGuard(lifetime, false, domain.device.host.runtime);
         this.driver = lifetime.create(() -> domain.driver.createSharedQueue(depth, scatterEntries), domain.lifetime);
         this.depth = driver.depth();
         this.receives = new ReceivePoster(domain, guard, driver, scatterEntries);

@@ -9,28 +9,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A burst of completions between the driver and the handlers. The driver fills the very entries that the views show. Used
- * under the queue's guard.
+ * under the guard of the queue, which extends this to save a poll from following a reference.
  */
-final class FetchedCompletions {
+class FetchedCompletions {
     private static final int CAPACITY = 16;
 
-    private final CheckedDevice device;
-    private final CompletionQueueDriver driver;
+    final CheckedDevice device;
+
     private final boolean reusesViews;
     private final CompletionView[] views = new CompletionView[CAPACITY];
     private final CompletionEntry[] entries = new CompletionEntry[CAPACITY];
     // One for each handler that has ever been running while another poll went on; nearly always none.
     private final List<CompletionView> setAside = new ArrayList<>(0);
+    private CompletionView lastTaken;
     private int count;
     private int next;
     private boolean drained;
 
-    FetchedCompletions(CheckedDevice device, CompletionQueueDriver driver) {
+    FetchedCompletions(CheckedDevice device) {
         this.device = device;
-        this.driver = driver;
         this.reusesViews = !device.host.runtime.checksHazards();
         Arrays.setAll(views, _ -> new CompletionView(device));
         Arrays.setAll(entries, index -> views[index].entry);
+        this.lastTaken = views[0];
     }
 
     /**
@@ -39,11 +40,11 @@ final class FetchedCompletions {
      * @param wanted the most completions to fetch, if the burst is used up
      * @param startsPoll whether the caller has yet to ask the driver
      */
-    @Nullable
-    CompletionView take(int wanted, boolean startsPoll) {
+    @SuppressWarnings("ReferenceEquality") // Views have identity.
+    final @Nullable CompletionView take(CompletionQueueDriver driver, int wanted, boolean startsPoll) {
         int index = next;
         // The last view's handler may be polling again, or run on another thread. The driver must not overwrite it.
-        if (index > 0 && !views[index - 1].isFree()) {
+        if (!lastTaken.isFree()) {
             replace(index - 1);
         }
         if (index == count) {
@@ -60,13 +61,19 @@ final class FetchedCompletions {
             drained = false;
         }
         next = index + 1;
-        CompletionView view = reusesViews ? views[index] : copyOf(entries[index]);
+        CompletionView view = views[index];
+        if (!reusesViews) {
+            view = copyOf(view.entry);
+        } else if (view != lastTaken) {
+            // Storing a reference runs the collector's barrier, and this one seldom changes.
+            lastTaken = view;
+        }
         view.open();
         return view;
     }
 
     /** Returns whether all is taken, and the driver had no more when it was asked during this poll. */
-    boolean isDrained() {
+    final boolean isDrained() {
         return drained && next == count;
     }
 
@@ -86,5 +93,6 @@ final class FetchedCompletions {
         }
         views[index] = setAside.set(spare, views[index]);
         entries[index] = views[index].entry;
+        lastTaken = views[index];
     }
 }

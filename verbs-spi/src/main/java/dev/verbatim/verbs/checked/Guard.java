@@ -4,27 +4,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives one thread at a time the use of a queue: by a lock, or for free by confining the queue to its creator. */
-final class Guard extends SpinLock {
+class Guard extends SpinLock {
     private final Lifetime lifetime;
     private final @Nullable Thread owner;
     private final long ownerId;
-
-    // The single owner's id until closing is first tried, so that its way in takes one comparison. So the
-    // lifetime of a single owner's queue must be closed through this guard.
-    private long admittedId;
 
     Guard(Lifetime lifetime, boolean singleOwner) {
         this.lifetime = lifetime;
         this.owner = singleOwner ? Thread.currentThread() : null;
         this.ownerId = owner == null ? NOBODY : owner.threadId();
-        this.admittedId = ownerId;
     }
 
     /** Takes the queue, which must be open. */
     void enter() {
-        if (Thread.currentThread().threadId() == admittedId) {
-            return;
-        }
         enterEvenIfClosed();
         if (lifetime.isClosed()) {
             exit();
@@ -81,10 +73,7 @@ final class Guard extends SpinLock {
     }
 
     void close(Runnable release) {
-        tearDown(() -> {
-            admittedId = NOBODY;
-            lifetime.close(release);
-        });
+        tearDown(() -> lifetime.close(release));
     }
 
     /** Throws unless the calling thread may {@linkplain #tearDown tear down}. */

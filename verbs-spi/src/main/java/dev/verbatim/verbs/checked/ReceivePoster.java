@@ -3,7 +3,6 @@ package dev.verbatim.verbs.checked;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.ReceiveBatch;
 import dev.verbatim.verbs.ReceiveQueue;
-import dev.verbatim.verbs.provider.HostRuntime;
 import dev.verbatim.verbs.provider.ReceiveQueueDriver;
 import dev.verbatim.verbs.provider.WorkRequest;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Posts receives, for a queue pair or a shared queue. */
 final class ReceivePoster implements ReceiveQueue {
     private final CheckedDomain domain;
-    private final HostRuntime runtime;
-    private final Guard guard;
+    private final QueueGuard guard;
     private final ReceiveQueueDriver driver;
     private final int scatterEntries;
     private final int mostPlainBytes;
@@ -21,9 +19,8 @@ final class ReceivePoster implements ReceiveQueue {
     private final WorkRequest[] singleRequest = {request};
     private @Nullable String refusal;
 
-    ReceivePoster(CheckedDomain domain, Guard guard, ReceiveQueueDriver driver, int scatterEntries) {
+    ReceivePoster(CheckedDomain domain, QueueGuard guard, ReceiveQueueDriver driver, int scatterEntries) {
         this.domain = domain;
-        this.runtime = domain.device.host.runtime;
         this.guard = guard;
         this.driver = driver;
         this.scatterEntries = scatterEntries;
@@ -36,20 +33,17 @@ final class ReceivePoster implements ReceiveQueue {
         refusal = reason;
     }
 
-    private void enter() {
-        runtime.schedulingPoint();
-        guard.enter();
-        String reason = refusal;
-        if (reason != null) {
-            guard.exit();
-            throw new IllegalStateException(reason);
+    private void ensureTakesReceives() {
+        if (refusal != null) {
+            throw new IllegalStateException(refusal);
         }
     }
 
     @Override
     public boolean postReceive(long id, MemoryRegion given, long offset, long length) {
-        enter();
+        boolean entered = guard.beginWork();
         try {
+            ensureTakesReceives();
             if (given instanceof CheckedRegion region && region.isSoundBuffer(domain, offset, length, mostPlainBytes)) {
                 request.id = id;
                 request.setBuffer(region.address + offset, (int) length, region.localKey);
@@ -61,18 +55,19 @@ final class ReceivePoster implements ReceiveQueue {
             }
             return driver.postReceives(singleRequest, 0, 1) == 1;
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 
     @Override
     public boolean postReceive(long id) {
-        enter();
+        boolean entered = guard.beginWork();
         try {
+            ensureTakesReceives();
             single.begin(id);
             return driver.postReceives(singleRequest, 0, 1) == 1;
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 
@@ -80,13 +75,14 @@ final class ReceivePoster implements ReceiveQueue {
     public int post(ReceiveBatch given) {
         CheckedReceiveBatch batch = Checks.ours(CheckedReceiveBatch.class, given, "batch");
         Checks.sameOwner(batch.domain, domain, "the batch", RequestBuilder.DOMAIN);
-        enter();
+        boolean entered = guard.beginWork();
         try {
+            ensureTakesReceives();
             synchronized (batch) {
                 return post(batch.builders);
             }
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 

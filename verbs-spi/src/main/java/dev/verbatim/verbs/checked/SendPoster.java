@@ -8,45 +8,44 @@ import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transport;
-import dev.verbatim.verbs.provider.HostRuntime;
 import dev.verbatim.verbs.provider.QueuePairDriver;
 import dev.verbatim.verbs.provider.SendRequest;
 
 /** Posts to one send queue. */
 final class SendPoster {
+    private static final int INLINE = SendFlags.INLINE.bits();
+
     private final CheckedDomain domain;
-    private final HostRuntime runtime;
-    private final Guard guard;
+    private final QueueGuard guard;
     private final QueuePairDriver driver;
     private final Transport transport;
     private final QueuePairCapacity capacity;
     private final SendRequestBuilder single;
     private final SendRequest[] singleRequest;
-    private final int mostPlainBytes;
     private final int inlineBytes;
     private final boolean plainImmediates;
 
     // Checked here because devices differ: some refuse an early post but run it later, others do not check at all.
     private QueuePairState lastStep = QueuePairState.RESET;
-    private boolean takesSends;
     private boolean reachedRts;
     private boolean tookEarlyPost;
 
+    // Zero whenever the queue pair takes no plain request, so that the check of the length covers its state too.
+    private int mostPlainBytes;
+
     SendPoster(
             CheckedDomain domain,
-            Guard guard,
+            QueueGuard guard,
             QueuePairDriver driver,
             Transport transport,
             QueuePairCapacity capacity) {
         this.domain = domain;
-        this.runtime = domain.device.host.runtime;
         this.guard = guard;
         this.driver = driver;
         this.transport = transport;
         this.capacity = capacity;
         this.single = new SendRequestBuilder(domain);
         this.singleRequest = new SendRequest[] {single.send};
-        this.mostPlainBytes = transport == Transport.RC && capacity.sendScatterEntries() > 0 ? Integer.MAX_VALUE : 0;
         this.inlineBytes = capacity.inlineBytes();
         this.plainImmediates = driver.takesPlainImmediates();
     }
@@ -54,8 +53,9 @@ final class SendPoster {
     /** Called under the guard. */
     void steppedTo(QueuePairState state) {
         lastStep = state;
-        takesSends = state.compareTo(QueuePairState.RTS) >= 0;
         reachedRts = state == QueuePairState.RTS || (reachedRts && state != QueuePairState.RESET);
+        mostPlainBytes =
+                reachedRts && transport == Transport.RC && capacity.sendScatterEntries() > 0 ? Integer.MAX_VALUE : 0;
     }
 
     /** ConnectX says that the queue is full where it means this, and a program would wait for room for ever. */
@@ -70,27 +70,23 @@ final class SendPoster {
         return posted;
     }
 
-    private void enter() {
-        runtime.schedulingPoint();
-        guard.enter();
-        if (!takesSends) {
-            QueuePairState state = lastStep;
-            guard.exit();
+    private void ensureTakesSends() {
+        if (lastStep.compareTo(QueuePairState.RTS) < 0) {
             throw new IllegalStateException(
-                    "a queue pair that was last taken to " + state + " takes no sends; connect it first");
+                    "a queue pair that was last taken to " + lastStep + " takes no sends; connect it first");
         }
     }
 
     boolean postSend(long id, MemoryRegion given, long offset, long length, SendFlags flags) {
-        enter();
+        boolean entered = guard.beginWork();
         try {
             if (given instanceof CheckedRegion region && isPlain(Opcode.SEND, region, offset, length, flags)) {
-                return explained(driver.postPlain(Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0));
+                return driver.postPlain(Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0);
             }
-            single.begin(Opcode.SEND, id);
+            start(Opcode.SEND, id);
             return post(given, offset, length, flags);
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 
@@ -104,36 +100,35 @@ final class SendPoster {
             RemoteRegion remote,
             long remoteOffset,
             SendFlags flags) {
-        enter();
+        boolean entered = guard.beginWork();
         try {
             if (given instanceof CheckedRegion region
                     && isPlain(opcode, region, offset, length, flags)
                     && Checks.fits(remoteOffset, length, remote.length())) {
                 long address = remote.address() + remoteOffset;
-                return explained(driver.postPlain(
-                        opcode, id, flags, region.driver, offset, (int) length, address, remote.key()));
+                return driver.postPlain(opcode, id, flags, region.driver, offset, (int) length, address, remote.key());
             }
-            single.begin(opcode, id).target(remote, remoteOffset);
+            start(opcode, id).target(remote, remoteOffset);
             return post(given, offset, length, flags);
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 
     boolean postSendWithImmediate(
             long id, MemoryRegion given, long offset, long length, int immediate, SendFlags flags) {
-        enter();
+        boolean entered = guard.beginWork();
         try {
             if (plainImmediates
                     && given instanceof CheckedRegion region
                     && isPlain(Opcode.SEND, region, offset, length, flags)) {
-                return explained(driver.postPlainWithImmediate(
-                        Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0, immediate));
+                return driver.postPlainWithImmediate(
+                        Opcode.SEND, id, flags, region.driver, offset, (int) length, 0, 0, immediate);
             }
-            single.begin(Opcode.SEND, id).immediate(immediate);
+            start(Opcode.SEND, id).immediate(immediate);
             return post(given, offset, length, flags);
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 
@@ -146,41 +141,33 @@ final class SendPoster {
             long remoteOffset,
             int immediate,
             SendFlags flags) {
-        enter();
+        boolean entered = guard.beginWork();
         try {
             if (plainImmediates
                     && given instanceof CheckedRegion region
                     && isPlain(Opcode.WRITE, region, offset, length, flags)
                     && Checks.fits(remoteOffset, length, remote.length())) {
                 long address = remote.address() + remoteOffset;
-                return explained(driver.postPlainWithImmediate(
-                        Opcode.WRITE,
-                        id,
-                        flags,
-                        region.driver,
-                        offset,
-                        (int) length,
-                        address,
-                        remote.key(),
-                        immediate));
+                return driver.postPlainWithImmediate(
+                        Opcode.WRITE, id, flags, region.driver, offset, (int) length, address, remote.key(), immediate);
             }
-            single.begin(Opcode.WRITE, id).target(remote, remoteOffset);
+            start(Opcode.WRITE, id).target(remote, remoteOffset);
             single.immediate(immediate);
             return post(given, offset, length, flags);
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 
     /** Returns whether a request is sound and needs no builder. If it is not sound, the builder says why. */
     private boolean isPlain(Opcode opcode, CheckedRegion region, long offset, long length, SendFlags flags) {
         return region.isSoundBuffer(domain, offset, length, mostPlainBytes)
-                && (!flags.has(SendFlags.INLINE) || (opcode != Opcode.READ && length <= inlineBytes));
+                && ((flags.bits() & INLINE) == 0 || (opcode != Opcode.READ && length <= inlineBytes));
     }
 
-    /** Takes the guard and returns the builder for one request. The caller ends with {@link #finish()}, come what may. */
+    /** Returns the builder for one request. Called under the guard. */
     SendRequestBuilder start(Opcode opcode, long id) {
-        enter();
+        ensureTakesSends();
         return single.begin(opcode, id);
     }
 
@@ -198,20 +185,17 @@ final class SendPoster {
         }
     }
 
-    void finish() {
-        guard.exit();
-    }
-
     int post(SendBatch given) {
         CheckedSendBatch batch = Checks.ours(CheckedSendBatch.class, given, "batch");
         Checks.sameOwner(batch.domain, domain, "the batch", RequestBuilder.DOMAIN);
-        enter();
+        boolean entered = guard.beginWork();
         try {
+            ensureTakesSends();
             synchronized (batch) {
                 return post(batch.builders);
             }
         } finally {
-            guard.exit();
+            guard.endWork(entered);
         }
     }
 

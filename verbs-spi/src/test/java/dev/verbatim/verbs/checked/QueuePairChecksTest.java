@@ -12,6 +12,7 @@ import static org.mockito.Mockito.verify;
 
 import dev.verbatim.verbs.Completion;
 import dev.verbatim.verbs.CompletionQueue;
+import dev.verbatim.verbs.CompletionQueueSpec;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.FakeProvider;
@@ -45,6 +46,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -132,6 +134,30 @@ class QueuePairChecksTest {
                 .postPlainWithImmediate(
                         any(), anyLong(), any(), any(), anyLong(), anyInt(), anyLong(), anyInt(), anyInt());
         assertThat(posted).isEmpty();
+    }
+
+    @Test
+    void singleOwnerQueuesOnARealHostRefuseOtherThreadsAndUseAfterClosing() {
+        CompletionQueue ownCq =
+                device.createCompletionQueue(CompletionQueueSpec.ofDepth(8).singleOwner());
+        QueuePair ownQp = pd.createQueuePair(QueuePairSpec.reliable(ownCq).singleOwner());
+        Runnable post = () -> ownQp.postSend(1, region, 0, 8, SendFlags.SIGNALED);
+        Runnable poll = () -> ownCq.poll(1, Completion::throwIfFailed);
+        assertThatThrownBy(post::run).hasMessageContaining("connect it first");
+        ownQp.connect(ownQp.address());
+        assertThatThrownBy(CompletableFuture.runAsync(post, Thread.ofPlatform()::start)::join)
+                .hasCauseInstanceOf(WrongThreadException.class);
+        assertThatThrownBy(CompletableFuture.runAsync(poll, Thread.ofPlatform()::start)::join)
+                .hasCauseInstanceOf(WrongThreadException.class);
+        post.run();
+        poll.run();
+
+        ownQp.modify(Transition.to(QueuePairState.RESET));
+        assertThatThrownBy(post::run).hasMessageContaining("connect it first");
+        ownQp.close();
+        ownCq.close();
+        assertThatThrownBy(post::run).hasMessageContaining("is closed");
+        assertThatThrownBy(poll::run).hasMessageContaining("is closed");
     }
 
     @Test
