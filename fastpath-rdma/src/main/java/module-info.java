@@ -8,9 +8,4 @@ module dev.verbatim.fastpath {
 
     exports dev.verbatim.fastpath;
     exports dev.verbatim.fastpath.job;
-
-    uses dev.verbatim.fastpath.wiring.Assembler;
-
-    provides dev.verbatim.fastpath.wiring.Assembler with
-            dev.verbatim.fastpath.endpoint.RdmaAssembler;
 }

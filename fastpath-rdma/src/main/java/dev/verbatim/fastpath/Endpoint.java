@@ -1,5 +1,6 @@
 package dev.verbatim.fastpath;
 
+import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
@@ -50,7 +51,7 @@ public interface Endpoint extends AutoCloseable {
      * @throws VerbsException if a device cannot be opened or memory cannot be pinned; nothing is left open
      */
     static Endpoint open(Host host, EndpointConfig config) {
-        return Assemblers.installed().endpoint(host, config);
+        return RdmaEndpoint.open(host, config);
     }
 
     /** Returns the group whose devices, registrations and budget it uses. */

@@ -2,8 +2,8 @@ package dev.verbatim.fastpath;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.fastpath.credit.BufferDemand;
 import dev.verbatim.fastpath.text.SettingSources;
+import dev.verbatim.fastpath.transport.BufferDemand;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.PathSettings;

@@ -1,5 +1,6 @@
 package dev.verbatim.fastpath;
 
+import dev.verbatim.fastpath.endpoint.RdmaGroup;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Host;
@@ -29,7 +30,7 @@ public interface EndpointGroup extends AutoCloseable {
      * @throws VerbsException if one cannot be opened; nothing is left open
      */
     static EndpointGroup open(Host host, EndpointConfig config) {
-        return Assemblers.installed().group(host, config);
+        return new RdmaGroup(host, config);
     }
 
     /** Returns the host. */

@@ -7,8 +7,8 @@ import dev.verbatim.fastpath.Rig.Pair;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
-import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.Connection;
@@ -119,7 +119,7 @@ class FailureTest {
     @Test
     void lengthsCreditsAndSequenceNumbersAreChecked() {
         byte[] overlong = {9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-        byte[] huge = new LargeRequest(0, 1L << 40, false, List.of()).toBytes();
+        byte[] huge = new Rts(0, 1L << 40, false, List.of()).toBytes();
 
         assertViolation(new byte[5], "shorter than a header");
         assertViolation(new byte[16], "another version");

@@ -3,7 +3,7 @@ package dev.verbatim.fastpath;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.fastpath.Rig.Pair;
-import dev.verbatim.fastpath.credit.BufferDemand;
+import dev.verbatim.fastpath.transport.BufferDemand;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
 import java.lang.foreign.MemorySegment;

@@ -3,11 +3,8 @@ package dev.verbatim.fastpath.endpoint;
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.channel.Roster;
-import dev.verbatim.fastpath.device.Closer;
-import dev.verbatim.fastpath.metrics.Tally;
-import dev.verbatim.fastpath.progress.Engine;
-import dev.verbatim.fastpath.progress.Mailbox;
+import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.CounterArray;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
@@ -30,22 +27,22 @@ final class Acceptor {
 
     private final Host host;
     private final Selector selector;
-    private final Roster roster;
+    private final ChannelTable channels;
     private final DeviceChoice choice;
-    private final Tally tally;
+    private final CounterArray counters;
     private final Closer listeners = new Closer();
     private final List<String> addresses = new ArrayList<>(0);
     private final int maxAdopted;
     private final AtomicInteger adopted = new AtomicInteger();
     private boolean stopped;
 
-    Acceptor(Engine engine, Roster roster, DeviceChoice choice) {
+    Acceptor(ProgressEngine engine, ChannelTable channels, DeviceChoice choice) {
         this.choice = choice;
         this.host = engine.resources().host();
         this.selector = engine.selector();
-        this.roster = roster;
+        this.channels = channels;
         this.maxAdopted = engine.resources().config().get(Setting.MAX_CHANNELS);
-        this.tally = engine.resources().tally();
+        this.counters = engine.resources().counters();
     }
 
     InetSocketAddress listen(InetSocketAddress address) {
@@ -86,7 +83,7 @@ final class Acceptor {
         }
         try {
             choice.follow(request.devicePort());
-            roster.answer(request);
+            channels.answer(request);
         } catch (ProtocolViolation violation) {
             refuse(request, "the endpoint got " + violation.getMessage());
         } catch (RuntimeException failure) {
@@ -100,13 +97,13 @@ final class Acceptor {
 
     /** Says, in indented lines, why no peer may have come. */
     String describeOutstanding() {
-        long connecting = roster.live().stream()
+        long connecting = channels.live().stream()
                 .filter(channel -> channel.state() == Channel.State.CONNECTING)
                 .count();
         return "\n  the endpoint "
                 + (addresses.isEmpty() ? "does not listen" : "listens at " + String.join(" and ", addresses))
                 + "\n  channels still connecting: " + connecting + "; requests rejected: "
-                + tally.get(Counter.REQUESTS_REJECTED);
+                + counters.get(Counter.REQUESTS_REJECTED);
     }
 
     void stop() {
@@ -126,7 +123,7 @@ final class Acceptor {
     }
 
     private void refuse(ConnectionRequest request, String reason) {
-        tally.count(Counter.REQUESTS_REJECTED);
+        counters.count(Counter.REQUESTS_REJECTED);
         reject(request, reason);
     }
 

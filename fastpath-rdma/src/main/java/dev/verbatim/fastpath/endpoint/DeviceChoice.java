@@ -1,10 +1,9 @@
 package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.Counter;
-import dev.verbatim.fastpath.device.Closer;
-import dev.verbatim.fastpath.device.Devices;
-import dev.verbatim.fastpath.metrics.Tally;
-import dev.verbatim.fastpath.progress.Engine;
+import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.CounterArray;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.DevicePort;
 import dev.verbatim.verbs.Host;
@@ -23,7 +22,7 @@ import java.util.concurrent.Executor;
  * would pin the pool once for each.
  */
 final class DeviceChoice {
-    private final Engine engine;
+    private final ProgressEngine engine;
 
     private final Executor ownerThread;
     private final Closer resources;
@@ -31,7 +30,7 @@ final class DeviceChoice {
     private final Host host;
 
     /** Creates the choice of an endpoint whose present resources the closer holds. */
-    DeviceChoice(Engine engine, Executor ownerThread, Closer resources) {
+    DeviceChoice(ProgressEngine engine, Executor ownerThread, Closer resources) {
         this.engine = engine;
         this.ownerThread = ownerThread;
         this.resources = resources;
@@ -72,8 +71,10 @@ final class DeviceChoice {
     }
 
     private boolean isFree() {
-        Tally tally = engine.resources().tally();
-        return !devices.isSettled() && tally.get(Counter.CHANNELS_OPENED) == 0 && tally.get(Counter.CHANNELS) == 0;
+        CounterArray counters = engine.resources().counters();
+        return !devices.isSettled()
+                && counters.get(Counter.CHANNELS_OPENED) == 0
+                && counters.get(Counter.CHANNELS) == 0;
     }
 
     private Map<DevicePort, PortInfo> activePorts() {

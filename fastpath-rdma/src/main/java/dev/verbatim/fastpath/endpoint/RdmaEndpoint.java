@@ -6,18 +6,14 @@ import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Counters;
 import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.EndpointGroup;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Landing;
-import dev.verbatim.fastpath.channel.Pairing;
-import dev.verbatim.fastpath.channel.RdmaChannel;
-import dev.verbatim.fastpath.channel.Roster;
-import dev.verbatim.fastpath.device.Closer;
-import dev.verbatim.fastpath.device.Devices;
-import dev.verbatim.fastpath.inbox.Loans;
-import dev.verbatim.fastpath.link.Resources;
-import dev.verbatim.fastpath.progress.Engine;
-import dev.verbatim.fastpath.progress.Mailbox;
+import dev.verbatim.fastpath.eager.MessagePool;
+import dev.verbatim.fastpath.eager.Resources;
+import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Selector;
@@ -37,8 +33,8 @@ public final class RdmaEndpoint implements Endpoint {
     private final Closer closer;
     private final Host host;
     private final Mailbox mailbox;
-    private final Engine engine;
-    private final Roster roster;
+    private final ProgressEngine engine;
+    private final ChannelTable channels;
     private final DeviceChoice choice;
     private final Acceptor acceptor;
 
@@ -56,18 +52,24 @@ public final class RdmaEndpoint implements Endpoint {
             Mailbox mail = new Mailbox(host, selector);
             mailbox = mail;
             Resources resources = Resources.open(devices, mail::post, closer.add(onDevices, Closer::close));
-            engine = new Engine(resources, selector, mail);
+            engine = new ProgressEngine(resources, selector, mail);
         } catch (Throwable failure) {
             closer.closeAfter(failure);
             throw failure;
         }
-        engine.resources().tally().levels(counter -> level(engine.resources(), counter));
+        engine.resources().counters().levels(counter -> level(engine.resources(), counter));
         choice = new DeviceChoice(engine, mailbox::post, onDevices);
         closer.add(mailbox, Mailbox::close);
-        closer.add(engine.loans(), Loans::recallAll);
-        closer.add(engine, Engine::markClosed);
-        roster = closer.add(new Roster(this, engine), Roster::abortAll);
-        acceptor = closer.add(new Acceptor(engine, roster, choice), Acceptor::stop);
+        closer.add(engine.messages(), MessagePool::recallAll);
+        closer.add(engine, ProgressEngine::markClosed);
+        channels = closer.add(new ChannelTable(this, engine), ChannelTable::abortAll);
+        acceptor = closer.add(new Acceptor(engine, channels, choice), Acceptor::stop);
+    }
+
+    /** Opens an endpoint that owns its group. */
+    public static RdmaEndpoint open(Host host, EndpointConfig config) {
+        Closer closer = new Closer();
+        return new RdmaEndpoint(closer.add(new RdmaGroup(host, config), RdmaGroup::close), closer);
     }
 
     @Override
@@ -103,7 +105,7 @@ public final class RdmaEndpoint implements Endpoint {
             while (channel == null) {
                 engine.checkDevices();
                 boolean inTime = engine.step(deadline);
-                channel = roster.takeAccepted();
+                channel = channels.takeAccepted();
                 if (channel == null && !inTime) {
                     throw new VerbsException(
                             VerbsException.Reason.TIMED_OUT,
@@ -118,7 +120,7 @@ public final class RdmaEndpoint implements Endpoint {
     public @Nullable Channel tryAccept() {
         try (var _ = engine.enter()) {
             engine.progress();
-            return roster.takeAccepted();
+            return channels.takeAccepted();
         }
     }
 
@@ -136,7 +138,7 @@ public final class RdmaEndpoint implements Endpoint {
     public RdmaChannel startConnect(InetSocketAddress remote, long greeting, Duration timeout) {
         try (var _ = engine.enter()) {
             engine.checkUsable();
-            return roster.dial(remote, greeting, choice.followRoute(requireNonNull(remote, "remote"), timeout));
+            return channels.dial(remote, greeting, choice.followRoute(requireNonNull(remote, "remote"), timeout));
         }
     }
 
@@ -149,14 +151,14 @@ public final class RdmaEndpoint implements Endpoint {
     public Pairing pair(String peerName, Duration timeout) {
         try (var _ = engine.enter()) {
             engine.checkUsable();
-            return roster.pair(peerName, timeout);
+            return channels.pair(peerName, timeout);
         }
     }
 
     @Override
     public List<Channel> channels() {
         engine.resources().guard().look();
-        return List.copyOf(roster.live());
+        return List.copyOf(channels.live());
     }
 
     @Override
@@ -218,14 +220,14 @@ public final class RdmaEndpoint implements Endpoint {
     @Override
     public void setLanding(Landing landing) {
         try (var _ = engine.enter()) {
-            roster.landing(requireNonNull(landing, "landing"));
+            channels.landing(requireNonNull(landing, "landing"));
             engine.resources().watches().noteLanding();
         }
     }
 
     @Override
     public Counters counters() {
-        return engine.resources().tally();
+        return engine.resources().counters();
     }
 
     @Override
@@ -233,7 +235,7 @@ public final class RdmaEndpoint implements Endpoint {
         try (var _ = engine.enter()) {
             engine.checkUsable();
             acceptor.stop();
-            roster.live().forEach(channel -> channel.startShutdown(timeout));
+            channels.live().forEach(channel -> channel.startShutdown(timeout));
         }
     }
 
@@ -241,7 +243,7 @@ public final class RdmaEndpoint implements Endpoint {
     public void shutdown(Duration timeout) {
         try (var _ = engine.enter()) {
             startShutdown(timeout);
-            Closer.runAll(roster.live().stream()
+            Closer.runAll(channels.live().stream()
                     .<Runnable>map(channel -> channel::awaitShutdown)
                     .toList());
         }
@@ -264,7 +266,7 @@ public final class RdmaEndpoint implements Endpoint {
             }
             try {
                 acceptor.stop();
-                List<RdmaChannel> leaving = new ArrayList<>(roster.unfinished());
+                List<RdmaChannel> leaving = new ArrayList<>(channels.unfinished());
                 leaving.removeIf(channel -> !channel.startLeaving());
                 Closer.runAll(leaving.stream()
                         .<Runnable>map(channel -> channel::awaitLeft)
@@ -288,13 +290,13 @@ public final class RdmaEndpoint implements Endpoint {
     }
 
     private int deliver(int limit, EventHandler handler) {
-        engine.loans().setDelivering(true);
+        engine.messages().setDelivering(true);
         int delivered = 1;
         try {
-            delivered = roster.deliver(limit, handler);
+            delivered = channels.deliver(limit, handler);
             return delivered;
         } finally {
-            engine.loans().setDelivering(false);
+            engine.messages().setDelivering(false);
             // What is still undelivered belongs to paused channels, which must not hold up the others.
             boolean admitted = delivered < limit
                     && engine.resources().landingArea().limit().askForAny();
@@ -305,7 +307,7 @@ public final class RdmaEndpoint implements Endpoint {
     }
 
     private void checkNotPolling(String call) {
-        if (engine.loans().isDelivering()) {
+        if (engine.messages().isDelivering()) {
             throw new IllegalStateException("a handler must not " + call + " its own endpoint");
         }
     }

@@ -9,8 +9,8 @@ import dev.verbatim.fastpath.ExposedMemory;
 import dev.verbatim.fastpath.Pin;
 import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.device.Closer;
-import dev.verbatim.fastpath.device.Devices;
+import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Device;
@@ -27,7 +27,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 
 /** Shared devices, and the memory that the user has exposed or pinned on them. All state is under the devices' lock. */
-final class RdmaGroup implements EndpointGroup {
+public final class RdmaGroup implements EndpointGroup {
     private final Devices devices;
     private final Set<Exposed> exposed = new LinkedHashSet<>();
 
@@ -37,7 +37,7 @@ final class RdmaGroup implements EndpointGroup {
     private int endpoints;
     private boolean closed;
 
-    RdmaGroup(Host host, EndpointConfig config) {
+    public RdmaGroup(Host host, EndpointConfig config) {
         devices = new Devices(requireNonNull(host, "host"), requireNonNull(config, "config"));
         registering = host.newLock();
     }

@@ -1,4 +1,4 @@
-/** Puts the parts together as endpoints and groups, and takes them apart again. */
+/** Endpoints and their channels: the duty cycle, opening and closing, and the events that the user gets. */
 @NullMarked
 package dev.verbatim.fastpath.endpoint;
 

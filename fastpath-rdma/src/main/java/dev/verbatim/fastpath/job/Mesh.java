@@ -5,7 +5,7 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.channel.RdmaChannel;
+import dev.verbatim.fastpath.endpoint.RdmaChannel;
 import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
 import dev.verbatim.verbs.PathSettings;
 import dev.verbatim.verbs.VerbsException;
@@ -63,11 +63,11 @@ public final class Mesh implements AutoCloseable {
                     + " to be at least " + (job.size() - 1) + ", not " + config.get(Setting.MAX_CHANNELS));
         }
         Deadline deadline = Deadline.after(job.host(), timeout);
-        RdmaEndpoint endpoint = (RdmaEndpoint) Endpoint.open(job.host(), forRanks(config));
+        RdmaEndpoint endpoint = RdmaEndpoint.open(job.host(), forRanks(config));
         try {
             // The other ranks are about to be told where this one is.
             endpoint.keepDevices();
-            return new Mesh(job, endpoint, new Introductions(job, endpoint, deadline).connectAll());
+            return new Mesh(job, endpoint, new MeshBootstrap(job, endpoint, deadline).connectAll());
         } catch (RuntimeException | Error e) {
             endpoint.abort();
             throw e;

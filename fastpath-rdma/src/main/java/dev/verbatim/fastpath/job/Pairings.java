@@ -1,7 +1,7 @@
 package dev.verbatim.fastpath.job;
 
 import dev.verbatim.fastpath.Channel;
-import dev.verbatim.fastpath.channel.Pairing;
+import dev.verbatim.fastpath.endpoint.Pairing;
 import dev.verbatim.fastpath.endpoint.RdmaEndpoint;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.ProtocolViolation;

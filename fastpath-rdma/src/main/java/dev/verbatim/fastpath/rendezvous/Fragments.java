@@ -1,6 +1,6 @@
 package dev.verbatim.fastpath.rendezvous;
 
-import dev.verbatim.fastpath.link.Link;
+import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.wire.Header;
 
 /** The layout of a {@code FRAGMENT} packet's body: an offset in the message, then bytes. */

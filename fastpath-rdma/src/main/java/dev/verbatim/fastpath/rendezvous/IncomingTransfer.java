@@ -3,14 +3,14 @@ package dev.verbatim.fastpath.rendezvous;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.credit.BufferDemand;
-import dev.verbatim.fastpath.inbox.Packet;
-import dev.verbatim.fastpath.link.Link;
-import dev.verbatim.fastpath.memory.Destination;
-import dev.verbatim.fastpath.memory.LandingLimit;
-import dev.verbatim.fastpath.progress.Agenda;
+import dev.verbatim.fastpath.eager.Destination;
+import dev.verbatim.fastpath.eager.LandingLimit;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.Packet;
+import dev.verbatim.fastpath.endpoint.ChannelScheduler;
+import dev.verbatim.fastpath.transport.BufferDemand;
 import dev.verbatim.fastpath.wire.Control;
-import dev.verbatim.fastpath.wire.LargeRequest;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.verbs.Access;
@@ -36,7 +36,7 @@ final class IncomingTransfer {
 
     private final Link link;
     private final Stripes reads;
-    private final Exposure exposure;
+    private final RemoteGrant grant;
     private @Nullable Packet packet;
     private @Nullable MemorySegment destination;
     private long length;
@@ -51,7 +51,7 @@ final class IncomingTransfer {
     IncomingTransfer(Link link) {
         this.link = link;
         this.reads = new Stripes(link, true);
-        this.exposure = new Exposure(link, true);
+        this.grant = new RemoteGrant(link, true);
     }
 
     /**
@@ -60,7 +60,7 @@ final class IncomingTransfer {
      * @param reused whether the memory may hold another message's bytes
      */
     void start(Packet announced, MemorySegment memory, boolean reused) {
-        LargeRequest request = announced.request();
+        Rts request = announced.request();
         packet = announced;
         destination = memory;
         length = request.length();
@@ -82,7 +82,7 @@ final class IncomingTransfer {
                 // Nothing shows whether the peer writes every byte, and old ones must not pass for its own.
                 Wire.zero(memory, 0, length);
             }
-            way = exposure.open(memory, 0, length) ? Way.WRITTEN : Way.COPIED;
+            way = grant.open(memory, 0, length) ? Way.WRITTEN : Way.COPIED;
         }
     }
 
@@ -96,7 +96,7 @@ final class IncomingTransfer {
 
     void onFinish(int rail) {
         Wire.require(
-                targetSent && rail < exposure.railCount() && (finishedRails & 1 << rail) == 0,
+                targetSent && rail < grant.railCount() && (finishedRails & 1 << rail) == 0,
                 "a finish that is early, repeated or on the wrong rail");
         finishedRails |= 1 << rail;
     }
@@ -129,14 +129,14 @@ final class IncomingTransfer {
             if (reads.isComplete()) {
                 link.control(link.reused().done(sequence()));
             }
-        } else if (way == Way.WRITTEN && !targetSent && exposure.bind()) {
+        } else if (way == Way.WRITTEN && !targetSent && grant.bind()) {
             targetSent = true;
             watched().lendToDevice();
             Control.Target target = link.reused().target(sequence());
-            exposure.describe(target.regions());
+            grant.describe(target.regions());
             link.control(target);
         }
-        return hasLanded() && (way != Way.WRITTEN || exposure.revoke());
+        return hasLanded() && (way != Way.WRITTEN || grant.revoke());
     }
 
     /**
@@ -147,12 +147,12 @@ final class IncomingTransfer {
         LandingLimit.Share share = requireNonNull(packet).share();
         double timeoutNanos =
                 link.resources().config().get(Setting.PEER_TIMEOUT).toNanos();
-        double heldNanos = contendedTicks++ * timeoutNanos / Agenda.TICKS_PER_TIMEOUT;
+        double heldNanos = contendedTicks++ * timeoutNanos / ChannelScheduler.TICKS_PER_TIMEOUT;
         return share.isHeld() && heldNanos >= timeoutNanos / (share.isBeyond() ? 2 : 1) + length * NANOS_PER_BYTE;
     }
 
     void closeWindows() {
-        exposure.closeWindows();
+        grant.closeWindows();
     }
 
     /** Gives up the registrations, which no request may still name, and makes the message deliverable if it is whole. */
@@ -165,7 +165,7 @@ final class IncomingTransfer {
         packet = null;
         destination = null;
         reads.forget();
-        exposure.release();
+        grant.release();
         if (local != null) {
             local.release();
             local = null;
@@ -174,7 +174,7 @@ final class IncomingTransfer {
     }
 
     static String describe(Link link, Packet announced) {
-        LargeRequest request = announced.request();
+        Rts request = announced.request();
         return "the message from " + link.owner().peerName() + " ("
                 + Link.describeMessage(request.tag(), request.length()) + ")";
     }
@@ -196,6 +196,6 @@ final class IncomingTransfer {
         if (way == Way.READ) {
             return reads.isComplete();
         }
-        return way == Way.WRITTEN ? Integer.bitCount(finishedRails) == exposure.railCount() : copied == length;
+        return way == Way.WRITTEN ? Integer.bitCount(finishedRails) == grant.railCount() : copied == length;
     }
 }

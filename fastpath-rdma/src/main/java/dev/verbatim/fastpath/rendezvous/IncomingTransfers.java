@@ -3,17 +3,17 @@ package dev.verbatim.fastpath.rendezvous;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.credit.BufferDemand;
-import dev.verbatim.fastpath.inbox.Inbox;
-import dev.verbatim.fastpath.inbox.Packet;
-import dev.verbatim.fastpath.link.Link;
-import dev.verbatim.fastpath.memory.LandingArea;
-import dev.verbatim.fastpath.memory.LandingLimit;
-import dev.verbatim.fastpath.rail.Rail;
+import dev.verbatim.fastpath.eager.Inbox;
+import dev.verbatim.fastpath.eager.LandingArea;
+import dev.verbatim.fastpath.eager.LandingLimit;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.Packet;
+import dev.verbatim.fastpath.transport.BufferDemand;
+import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.wire.Control;
-import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Rts;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
     private final Link link;
     private final Inbox inbox;
     private final LandingArea area;
-    private final Function<LargeRequest, @Nullable MemorySegment> landing;
+    private final Function<Rts, @Nullable MemorySegment> landing;
     private final List<IncomingTransfer> running = new ArrayList<>(0);
     private final Deque<IncomingTransfer> spare = new ArrayDeque<>(0);
     private boolean hasFragmentReceives;
@@ -47,7 +47,7 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
     private boolean readsFail;
 
     /** Creates the transfers of a channel whose user may choose a destination through {@code landing}. */
-    public IncomingTransfers(Link link, Inbox inbox, Function<LargeRequest, @Nullable MemorySegment> landing) {
+    public IncomingTransfers(Link link, Inbox inbox, Function<Rts, @Nullable MemorySegment> landing) {
         this.link = link;
         this.inbox = inbox;
         this.area = link.resources().landingArea();

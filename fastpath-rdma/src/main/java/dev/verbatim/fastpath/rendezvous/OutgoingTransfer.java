@@ -7,14 +7,13 @@ import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.RendezvousMode;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.link.Link;
-import dev.verbatim.fastpath.memory.SourceKind;
-import dev.verbatim.fastpath.operation.Operation;
-import dev.verbatim.fastpath.outbox.Announcement;
-import dev.verbatim.fastpath.rail.Rail;
-import dev.verbatim.fastpath.wire.LargeRequest;
+import dev.verbatim.fastpath.eager.Announcement;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.SourceKind;
+import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Regions;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.verbs.Access;
@@ -40,8 +39,8 @@ final class OutgoingTransfer extends Operation implements Announcement {
     private final Link link;
     private final RendezvousMode mode;
     private final Source source;
-    private final LargeRequest request = new LargeRequest();
-    private final Exposure exposure;
+    private final Rts request = new Rts();
+    private final RemoteGrant grant;
     private final Stripes writes;
     private int sequence;
     private Stage stage = Stage.QUEUED;
@@ -58,7 +57,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
         this.link = link;
         this.mode = link.resources().config().get(Setting.RENDEZVOUS);
         this.source = new Source(link.resources().bufferSegments());
-        this.exposure = new Exposure(link, false);
+        this.grant = new RemoteGrant(link, false);
         this.writes = new Stripes(link, false);
     }
 
@@ -66,7 +65,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
     void prepare(int tag, SourceKind kind, Object given, long offset, long length) {
         source.set(kind, given, offset);
         MemorySegment memory = source.segment();
-        exposed = memory != null && mode == RendezvousMode.GET && exposure.open(memory, source.offset(), length);
+        exposed = memory != null && mode == RendezvousMode.GET && grant.open(memory, source.offset(), length);
         if (memory != null && mode == RendezvousMode.PUT) {
             local = link.resources().devices().cache().acquire(memory, source.offset(), length, TO_WRITE_FROM);
         }
@@ -89,12 +88,12 @@ final class OutgoingTransfer extends Operation implements Announcement {
     }
 
     @Override
-    public @Nullable LargeRequest request() {
+    public @Nullable Rts request() {
         if (exposed) {
-            if (!exposure.bind()) {
+            if (!grant.bind()) {
                 return null;
             }
-            exposure.describe(request.source());
+            grant.describe(request.source());
         }
         return request;
     }
@@ -134,14 +133,14 @@ final class OutgoingTransfer extends Operation implements Announcement {
         switch (stage) {
             case QUEUED -> {
                 if (exposed) {
-                    exposure.bind();
+                    grant.bind();
                 }
             }
             case WRITING -> write();
             case COPYING -> copy();
             case ANNOUNCED, READ, FINISHING -> {}
         }
-        return hasLeft() && (!exposed || exposure.revoke());
+        return hasLeft() && (!exposed || grant.revoke());
     }
 
     /** Returns whether nothing more of it needs to be sent or read. */
@@ -172,7 +171,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
     }
 
     void closeWindows() {
-        exposure.closeWindows();
+        grant.closeWindows();
     }
 
     /** Gives up the registrations, which no request may still name. */
@@ -180,7 +179,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
         untilLeaving.end(false);
         source.clear();
         writes.forget();
-        exposure.release();
+        grant.release();
         if (local != null) {
             local.release();
             local = null;

@@ -1,10 +1,8 @@
 package dev.verbatim.fastpath.rendezvous;
 
-import dev.verbatim.fastpath.link.Link;
-import dev.verbatim.fastpath.memory.SourceKind;
-import dev.verbatim.fastpath.operation.Operation;
-import dev.verbatim.fastpath.operation.Outcomes;
-import dev.verbatim.fastpath.outbox.Outbox;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.Outbox;
+import dev.verbatim.fastpath.eager.SourceKind;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import java.util.ArrayDeque;
@@ -100,7 +98,7 @@ public final class OutgoingTransfers {
     private boolean end(OutgoingTransfer transfer) {
         boolean left = transfer.hasLeft();
         if (left) {
-            link.tally().count(transfer.path());
+            link.counters().count(transfer.path());
         }
         if (link.inspector().isTracing()) {
             link.inspector()

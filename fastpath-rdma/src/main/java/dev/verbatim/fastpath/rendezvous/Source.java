@@ -2,9 +2,8 @@ package dev.verbatim.fastpath.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbatim.fastpath.memory.BufferSegments;
-import dev.verbatim.fastpath.memory.SourceKind;
-import dev.verbatim.fastpath.memory.Watches;
+import dev.verbatim.fastpath.eager.SourceKind;
+import dev.verbatim.fastpath.eager.Watches;
 import dev.verbatim.verbs.inspect.Inspector.Watch;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

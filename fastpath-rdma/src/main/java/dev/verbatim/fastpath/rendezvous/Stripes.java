@@ -3,9 +3,9 @@ package dev.verbatim.fastpath.rendezvous;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.link.Link;
-import dev.verbatim.fastpath.rail.Rail;
-import dev.verbatim.fastpath.rail.WorkListener;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.transport.Rail;
+import dev.verbatim.fastpath.transport.WorkListener;
 import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.Vbuf;

@@ -1,4 +1,4 @@
-/** Moves messages that are longer than a packet: read by the receiver, written by the sender, or copied in fragments. */
+/** What holds the user's memory until it is done: large messages, and access to exposed memory. */
 @NullMarked
 package dev.verbatim.fastpath.rendezvous;
 

@@ -9,7 +9,7 @@ public final class Bodies {
     private final byte[] bytes = new byte[Fields.MAX_BODY_BYTES];
     private final ByteBuffer buffer = Wire.wrap(bytes);
     private final ReusedControls arrivedControls = new ReusedControls();
-    private final LargeRequest arrivedRequest = new LargeRequest();
+    private final Rts arrivedRequest = new Rts();
 
     /** Reads the body of a packet that has {@code length} bytes in all. */
     public Control readControl(MemorySegment packet, int length) {
@@ -17,8 +17,8 @@ public final class Bodies {
     }
 
     /** Reads the body of a packet that has {@code length} bytes in all. */
-    public LargeRequest readRequest(MemorySegment packet, int length) {
-        return Fields.decode(load(packet, length), arrivedRequest, LargeRequest::read);
+    public Rts readRequest(MemorySegment packet, int length) {
+        return Fields.decode(load(packet, length), arrivedRequest, Rts::read);
     }
 
     /** Puts a body at the start of {@link #written()}, and returns its length. */
@@ -28,7 +28,7 @@ public final class Bodies {
     }
 
     /** Puts a body at the start of {@link #written()}, and returns its length. */
-    public int write(LargeRequest request) {
+    public int write(Rts request) {
         request.write(buffer.clear());
         return buffer.position();
     }

@@ -81,8 +81,8 @@ class WireFormatTest {
 
     @Test
     void aRequestCarriesALengthBeyond32Bits() {
-        LargeRequest request = new LargeRequest(-1, 5L << 30, true, List.of(new RemoteRegion(8, 5L << 30, 3)));
+        Rts request = new Rts(-1, 5L << 30, true, List.of(new RemoteRegion(8, 5L << 30, 3)));
 
-        assertThat(LargeRequest.fromBytes(request.toBytes())).isEqualTo(request);
+        assertThat(Rts.fromBytes(request.toBytes())).isEqualTo(request);
     }
 }

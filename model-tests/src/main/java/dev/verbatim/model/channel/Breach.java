@@ -2,9 +2,9 @@ package dev.verbatim.model.channel;
 
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
-import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.RemoteRegion;
 import java.util.Arrays;
@@ -146,7 +146,7 @@ public enum Breach {
     }
 
     static byte[] request(long length, boolean writable, List<RemoteRegion> source) {
-        return Forger.packet(PacketType.REQUEST, Wire.ORIGIN, new LargeRequest(0, length, writable, source).toBytes());
+        return Forger.packet(PacketType.REQUEST, Wire.ORIGIN, new Rts(0, length, writable, source).toBytes());
     }
 
     private static byte[] with(byte[] bytes, int offset, int value) {

@@ -1,12 +1,12 @@
 package dev.verbatim.model.channel;
 
-import dev.verbatim.fastpath.ring.RingLayout;
+import dev.verbatim.fastpath.eager.RingLayout;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
-import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.model.chain.Generator;
 import dev.verbatim.verbs.QueuePairAddress;
@@ -83,10 +83,9 @@ final class Forger {
         };
     }
 
-    LargeRequest request() {
+    Rts request() {
         int length = random.nextInt(1, 4096);
-        return new LargeRequest(
-                random.nextInt(), length, generator.oneIn(2), generator.oneIn(2) ? regions(length) : List.of());
+        return new Rts(random.nextInt(), length, generator.oneIn(2), generator.oneIn(2) ? regions(length) : List.of());
     }
 
     byte[] records() {

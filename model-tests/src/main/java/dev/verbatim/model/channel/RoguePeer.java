@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
-import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.model.chain.Generator;
 import dev.verbatim.verbs.Access;
@@ -110,8 +110,8 @@ final class RoguePeer implements AutoCloseable {
             case 0, 1, 2, 3 -> Forger.packet(PacketType.MESSAGES, sequence++, forger.records());
             case 4, 5 -> {
                 transfer = sequence++;
-                LargeRequest request = forger.request();
-                expect("a request after its byte form", LargeRequest.fromBytes(request.toBytes()), request);
+                Rts request = forger.request();
+                expect("a request after its byte form", Rts.fromBytes(request.toBytes()), request);
                 yield Forger.packet(PacketType.REQUEST, transfer, request.toBytes());
             }
             case 6 ->

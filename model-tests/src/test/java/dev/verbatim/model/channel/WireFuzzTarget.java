@@ -1,15 +1,15 @@
 package dev.verbatim.model.channel;
 
 import dev.verbatim.fastpath.RemoteMemory;
-import dev.verbatim.fastpath.ring.RingLayout;
-import dev.verbatim.fastpath.ring.RingReceiver;
+import dev.verbatim.fastpath.eager.RingLayout;
+import dev.verbatim.fastpath.eager.RingReceiver;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
-import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.model.chain.Expectations;
 import dev.verbatim.verbs.Access;
@@ -157,8 +157,7 @@ public final class WireFuzzTarget {
             byte[] body = packet.asSlice(Header.BYTES).toArray(ValueLayout.JAVA_BYTE);
             return switch (header.type()) {
                 case MESSAGES -> endsWithARecord(packet);
-                case REQUEST ->
-                    roundTrips(body, LargeRequest::fromBytes, LargeRequest::toBytes, ProtocolViolation.class);
+                case REQUEST -> roundTrips(body, Rts::fromBytes, Rts::toBytes, ProtocolViolation.class);
                 case CONTROL -> roundTrips(body, Control::fromBytes, Control::toBytes, ProtocolViolation.class);
                 case CREDIT, FRAGMENT -> true;
             };

@@ -3,15 +3,15 @@ package dev.verbatim.model.compatibility;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.verbatim.fastpath.RemoteMemory;
-import dev.verbatim.fastpath.ring.RingLayout;
-import dev.verbatim.fastpath.ring.RingReceiver;
-import dev.verbatim.fastpath.ring.RingSender;
+import dev.verbatim.fastpath.eager.RingLayout;
+import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.eager.RingSender;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
-import dev.verbatim.fastpath.wire.LargeRequest;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.onesided.OneSidedConfig;
 import dev.verbatim.verbs.Access;
@@ -131,16 +131,8 @@ final class Samples {
             receiver.poll();
             return ring(receiver.packetBytes(receiver.poll()));
         }));
-        add(
-                "request/get",
-                new LargeRequest(-8, REGION.length(), false, REGIONS),
-                LargeRequest::toBytes,
-                LargeRequest::fromBytes);
-        add(
-                "request/put",
-                new LargeRequest(9, 100_000, true, List.of()),
-                LargeRequest::toBytes,
-                LargeRequest::fromBytes);
+        add("request/get", new Rts(-8, REGION.length(), false, REGIONS), Rts::toBytes, Rts::fromBytes);
+        add("request/put", new Rts(9, 100_000, true, List.of()), Rts::toBytes, Rts::fromBytes);
     }
 
     private static byte[] rereadHeader(byte[] bytes) {

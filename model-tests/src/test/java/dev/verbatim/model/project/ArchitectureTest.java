@@ -2,6 +2,7 @@ package dev.verbatim.model.project;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -84,7 +85,13 @@ class ArchitectureTest {
 
     @Test
     void packagesHaveNoCycles() {
-        slices().matching("dev.verbatim.(**)").should().beFreeOfCycles().check(MAIN);
+        slices().matching("dev.verbatim.(**)")
+                .should()
+                .beFreeOfCycles()
+                // An API may name its own implementation.
+                .ignoreDependency(
+                        resideInAPackage("dev.verbatim.fastpath"), resideInAPackage("dev.verbatim.fastpath.*"))
+                .check(MAIN);
     }
 
     @Test

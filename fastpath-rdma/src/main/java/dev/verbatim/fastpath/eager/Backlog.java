@@ -1,0 +1,107 @@
+package dev.verbatim.fastpath.eager;
+
+import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.Records;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** The packets that wait for credit, in order. Small messages join the last one while it has room. */
+final class Backlog {
+    private final Scratch scratch;
+    private final int capacity;
+    private final int sharedPacketBytes;
+    private final Deque<Waiting> waiting = new ArrayDeque<>(0);
+    private final Deque<Waiting> spare = new ArrayDeque<>(0);
+
+    /** Either messages, laid out as in a packet, or an announcement. */
+    static final class Waiting {
+        int sequence;
+        int bytes;
+        int messages;
+
+        @Nullable
+        MemorySegment packet;
+
+        @Nullable
+        Announcement announcement;
+    }
+
+    /** Creates a backlog in which messages share packets of up to {@code sharedPacketBytes}. */
+    Backlog(Scratch scratch, int capacity, int sharedPacketBytes) {
+        this.scratch = scratch;
+        this.capacity = capacity;
+        this.sharedPacketBytes = sharedPacketBytes;
+    }
+
+    int size() {
+        return waiting.size();
+    }
+
+    /** Returns how many small messages wait. */
+    int messages() {
+        return waiting.stream().mapToInt(packet -> packet.messages).sum();
+    }
+
+    boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
+    boolean hasRoom() {
+        return waiting.size() < capacity;
+    }
+
+    /** Adds a message to the last packet, if it fits. */
+    boolean tryAppend(int tag, SourceKind kind, Object source, long offset, int length) {
+        Waiting last = waiting.peekLast();
+        if (last == null || last.packet == null || last.bytes + Records.size(length) > sharedPacketBytes) {
+            return false;
+        }
+        Outbox.write(last.packet, last.bytes, tag, kind, source, offset, length);
+        last.bytes += Records.size(length);
+        last.messages++;
+        return true;
+    }
+
+    void add(int sequence, int tag, SourceKind kind, Object source, long offset, int length) {
+        MemorySegment packet = scratch.take(Math.max(Records.packetSize(length), sharedPacketBytes));
+        try {
+            Outbox.write(packet, Header.BYTES, tag, kind, source, offset, length);
+        } catch (Throwable unreadable) {
+            scratch.release(packet);
+            throw unreadable;
+        }
+        Waiting added = add(sequence);
+        added.packet = packet;
+        added.bytes = Records.packetSize(length);
+        added.messages = 1;
+    }
+
+    void add(int sequence, Announcement announcement) {
+        add(sequence).announcement = announcement;
+    }
+
+    @Nullable
+    Waiting first() {
+        return waiting.peek();
+    }
+
+    void removeFirst() {
+        Waiting first = waiting.remove();
+        if (first.packet != null) {
+            scratch.release(first.packet);
+        }
+        first.packet = null;
+        first.announcement = null;
+        first.messages = 0;
+        spare.push(first);
+    }
+
+    private Waiting add(int sequence) {
+        Waiting added = spare.isEmpty() ? new Waiting() : spare.pop();
+        added.sequence = sequence;
+        waiting.add(added);
+        return added;
+    }
+}

@@ -1,0 +1,249 @@
+package dev.verbatim.fastpath.eager;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.transport.Receives;
+import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.wire.Rts;
+import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.vbuf.Vbuf;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One channel's incoming messages, in order, whichever rail or ring brought them. */
+public final class Inbox {
+    /** Shorter packets are copied out, rather than keep a whole buffer from the pool. */
+    private static final int COPY_BYTES = 512;
+
+    private final Link link;
+    private final Resources resources;
+    private final IncomingRing ring;
+    private final MessagePool messages;
+    private final ReorderBuffer<Packet> packets;
+    private final Deque<Packet> requests = new ArrayDeque<>(0);
+    private final long maxLandingBytes;
+    private final boolean poisons;
+    private long landingBytes;
+
+    public Inbox(Link link, IncomingRing ring, MessagePool messages) {
+        this.link = link;
+        this.resources = link.resources();
+        this.ring = ring;
+        this.messages = messages;
+        EndpointConfig config = resources.config();
+        this.packets = new ReorderBuffer<>(
+                config.get(Setting.WINDOW) * link.rails().size() + config.get(Setting.RING_SLOTS), Wire.ORIGIN);
+        this.maxLandingBytes = config.get(Setting.LANDING_BYTES);
+        this.poisons = resources.host().checksHazards();
+    }
+
+    /** Takes a packet of messages out of a receive. */
+    public void addReceived(int sequence, int rail, Receives receives, int slot, int length) {
+        Packet packet = admit(sequence, rail, Packet.NONE);
+        MemorySegment received = receives.segment(slot);
+        packet.buffer = length > COPY_BYTES ? receives.detach(slot) : null;
+        if (packet.buffer != null) {
+            packet.memory = received;
+        } else {
+            packet.scratch = resources.scratch().take(length);
+            MemorySegment.copy(received, 0, packet.scratch, 0, length);
+            packet.memory = packet.scratch;
+        }
+        packet.cursor = Header.BYTES;
+        packet.end = length;
+        place(packet);
+    }
+
+    /** Takes a packet of messages that stays in its ring slot. */
+    public void addInRing(int sequence, int slot, long offset, int length) {
+        Packet packet = admit(sequence, Packet.NONE, slot);
+        packet.memory = ring.receiver().memory();
+        packet.cursor = offset + Header.BYTES;
+        packet.end = offset + length;
+        place(packet);
+    }
+
+    /** Takes a copy of a request. */
+    public void addRequest(int sequence, int rail, Rts request) {
+        checkLength(request.length());
+        Packet packet = admit(sequence, rail, Packet.NONE);
+        packet.request = messages.copyOf(request);
+        place(packet);
+    }
+
+    /** Takes the next request whose message may start to land. They start in order, so the first can always. */
+    public @Nullable Packet startRequest() {
+        Packet next = requests.peek();
+        if (next == null || (landingBytes > 0 && next.request().length() > maxLandingBytes - landingBytes)) {
+            return null;
+        }
+        landingBytes += next.request().length();
+        return requests.remove();
+    }
+
+    /** Returns the sequence number of the first packet that is not wholly delivered. */
+    public int nextToDeliver() {
+        return packets.first();
+    }
+
+    /** Returns whether every packet before a sequence number is here, and every request among them has started. */
+    public boolean hasAllBefore(int sequence) {
+        return packets.missing() == sequence && requests.isEmpty();
+    }
+
+    public boolean hasWaitingRequests() {
+        return !requests.isEmpty();
+    }
+
+    public boolean hasMessage() {
+        Packet first = packets.peek();
+        return first != null && first.memory != null;
+    }
+
+    /** Points a view at the next message, which there must be, and moves past it. */
+    public void next(Channel channel, MessageView view) {
+        Packet packet = requireNonNull(packets.peek());
+        MemorySegment memory = requireNonNull(packet.memory);
+        packet.endWatch();
+        if (packet.request != null) {
+            view.point(channel, this, packet, memory, packet.request.tag(), 0, packet.request.length());
+        } else {
+            int length = Records.length(memory, packet.cursor, packet.end);
+            checkLength(length);
+            int tag = Records.tag(memory, packet.cursor);
+            view.point(channel, this, packet, memory, tag, packet.cursor + Records.HEADER_BYTES, length);
+            packet.cursor += Records.size(length);
+        }
+        if (poisons && (packet.request == null || packet.landing != null)) {
+            view.poisonAfterUse();
+        }
+        if (link.inspector().isTracing()) {
+            link.inspector()
+                    .trace("delivered " + Link.describeMessage(view.tag(), view.length()) + " from "
+                            + link.owner().peerName());
+        }
+        link.counters().count(Counter.MESSAGES_RECEIVED);
+        link.counters().add(Counter.BYTES_RECEIVED, view.length());
+        if (packet.request != null || packet.cursor == packet.end) {
+            removeFirst(packet);
+        }
+    }
+
+    /** Throws away the messages that could be delivered. */
+    public void discardDeliverable() {
+        while (hasMessage()) {
+            removeFirst(requireNonNull(packets.peek()));
+        }
+    }
+
+    /** Throws away what can no longer be delivered: all after a gap or an unfinished large message. */
+    public void truncate() {
+        requests.clear();
+        packets.stream().forEach(Packet::endWatch);
+        packets.truncate(packet -> packet.memory != null, this::letGo);
+    }
+
+    /** Returns how many messages have arrived whole and wait for the user. */
+    public int untakenMessages() {
+        return packets.stream().mapToInt(Packet::messagesLeft).sum();
+    }
+
+    /** Returns a line for each place where the user has retained messages and not closed them. */
+    public List<String> describeRetained() {
+        return messages.describeRetained(this);
+    }
+
+    /** Notes that a message of the packet will outlive its delivery. */
+    void retain(Packet packet) {
+        if (packet.slot != Packet.NONE) {
+            ring.receiver().retain(packet.slot);
+            link.released();
+        }
+    }
+
+    void release(Packet packet) {
+        if (--packet.references > 0) {
+            return;
+        }
+        if (packet.slot != Packet.NONE) {
+            ring.release(packet.slot);
+        } else {
+            link.credits().ledger(packet.rail).release();
+            giveBackMemory(packet);
+        }
+        packet.memory = null;
+        messages.recycle(packet);
+        link.released();
+    }
+
+    private void giveBackMemory(Packet packet) {
+        Vbuf buffer = packet.buffer;
+        MemorySegment scratch = packet.scratch;
+        LandingArea.Block landing = packet.landing;
+        packet.buffer = null;
+        packet.scratch = null;
+        packet.landing = null;
+        if (buffer != null) {
+            resources.buffers().release(buffer);
+        } else if (scratch != null) {
+            resources.scratch().release(scratch);
+        } else if (landing != null) {
+            resources.landingArea().release(landing);
+        }
+    }
+
+    private Packet admit(int sequence, int rail, int slot) {
+        packets.check(sequence);
+        if (rail != Packet.NONE) {
+            link.credits().ledger(rail).arrive();
+        }
+        Packet packet = messages.newPacket();
+        packet.sequence = sequence;
+        packet.references = 1;
+        packet.rail = rail;
+        packet.slot = slot;
+        return packet;
+    }
+
+    private void place(Packet packet) {
+        if (packet.sequence != packets.missing()) {
+            link.counters().count(Counter.PARKED_PACKETS);
+        }
+        packets.put(packet.sequence, packet);
+        for (Packet next = packets.advance(); next != null; next = packets.advance()) {
+            if (next.request != null) {
+                requests.add(next);
+            }
+        }
+    }
+
+    private void removeFirst(Packet packet) {
+        packet.endWatch();
+        packets.removeFirst();
+        if (packet.request != null) {
+            landingBytes -= packet.request.length();
+            link.owner().schedule();
+        }
+        letGo(packet);
+    }
+
+    /** Gives up the inbox's own reference. What the user retains does not count against the landing limit. */
+    private void letGo(Packet packet) {
+        if (packet.request != null) {
+            resources.landingArea().limit().leave(packet.share());
+        }
+        release(packet);
+    }
+
+    private void checkLength(long length) {
+        Wire.require(length <= link.maxMessageBytes(), "a message that is longer than was agreed");
+    }
+}

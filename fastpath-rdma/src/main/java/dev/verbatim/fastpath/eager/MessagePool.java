@@ -1,0 +1,147 @@
+package dev.verbatim.fastpath.eager;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.RetainedMessage;
+import dev.verbatim.fastpath.wire.Rts;
+import dev.verbatim.verbs.inspect.CallGuard;
+import dev.verbatim.verbs.inspect.Inspector;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The views that one endpoint lends to its user, and the way back for those that other threads release. */
+public final class MessagePool {
+    /** Whether every view is a new object. */
+    private final boolean fresh;
+
+    private final Inspector inspector;
+    private final CallGuard guard;
+    private final Runnable alertOwner;
+    private final MessageView handlerView = new MessageView(this, false);
+    private final MessageView briefView = new MessageView(this, false);
+    private final Deque<Packet> sparePackets = new ArrayDeque<>();
+    private final Deque<Rts> spareRequests = new ArrayDeque<>();
+    private final Deque<RetainedView> spareViews = new ArrayDeque<>();
+    private final List<RetainedView> open = new ArrayList<>();
+    private final AtomicReference<@Nullable RetainedView> returned = new AtomicReference<>();
+
+    /** Need not be volatile: a thread finds itself here only between its own two writes. */
+    private @Nullable Thread deliveringThread;
+
+    /** Creates the loans of an endpoint whose owner's wait {@code alertOwner} ends, from any thread. */
+    public MessagePool(Resources resources, Runnable alertOwner) {
+        this.fresh = resources.host().checksHazards();
+        this.inspector = resources.inspector();
+        this.guard = resources.guard();
+        this.alertOwner = alertOwner;
+    }
+
+    /** Says whether the calling thread is running handlers. It reclaims right after them, so it needs no alert. */
+    public void setDelivering(boolean delivering) {
+        deliveringThread = delivering ? Thread.currentThread() : null;
+    }
+
+    /** Returns whether the calling thread is running handlers. */
+    public boolean isDelivering() {
+        return Thread.currentThread().equals(deliveringThread);
+    }
+
+    /** Returns a view for one call of a handler. */
+    public MessageView forHandler() {
+        return fresh ? new MessageView(this, true) : handlerView;
+    }
+
+    /** Takes an inbox's next message as a retained one. */
+    public RetainedMessage retainNext(Inbox inbox, Channel channel) {
+        inbox.next(channel, briefView);
+        try {
+            return briefView.retain();
+        } finally {
+            briefView.release();
+        }
+    }
+
+    /** Releases the packets of the views that have been closed, and returns how many views that was. */
+    public int reclaim() {
+        int count = 0;
+        RetainedView view = returned.get() == null ? null : returned.getAndSet(null);
+        while (view != null) {
+            RetainedView next = view.nextReturned;
+            view.nextReturned = null;
+            RetainedView last = open.removeLast();
+            if (view.index < open.size()) {
+                open.set(view.index, last);
+                last.index = view.index;
+            }
+            view.release();
+            if (!fresh) {
+                spareViews.push(view);
+            }
+            view = next;
+            count++;
+        }
+        return count;
+    }
+
+    /** Takes back the messages that the user still has. Closing them later is harmless. */
+    public void recallAll() {
+        open.forEach(RetainedView::release);
+        open.clear();
+    }
+
+    Packet newPacket() {
+        return sparePackets.isEmpty() ? new Packet() : sparePackets.pop();
+    }
+
+    Rts copyOf(Rts request) {
+        Rts copy = spareRequests.isEmpty() ? new Rts() : spareRequests.pop();
+        copy.copyFrom(request);
+        return copy;
+    }
+
+    void recycle(Packet packet) {
+        if (packet.request != null) {
+            spareRequests.push(packet.request);
+            packet.request = null;
+        }
+        sparePackets.push(packet);
+    }
+
+    List<String> describeRetained(Inbox inbox) {
+        Map<String, Integer> bySite = new LinkedHashMap<>();
+        open.stream()
+                .filter(view -> view.held.get() && view.isFrom(inbox))
+                .forEach(view -> bySite.merge(view.site.toString(), 1, Integer::sum));
+        return bySite.entrySet().stream()
+                .map(site -> "messages retained" + site.getKey() + " and not closed, which hold the peer back: "
+                        + site.getValue())
+                .toList();
+    }
+
+    RetainedView newRetained() {
+        guard.check();
+        RetainedView view = spareViews.isEmpty() ? new RetainedView(this, fresh) : spareViews.pop();
+        view.index = open.size();
+        open.add(view);
+        view.held.set(true);
+        if (inspector.isTracing()) {
+            view.site = inspector.callSite();
+            inspector.trace("retained a message" + view.site);
+        }
+        return view;
+    }
+
+    void giveBack(RetainedView view) {
+        do {
+            view.nextReturned = returned.get();
+        } while (!returned.compareAndSet(view.nextReturned, view));
+        if (!Thread.currentThread().equals(deliveringThread)) {
+            alertOwner.run();
+        }
+    }
+}

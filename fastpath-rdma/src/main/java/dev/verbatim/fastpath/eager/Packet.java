@@ -1,0 +1,108 @@
+package dev.verbatim.fastpath.eager;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.wire.Rts;
+import dev.verbatim.vbuf.Vbuf;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A numbered packet from its arrival to its last release, which returns its credit. Objects are reused. */
+public final class Packet {
+    static final int NONE = -1;
+
+    int sequence;
+
+    /** The inbox's own, until all its messages are delivered, and one for each view. */
+    int references;
+
+    /** The rail whose window it counts against, or NONE. */
+    int rail;
+
+    /** Its ring slot, or NONE. */
+    int slot;
+
+    /** Where its messages are; null for a large one that has not landed. */
+    @Nullable
+    MemorySegment memory;
+
+    long cursor;
+    long end;
+
+    @Nullable
+    Rts request;
+
+    // What to give back; at most one is set.
+    @Nullable
+    Vbuf buffer;
+
+    @Nullable
+    MemorySegment scratch;
+
+    LandingArea.@Nullable Block landing;
+
+    private final LandingLimit.Share share = new LandingLimit.Share();
+    private Destination watched = Destination.UNWATCHED;
+
+    Packet() {}
+
+    public int sequence() {
+        return sequence;
+    }
+
+    /** Returns what a request announced. */
+    public Rts request() {
+        return requireNonNull(request);
+    }
+
+    /** Returns its standing with the limit on the endpoint's landing memory. */
+    public LandingLimit.Share share() {
+        return share;
+    }
+
+    /** Hands over the memory that a large message is to land in, to be given back with the packet; null takes it back. */
+    public void own(LandingArea.@Nullable Block block) {
+        landing = block;
+    }
+
+    /** Makes a large message deliverable. It is at the start of the destination, which may be longer. */
+    public void landed(MemorySegment destination) {
+        memory = destination;
+        watched.filled();
+    }
+
+    /** Keeps a hazard check on the memory that the user has chosen for a large message. */
+    public void watch(Destination chosen) {
+        watched = chosen;
+    }
+
+    public Destination destination() {
+        return watched;
+    }
+
+    /** Gives the user's memory back. If that has been freed, reading the message throws, which says enough. */
+    void endWatch() {
+        if (request != null) {
+            watched.end(memory != null && memory.scope().isAlive());
+            watched = Destination.UNWATCHED;
+        }
+    }
+
+    /** Returns how many of its messages are yet to be delivered, up to the first that is malformed. */
+    int messagesLeft() {
+        if (memory == null || request != null) {
+            return memory == null ? 0 : 1;
+        }
+        int count = 0;
+        try {
+            for (long at = cursor; at < end; count++) {
+                at += Records.size(Records.length(memory, at, end));
+            }
+            return count;
+        } catch (ProtocolViolation reportedAtDelivery) {
+            return count;
+        }
+    }
+}

@@ -1,0 +1,278 @@
+package dev.verbatim.fastpath.endpoint;
+
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.eager.Claims;
+import dev.verbatim.fastpath.eager.Inbox;
+import dev.verbatim.fastpath.eager.IncomingRing;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.MessagePool;
+import dev.verbatim.fastpath.eager.Outbox;
+import dev.verbatim.fastpath.eager.OutgoingRing;
+import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.rendezvous.AccessQueue;
+import dev.verbatim.fastpath.rendezvous.IncomingTransfers;
+import dev.verbatim.fastpath.rendezvous.Outcomes;
+import dev.verbatim.fastpath.rendezvous.OutgoingTransfers;
+import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.Rail;
+import dev.verbatim.fastpath.transport.Receives;
+import dev.verbatim.fastpath.wire.Bodies;
+import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.PacketType;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Rts;
+import dev.verbatim.fastpath.wire.Wire;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a channel that exist once the peer's settings are known, and the routing of packets among them. */
+final class Session {
+    private static final int LINES_OF_A_KIND = 4;
+
+    final Link link;
+    final Inbox inbox;
+    final Outbox outbox;
+    final Claims claims;
+    final Outcomes outcomes;
+    final OutgoingTransfers largeSends;
+    final IncomingTransfers largeReceives;
+    final AccessQueue accesses;
+    final CloseHandshake closeHandshake;
+
+    private final Handshake handshake;
+    private final IncomingRing incomingRing;
+    private final OutgoingRing outgoingRing;
+
+    private final Bodies bodies;
+    private final Header header = new Header();
+    private int silentTicks;
+    private boolean landedAll = true;
+    private int droppedMessages;
+    private int unfinishedAccesses;
+
+    Session(
+            Link link,
+            Handshake handshake,
+            MessagePool messages,
+            Function<Rts, @Nullable MemorySegment> landing,
+            Runnable checkCanCommit) {
+        this.link = link;
+        this.handshake = handshake;
+        bodies = link.resources().bodies();
+        incomingRing = new IncomingRing(link, this::onRingPacket);
+        outgoingRing = new OutgoingRing(link);
+        inbox = new Inbox(link, incomingRing, messages);
+        outbox = new Outbox(link, outgoingRing);
+        claims = new Claims(link, outbox, outgoingRing, checkCanCommit);
+        outcomes = new Outcomes(
+                link.resources().config().get(Setting.MAX_PENDING),
+                link.resources().host().checksHazards());
+        largeSends = new OutgoingTransfers(link, outbox, outcomes);
+        largeReceives = new IncomingTransfers(link, inbox, landing);
+        accesses = new AccessQueue(link, outcomes);
+        closeHandshake = new CloseHandshake(link, inbox, outbox);
+        handshake.offerRails(link);
+    }
+
+    void onReceived(Rail rail, Receives receives, int slot, int length) {
+        MemorySegment packet = receives.segment(slot);
+        readHeader(packet, 0, length);
+        switch (header.type()) {
+            case MESSAGES -> {
+                inbox.addReceived(header.sequence(), rail.index(), receives, slot, length);
+                incomingRing.countPacket();
+            }
+            case REQUEST -> inbox.addRequest(header.sequence(), rail.index(), bodies.readRequest(packet, length));
+            case FRAGMENT -> largeReceives.onFragment(header.sequence(), packet, length);
+            case CONTROL -> onControl(bodies.readControl(packet, length), rail);
+            case CREDIT -> Wire.require(length == Header.BYTES, "a credit packet with a body");
+        }
+    }
+
+    void onWritten(int immediate) {
+        incomingRing.onWritten(immediate);
+    }
+
+    /** Posts all that has become possible. Control packets go first, and credits last, as they may ride on the rest. */
+    void advance(boolean open) {
+        for (int index = 0; index < link.rails().size(); index++) {
+            link.rails().get(index).postDeferred();
+        }
+        link.postControls();
+        if (open) {
+            incomingRing.offerIfDue();
+        }
+        if (closeHandshake.isLeaving()) {
+            inbox.discardDeliverable();
+        }
+        if (!closeHandshake.hasLeft()) {
+            largeReceives.advance();
+            if (closeHandshake.isLeaving()) {
+                largeReceives.askForNext();
+            }
+        }
+        largeSends.advance();
+        link.postControls();
+        outbox.drain();
+        accesses.advance();
+        if (closeHandshake.isLeaving() && inbox.hasMessage()) {
+            link.owner().schedule();
+        } else if (!closeHandshake.hasLeft()) {
+            link.postCredits();
+        }
+    }
+
+    /** Posts the user's own requests, outside a pass. */
+    void postQueued() {
+        outbox.drain();
+        accesses.advance();
+    }
+
+    boolean isFlushed() {
+        return outbox.backlogSize() == 0 && largeSends.isIdle() && !link.hasWaitingControls();
+    }
+
+    /** Returns whether a request, of either side, may name memory of the user's. */
+    boolean usesUserMemory() {
+        return !largeSends.isIdle() || !largeReceives.isIdle() || !accesses.isIdle();
+    }
+
+    /** Carries an orderly end on, and returns whether the connection may go. */
+    boolean advanceClose() {
+        return closeHandshake.advance(isFlushed() && accesses.isIdle() && !claims.isOpen(), largeReceives.isIdle());
+    }
+
+    /** Probes a peer that has been quiet for a whole tick, and returns false once it has had a timeout to answer. */
+    boolean tick() {
+        silentTicks++;
+        if (silentTicks == 2) {
+            link.control(link.reused().probe());
+        } else if (silentTicks == 3) {
+            largeReceives.probeUnanswered();
+        }
+        return silentTicks < 2 + ChannelScheduler.TICKS_PER_TIMEOUT;
+    }
+
+    /** Does what must come between stopping the rails and destroying them. */
+    void closeWindows() {
+        Closer.runAll(List.of(largeSends::closeWindows, largeReceives::closeWindows));
+    }
+
+    void takeRemainingRingPackets() {
+        incomingRing.takeRemaining();
+    }
+
+    /** Ends every operation and frees all but the messages that can still be delivered. The rails must be gone. */
+    void end() {
+        droppedMessages = outbox.dropBacklog();
+        Closer.runAll(List.of(
+                () -> droppedMessages += largeSends.endAll(),
+                () -> unfinishedAccesses = accesses.endAll(),
+                () -> landedAll = largeReceives.endAll() && !inbox.hasWaitingRequests(),
+                inbox::truncate,
+                outcomes::giveBackAll,
+                incomingRing::end,
+                claims::end,
+                () -> link.counters().add(Counter.DROPPED_MESSAGES, droppedMessages)));
+    }
+
+    /** Returns, after {@link #end}, whether something of the user's is known not to have left. */
+    boolean lostWork() {
+        return droppedMessages > 0 || unfinishedAccesses > 0;
+    }
+
+    /** Returns, after {@link #end}, whether a message left that may not have arrived. */
+    boolean hasMessageInDoubt() {
+        return link.rails().stream().anyMatch(Rail::hasMessageInDoubt);
+    }
+
+    boolean endedInOrder() {
+        return !lostWork() && closeHandshake.wasOrderly(landedAll);
+    }
+
+    /** Says what was lost, as the end of a sentence. */
+    String describeLoss() {
+        return (hasMessageInDoubt() ? "; the last messages that left may not have arrived" : "")
+                + (droppedMessages > 0 ? "; " + droppedMessages + " messages had not left" : "")
+                + (unfinishedAccesses > 0 ? "; " + unfinishedAccesses + " accesses were unfinished" : "");
+    }
+
+    /** Says, in indented lines, what is unfinished in either direction. */
+    String describeOutstanding() {
+        List<String> lines = new ArrayList<>();
+        addCount(lines, "messages in the backlog", outbox.backlogMessages());
+        addFirstFew(lines, largeSends.describeRunning());
+        addFirstFew(lines, accesses.describeRunning());
+        addFirstFew(lines, largeReceives.describeRunning());
+        addCount(lines, "sends and accesses whose events wait for a poll", outcomes.size());
+        addCount(lines, "messages that have arrived and were not taken", inbox.untakenMessages());
+        addFirstFew(lines, inbox.describeRetained());
+        lines.add("credits to send with: " + level(Counter.WINDOW_CREDITS) + " of " + level(Counter.WINDOW)
+                + ", and " + level(Counter.RING_CREDITS) + " of " + level(Counter.RING_SLOTS) + " ring slots"
+                + (link.credits().isRingHeld() ? "; the peer retains a message in the ring" : ""));
+        return claims.describeOpen() + "\n  " + String.join("\n  ", lines) + closeHandshake.describeOutstanding();
+    }
+
+    long level(Counter counter) {
+        return switch (counter) {
+            case RING_MODE -> incomingRing.mode();
+            case BACKLOG -> outbox.backlogSize();
+            default -> link.credits().level(counter);
+        };
+    }
+
+    private static void addCount(List<String> lines, String what, int count) {
+        if (count > 0) {
+            lines.add(what + ": " + count);
+        }
+    }
+
+    private static void addFirstFew(List<String> lines, List<String> all) {
+        lines.addAll(all.subList(0, Math.min(all.size(), LINES_OF_A_KIND)));
+        addCount(lines, "more of these", all.size() - LINES_OF_A_KIND);
+    }
+
+    private void onRingPacket(int slot) {
+        RingReceiver ring = incomingRing.receiver();
+        long offset = ring.layout().packetOffset(slot);
+        try {
+            readHeader(ring.memory(), offset, ring.packetBytes(slot));
+            Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
+            inbox.addInRing(header.sequence(), slot, offset, ring.packetBytes(slot));
+        } catch (ProtocolViolation violation) {
+            incomingRing.release(slot);
+            throw violation;
+        }
+    }
+
+    private void readHeader(MemorySegment packet, long offset, int length) {
+        header.read(packet, offset, length);
+        link.credits().apply(header);
+        silentTicks = 0;
+        largeReceives.heard(header.type());
+        link.owner().schedule();
+    }
+
+    private void onControl(Control control, Rail rail) {
+        switch (control) {
+            case Control.RailAddresses addresses -> handshake.onAddresses(link, addresses.addresses());
+            case Control.RailsReady _ -> handshake.onReady();
+            case Control.RingOffer offer -> outgoingRing.onOffer(offer);
+            case Control.RingAnswer answer -> incomingRing.onAnswer(answer);
+            case Control.RingPark park -> outgoingRing.onPark(park);
+            case Control.RingParked parked -> incomingRing.onParked(parked);
+            case Control.Target target -> largeSends.onTarget(target);
+            case Control.Done done -> largeSends.onDone(done);
+            case Control.Grant grant -> largeSends.onGrant(grant);
+            case Control.Finish finish -> largeReceives.onFinish(finish, rail);
+            case Control.Probe _ -> link.credits().oweAnswer();
+            case Control.Close close -> closeHandshake.onClose(close);
+            case Control.CloseConfirmed _ -> closeHandshake.onConfirmed();
+        }
+    }
+}

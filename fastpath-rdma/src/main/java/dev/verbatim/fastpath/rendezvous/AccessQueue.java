@@ -1,0 +1,153 @@
+package dev.verbatim.fastpath.rendezvous;
+
+import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.RemoteMemory;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.verbs.Capability;
+import dev.verbatim.verbs.Device;
+import dev.verbatim.verbs.RemoteRegion;
+import dev.verbatim.verbs.VerbsException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** A channel's accesses. All use its first rail, which keeps them in order. */
+public final class AccessQueue {
+    int fetchesInFlight;
+
+    private final Link link;
+    private final Outcomes outcomes;
+    private final Deque<AccessRequest> unposted = new ArrayDeque<>(0);
+    private final Deque<AccessRequest> posted = new ArrayDeque<>(0);
+    private final Deque<AccessRequest> spare = new ArrayDeque<>(0);
+
+    public AccessQueue(Link link, Outcomes outcomes) {
+        this.link = link;
+        this.outcomes = outcomes;
+    }
+
+    public boolean hasRoom(boolean byEvent) {
+        return outcomes.admits(unposted.size() + posted.size(), byEvent);
+    }
+
+    public boolean isIdle() {
+        return unposted.isEmpty() && posted.isEmpty();
+    }
+
+    /** Queues a read or a write, for which there must be room, or throws and changes nothing. */
+    public AccessRequest transfer(
+            AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, long id, boolean byEvent) {
+        RemoteRegion region = check(kind, remote, offset, local.byteSize());
+        if (kind == AccessKind.READ && local.isReadOnly()) {
+            throw new IllegalArgumentException("the destination of a read must not be read-only");
+        }
+        if (local.byteSize() > 0) {
+            // Throws for a closed arena or another thread's, while that is still the caller's failure alone.
+            local.get(ValueLayout.JAVA_BYTE, 0);
+        }
+        AccessRequest request = aim(kind, region, offset, id, byEvent);
+        request.local(local);
+        unposted.add(request);
+        trace("started ", request);
+        return request;
+    }
+
+    /** Queues an atomic, for which there must be room, or throws and changes nothing. */
+    public AccessRequest atomic(
+            AccessKind kind,
+            RemoteMemory remote,
+            long offset,
+            long operand,
+            long replacement,
+            long id,
+            boolean byEvent) {
+        RemoteRegion region = check(kind, remote, offset, Long.BYTES);
+        if ((region.address() + offset) % Long.BYTES != 0) {
+            throw new IllegalArgumentException(
+                    "an atomic needs a word that is aligned to 8 bytes, not offset " + offset);
+        }
+        Device device = link.rails().getFirst().adapter().device();
+        if (!device.supports(Capability.ATOMICS)) {
+            throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, device.devicePort() + " has no atomics");
+        }
+        AccessRequest request = aim(kind, region, offset, id, byEvent);
+        request.operands(operand, replacement);
+        unposted.add(request);
+        trace("started ", request);
+        return request;
+    }
+
+    public void advance() {
+        while (!unposted.isEmpty() && unposted.element().post(link.rails().getFirst())) {
+            posted.add(unposted.remove());
+        }
+        while (!posted.isEmpty() && posted.element().isComplete()) {
+            end(posted.remove());
+        }
+    }
+
+    /** Ends every access, and returns how many were unfinished. The rails must have been destroyed. */
+    public int endAll() {
+        posted.addAll(unposted);
+        unposted.clear();
+        int unfinished = 0;
+        while (!posted.isEmpty()) {
+            unfinished += end(posted.remove()) ? 0 : 1;
+        }
+        return unfinished;
+    }
+
+    public List<String> describeRunning() {
+        return Stream.concat(posted.stream(), unposted.stream())
+                .map(AccessRequest::describeProgress)
+                .toList();
+    }
+
+    void giveBackEnded() {
+        outcomes.giveBack(AccessRequest.class);
+    }
+
+    void recycle(AccessRequest request) {
+        spare.push(request);
+    }
+
+    private boolean end(AccessRequest request) {
+        boolean complete = request.isComplete();
+        if (complete) {
+            link.counters().count(Counter.REMOTE_ACCESSES);
+        }
+        trace(complete ? "completed " : "gave up ", request);
+        outcomes.end(request, complete);
+        request.release();
+        return complete;
+    }
+
+    private void trace(String what, AccessRequest request) {
+        if (link.inspector().isTracing()) {
+            link.inspector().trace(what + request);
+        }
+    }
+
+    private AccessRequest aim(AccessKind kind, RemoteRegion region, long offset, long id, boolean byEvent) {
+        AccessRequest request = spare.isEmpty() ? new AccessRequest(this, link) : spare.pop();
+        request.aim(kind, region, offset, id, byEvent);
+        return request;
+    }
+
+    private RemoteRegion check(AccessKind kind, RemoteMemory remote, long offset, long length) {
+        if (!remote.rights().contains(kind.right)) {
+            throw new IllegalArgumentException(
+                    "the memory was exposed with " + remote.rights() + ", but this needs " + kind.right);
+        }
+        if (link.peer().hca() >= remote.regions().size()) {
+            throw new IllegalArgumentException(
+                    "the handle is not this peer's: it lacks the device that the channel uses");
+        }
+        Objects.checkFromIndexSize(offset, length, remote.length());
+        return remote.regions().get(link.peer().hca());
+    }
+}

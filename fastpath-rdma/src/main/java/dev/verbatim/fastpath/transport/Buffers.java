@@ -1,0 +1,118 @@
+package dev.verbatim.fastpath.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.vbuf.Role;
+import dev.verbatim.vbuf.Vbuf;
+import dev.verbatim.vbuf.VbufPool;
+import dev.verbatim.vbuf.VbufPoolBuilder;
+import dev.verbatim.verbs.VerbsException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint's pool, with a few buffers kept back so that receives can never take the last one that a send needs. */
+public final class Buffers {
+    private final Devices devices;
+    private final VbufPool pool;
+    private final int cap;
+    private final Deque<Vbuf> reserve = new ArrayDeque<>();
+
+    public Buffers(Devices devices) {
+        this.devices = devices;
+        EndpointConfig config = devices.config();
+        cap = config.get(Setting.POOL_MAX) == 0
+                ? VbufPool.MAX_VBUFS
+                : Math.min(config.get(Setting.POOL_MAX), VbufPool.MAX_VBUFS);
+        int least = (int) BufferDemand.least(
+                config.get(Setting.SHARED_RECEIVES), devices.all().size(), config.rails(), config.get(Setting.WINDOW));
+        VbufPoolBuilder builder = VbufPool.builder(devices.host(), devices.domains())
+                .vbufBytes(config.get(Setting.BUFFER_BYTES))
+                .initialVbufs(Math.clamp(config.get(Setting.POOL_INITIAL), least, cap))
+                .growthVbufs(config.get(Setting.POOL_GROWTH))
+                .maxVbufs(cap)
+                .allocator(devices.allocator())
+                .budget(devices.budget());
+        pool = build(builder);
+        while (reserve.size() < BufferDemand.SEND_RESERVE) {
+            reserve.push(requireNonNull(pool.acquire(Role.SEND)));
+        }
+    }
+
+    public int bufferBytes() {
+        return (int) pool.vbufBytes();
+    }
+
+    /** Returns the most buffers that there can be. */
+    public int cap() {
+        return cap;
+    }
+
+    public @Nullable Vbuf takeForSend() {
+        Vbuf buffer = pool.acquire(Role.SEND);
+        return buffer != null ? buffer : reserve.poll();
+    }
+
+    public @Nullable Vbuf takeForReceive() {
+        return pool.acquire(Role.RECEIVE);
+    }
+
+    /** Takes a buffer without which a channel cannot open, at the expense of idle registrations if need be. */
+    public Vbuf demandForReceive() {
+        Vbuf buffer = takeForReceive();
+        if (buffer == null && devices.cache().evictIdle() > 0) {
+            buffer = takeForReceive();
+        }
+        if (buffer == null) {
+            throw pool.growthFailure()
+                    .orElseGet(() -> new VerbsException(
+                            VerbsException.Reason.OUT_OF_RESOURCES,
+                            "all " + allocated() + " buffers are in use; raise " + Setting.POOL_MAX + " or "
+                                    + Setting.PIN_LIMIT));
+        }
+        return buffer;
+    }
+
+    public void release(Vbuf buffer) {
+        if (reserve.size() < BufferDemand.SEND_RESERVE) {
+            reserve.push(buffer.role(Role.SEND));
+        } else {
+            buffer.release();
+        }
+    }
+
+    /** Returns whether {@link #takeForSend} is sure to succeed. */
+    public boolean hasReserve() {
+        return !reserve.isEmpty();
+    }
+
+    public int allocated() {
+        return pool.counters().allocated();
+    }
+
+    public int inUse() {
+        return pool.counters().inUse() - reserve.size();
+    }
+
+    public void close() {
+        while (!reserve.isEmpty()) {
+            reserve.pop().release();
+        }
+        pool.close();
+    }
+
+    /** The group's other endpoints may have filled the budget with registrations that they no longer use. */
+    private VbufPool build(VbufPoolBuilder builder) {
+        try {
+            return builder.build();
+        } catch (VerbsException refusal) {
+            if (refusal.reason() != VerbsException.Reason.PIN_LIMIT
+                    || devices.cache().evictIdle() == 0) {
+                throw refusal;
+            }
+            return builder.build();
+        }
+    }
+}

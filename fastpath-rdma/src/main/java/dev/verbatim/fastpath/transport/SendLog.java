@@ -1,0 +1,104 @@
+package dev.verbatim.fastpath.transport;
+
+import dev.verbatim.vbuf.Vbuf;
+import dev.verbatim.verbs.SendFlags;
+import org.jspecify.annotations.Nullable;
+
+/** The requests in one send queue, oldest first. A completion retires its own request and all before it. */
+final class SendLog {
+    private final Buffers pool;
+    private final int depth;
+    private final @Nullable WorkListener[] listeners;
+    private final long[] arguments;
+    private final @Nullable Vbuf[] buffers;
+    private int posted;
+    private int retired;
+    private int unsignalled;
+    private int messagesEnd;
+    private boolean failed;
+    private boolean messageInDoubt;
+
+    SendLog(int depth, Buffers pool) {
+        this.pool = pool;
+        this.depth = depth;
+        int size = Integer.highestOneBit(2 * depth - 1);
+        listeners = new WorkListener[size];
+        arguments = new long[size];
+        buffers = new Vbuf[size];
+    }
+
+    boolean hasRoom() {
+        return posted - retired < depth;
+    }
+
+    boolean isEmpty() {
+        return posted == retired;
+    }
+
+    /** Returns whether the newest requests would never be retired unless another follows. */
+    boolean endsUnsignalled() {
+        return unsignalled > 0;
+    }
+
+    /** Returns the flags of the next request. Every half queue is signalled, or it would fill up for good. */
+    SendFlags flags(boolean awaited) {
+        boolean signalled = awaited || unsignalled + 1 >= depth / 2;
+        unsignalled = signalled ? 0 : unsignalled + 1;
+        return signalled ? SendFlags.SIGNALED : SendFlags.UNSIGNALED;
+    }
+
+    /** Notes the next request, whose buffer it now owns, and returns its count. */
+    int add(@Nullable WorkListener listener, long argument, @Nullable Vbuf buffer) {
+        int at = posted & (buffers.length - 1);
+        listeners[at] = listener;
+        arguments[at] = argument;
+        buffers[at] = buffer;
+        return posted++;
+    }
+
+    /** Notes that the newest request carries the user's messages. */
+    void markMessages() {
+        messagesEnd = posted;
+    }
+
+    /** Returns whether a request with messages failed, or was given up before the peer's device had acknowledged it. */
+    boolean hasMessageInDoubt() {
+        return messageInDoubt;
+    }
+
+    void retireThrough(int count, boolean succeeded) {
+        if (!succeeded) {
+            // Even an unsignalled request reports its failure, so those before the first to do so were acknowledged.
+            failFrom(count);
+        } else if (messagesEnd - count <= 0) {
+            // This keeps the two within reach of each other as they wrap.
+            messagesEnd = count;
+        }
+        while (count - retired >= 0) {
+            int at = retired++ & (buffers.length - 1);
+            WorkListener listener = listeners[at];
+            Vbuf buffer = buffers[at];
+            listeners[at] = null;
+            buffers[at] = null;
+            try {
+                if (succeeded && listener != null) {
+                    listener.completed(arguments[at], buffer);
+                }
+            } finally {
+                if (buffer != null) {
+                    pool.release(buffer);
+                }
+            }
+        }
+    }
+
+    void abandon() {
+        failFrom(retired);
+        retireThrough(posted - 1, false);
+    }
+
+    private void failFrom(int count) {
+        messageInDoubt |= !failed && messagesEnd - count > 0;
+        failed = true;
+    }
+}
