@@ -100,14 +100,14 @@ class FailureTest {
 
     static Stream<Control> forbiddenControls() {
         return Stream.of(
-                new Control.RailsReady(),
-                new Control.RailAddresses(List.of()),
-                new Control.RingAnswer(true),
-                new Control.RingOffer(4, 64, true, List.of(new RemoteRegion(0, 8, 1))),
-                new Control.Done(Wire.ORIGIN),
-                new Control.Finish(Wire.ORIGIN),
-                new Control.Grant(Wire.ORIGIN, 1),
-                new Control.CloseConfirmed());
+                new Control().railsReady(),
+                new Control().railAddresses(List.of()),
+                new Control().ringAnswer(true),
+                new Control().ringOffer(4, 64, true, List.of(new RemoteRegion(0, 8, 1))),
+                new Control().done(Wire.ORIGIN),
+                new Control().fin(Wire.ORIGIN),
+                new Control().grant(Wire.ORIGIN, 1),
+                new Control().closeConfirmed());
     }
 
     @ParameterizedTest
@@ -119,7 +119,7 @@ class FailureTest {
     @Test
     void lengthsCreditsAndSequenceNumbersAreChecked() {
         byte[] overlong = {9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-        byte[] huge = new Rts(0, 1L << 40, false, List.of()).toBytes();
+        byte[] huge = Rts.of(0, 1L << 40, false, List.of()).toBytes();
 
         assertViolation(new byte[5], "shorter than a header");
         assertViolation(new byte[16], "another version");

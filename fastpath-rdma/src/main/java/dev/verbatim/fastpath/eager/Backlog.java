@@ -15,7 +15,7 @@ final class Backlog {
     private final Deque<Waiting> waiting = new ArrayDeque<>(0);
     private final Deque<Waiting> spare = new ArrayDeque<>(0);
 
-    /** Either messages, laid out as in a packet, or an announcement. */
+    /** Either messages, laid out as in a packet, or with no packet the place of an RTS. */
     static final class Waiting {
         int sequence;
         int bytes;
@@ -23,9 +23,6 @@ final class Backlog {
 
         @Nullable
         MemorySegment packet;
-
-        @Nullable
-        Announcement announcement;
     }
 
     /** Creates a backlog in which messages share packets of up to {@code sharedPacketBytes}. */
@@ -72,14 +69,10 @@ final class Backlog {
             scratch.release(packet);
             throw unreadable;
         }
-        Waiting added = add(sequence);
+        Waiting added = reserve(sequence);
         added.packet = packet;
         added.bytes = Records.packetSize(length);
         added.messages = 1;
-    }
-
-    void add(int sequence, Announcement announcement) {
-        add(sequence).announcement = announcement;
     }
 
     @Nullable
@@ -93,12 +86,13 @@ final class Backlog {
             scratch.release(first.packet);
         }
         first.packet = null;
-        first.announcement = null;
+
         first.messages = 0;
         spare.push(first);
     }
 
-    private Waiting add(int sequence) {
+    Waiting reserve(int sequence) {
+        assert hasRoom();
         Waiting added = spare.isEmpty() ? new Waiting() : spare.pop();
         added.sequence = sequence;
         waiting.add(added);

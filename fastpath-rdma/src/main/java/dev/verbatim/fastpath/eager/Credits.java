@@ -93,11 +93,11 @@ public final class Credits {
         outgoingRing = account;
     }
 
-    void incomingRing(@Nullable RingReceiver receiver) {
+    public void incomingRing(@Nullable RingReceiver receiver) {
         incomingRing = receiver;
     }
 
-    boolean isPacketDue() {
+    public boolean isPacketDue() {
         for (CreditLedger ledger : ledgers) {
             if (ledger.isDue()) {
                 return true;

@@ -11,6 +11,7 @@ import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.vbuf.Vbuf;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -23,26 +24,52 @@ public final class Inbox {
     /** Shorter packets are copied out, rather than keep a whole buffer from the pool. */
     private static final int COPY_BYTES = 512;
 
-    private final Link link;
-    private final Resources resources;
-    private final IncomingRing ring;
+    /** Whether the user keeps its messages from handlers. */
+    public boolean paused;
+
+    final Link link;
+
     private final MessagePool messages;
+    private final Scratch scratch;
+    private final RingMemory ringMemory;
+    private final LandingArea landingArea;
     private final ReorderBuffer<Packet> packets;
     private final Deque<Packet> requests = new ArrayDeque<>(0);
     private final long maxLandingBytes;
     private final boolean poisons;
     private long landingBytes;
+    private @Nullable RingReceiver ring;
 
-    public Inbox(Link link, IncomingRing ring, MessagePool messages) {
+    /** The memory of a ring that has ended while messages were in it. */
+    private @Nullable PinnedMemory endedRing;
+
+    public Inbox(
+            Link link,
+            EndpointConfig config,
+            MessagePool messages,
+            Scratch scratch,
+            RingMemory ringMemory,
+            LandingArea landingArea,
+            boolean checksHazards) {
         this.link = link;
-        this.resources = link.resources();
-        this.ring = ring;
         this.messages = messages;
-        EndpointConfig config = resources.config();
+        this.scratch = scratch;
+        this.ringMemory = ringMemory;
+        this.landingArea = landingArea;
         this.packets = new ReorderBuffer<>(
-                config.get(Setting.WINDOW) * link.rails().size() + config.get(Setting.RING_SLOTS), Wire.ORIGIN);
+                config.get(Setting.WINDOW) * link.rails.size() + config.get(Setting.RING_SLOTS), Wire.ORIGIN);
         this.maxLandingBytes = config.get(Setting.LANDING_BYTES);
-        this.poisons = resources.host().checksHazards();
+        this.poisons = checksHazards;
+    }
+
+    public void openRing(RingReceiver receiver) {
+        ring = receiver;
+    }
+
+    /** Frees the ring's memory, as soon as no message is in it. */
+    public void endRing(PinnedMemory memory) {
+        endedRing = memory;
+        freeRingIfUnused();
     }
 
     /** Takes a packet of messages out of a receive. */
@@ -53,7 +80,7 @@ public final class Inbox {
         if (packet.buffer != null) {
             packet.memory = received;
         } else {
-            packet.scratch = resources.scratch().take(length);
+            packet.scratch = scratch.take(length);
             MemorySegment.copy(received, 0, packet.scratch, 0, length);
             packet.memory = packet.scratch;
         }
@@ -65,17 +92,19 @@ public final class Inbox {
     /** Takes a packet of messages that stays in its ring slot. */
     public void addInRing(int sequence, int slot, long offset, int length) {
         Packet packet = admit(sequence, Packet.NONE, slot);
-        packet.memory = ring.receiver().memory();
+        packet.memory = requireNonNull(ring).memory();
         packet.cursor = offset + Header.BYTES;
         packet.end = offset + length;
         place(packet);
     }
 
-    /** Takes a copy of a request. */
-    public void addRequest(int sequence, int rail, Rts request) {
+    /** Takes a copy of an RTS. */
+    public void addRequest(int sequence, int rail, MemorySegment received, int length) {
+        Rts request = messages.newRts();
+        request.read(received, length);
         checkLength(request.length());
         Packet packet = admit(sequence, rail, Packet.NONE);
-        packet.request = messages.copyOf(request);
+        packet.request = request;
         place(packet);
     }
 
@@ -125,13 +154,12 @@ public final class Inbox {
         if (poisons && (packet.request == null || packet.landing != null)) {
             view.poisonAfterUse();
         }
-        if (link.inspector().isTracing()) {
-            link.inspector()
-                    .trace("delivered " + Link.describeMessage(view.tag(), view.length()) + " from "
-                            + link.owner().peerName());
+        if (link.inspector.isTracing()) {
+            link.inspector.trace(
+                    "delivered " + Link.describeMessage(view.tag(), view.length()) + " from " + link.peerName);
         }
-        link.counters().count(Counter.MESSAGES_RECEIVED);
-        link.counters().add(Counter.BYTES_RECEIVED, view.length());
+        link.counters.count(Counter.MESSAGES_RECEIVED);
+        link.counters.add(Counter.BYTES_RECEIVED, view.length());
         if (packet.request != null || packet.cursor == packet.end) {
             removeFirst(packet);
         }
@@ -164,8 +192,8 @@ public final class Inbox {
     /** Notes that a message of the packet will outlive its delivery. */
     void retain(Packet packet) {
         if (packet.slot != Packet.NONE) {
-            ring.receiver().retain(packet.slot);
-            link.released();
+            requireNonNull(ring).retain(packet.slot);
+            returnCreditIfDue();
         }
     }
 
@@ -174,36 +202,54 @@ public final class Inbox {
             return;
         }
         if (packet.slot != Packet.NONE) {
-            ring.release(packet.slot);
+            releaseSlot(packet.slot);
         } else {
-            link.credits().ledger(packet.rail).release();
+            link.credits.ledger(packet.rail).release();
             giveBackMemory(packet);
         }
         packet.memory = null;
         messages.recycle(packet);
-        link.released();
+        returnCreditIfDue();
+    }
+
+    public void releaseSlot(int slot) {
+        requireNonNull(ring).release(slot);
+        freeRingIfUnused();
+    }
+
+    private void freeRingIfUnused() {
+        if (endedRing != null && !requireNonNull(ring).isInUse()) {
+            ringMemory.free(endedRing);
+            endedRing = null;
+        }
+    }
+
+    private void returnCreditIfDue() {
+        if (link.credits.isPacketDue()) {
+            link.turn.schedule();
+        }
     }
 
     private void giveBackMemory(Packet packet) {
         Vbuf buffer = packet.buffer;
-        MemorySegment scratch = packet.scratch;
+        MemorySegment copy = packet.scratch;
         LandingArea.Block landing = packet.landing;
         packet.buffer = null;
         packet.scratch = null;
         packet.landing = null;
         if (buffer != null) {
-            resources.buffers().release(buffer);
-        } else if (scratch != null) {
-            resources.scratch().release(scratch);
+            link.rails.getFirst().buffers().release(buffer);
+        } else if (copy != null) {
+            scratch.release(copy);
         } else if (landing != null) {
-            resources.landingArea().release(landing);
+            landingArea.release(landing);
         }
     }
 
     private Packet admit(int sequence, int rail, int slot) {
         packets.check(sequence);
         if (rail != Packet.NONE) {
-            link.credits().ledger(rail).arrive();
+            link.credits.ledger(rail).arrive();
         }
         Packet packet = messages.newPacket();
         packet.sequence = sequence;
@@ -215,7 +261,7 @@ public final class Inbox {
 
     private void place(Packet packet) {
         if (packet.sequence != packets.missing()) {
-            link.counters().count(Counter.PARKED_PACKETS);
+            link.counters.count(Counter.PARKED_PACKETS);
         }
         packets.put(packet.sequence, packet);
         for (Packet next = packets.advance(); next != null; next = packets.advance()) {
@@ -230,7 +276,7 @@ public final class Inbox {
         packets.removeFirst();
         if (packet.request != null) {
             landingBytes -= packet.request.length();
-            link.owner().schedule();
+            link.turn.schedule();
         }
         letGo(packet);
     }
@@ -238,12 +284,12 @@ public final class Inbox {
     /** Gives up the inbox's own reference. What the user retains does not count against the landing limit. */
     private void letGo(Packet packet) {
         if (packet.request != null) {
-            resources.landingArea().limit().leave(packet.share());
+            landingArea.limit().leave(packet.share());
         }
         release(packet);
     }
 
     private void checkLength(long length) {
-        Wire.require(length <= link.maxMessageBytes(), "a message that is longer than was agreed");
+        Wire.require(length <= link.maxMessageBytes, "a message that is longer than was agreed");
     }
 }

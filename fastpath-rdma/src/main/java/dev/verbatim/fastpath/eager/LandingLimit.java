@@ -15,14 +15,6 @@ import org.jspecify.annotations.Nullable;
  * goes beyond it too: waiting would be a deadlock.
  */
 public final class LandingLimit {
-    /** The channel of a message that waits. */
-    public interface Claimant {
-        /** Its message may land now. */
-        void admitted();
-
-        /** Returns whether a poll would deliver its message as soon as that was whole. */
-        boolean isNextForPoll();
-    }
 
     private enum State {
         NONE,
@@ -37,7 +29,8 @@ public final class LandingLimit {
         private State state = State.NONE;
         private long bytes;
         private long serial;
-        private @Nullable Claimant claimant;
+        private int sequence;
+        private @Nullable Inbox inbox;
 
         public boolean isWaiting() {
             return state == State.WAITING;
@@ -70,16 +63,18 @@ public final class LandingLimit {
     }
 
     /** Admits a message if it fits, and otherwise has it wait. */
-    public void request(Share share, long length, Claimant claimant) {
+    public void request(Packet packet, Inbox inbox) {
+        Share share = packet.share();
         assert share.state == State.NONE;
-        share.bytes = LandingArea.blockBytes(length);
+        share.bytes = LandingArea.blockBytes(packet.request().length());
         if (fits(share)) {
             share.state = State.WITHIN;
             withinBytes += share.bytes;
         } else {
             share.state = State.WAITING;
             share.serial = serials++;
-            share.claimant = claimant;
+            share.sequence = packet.sequence;
+            share.inbox = inbox;
             waiting.add(share);
         }
     }
@@ -116,7 +111,8 @@ public final class LandingLimit {
     public boolean askForAny() {
         if (!landingBeyond && !ready.isEmpty()) {
             for (Share share : ready) {
-                if (requireNonNull(share.claimant).isNextForPoll()) {
+                Inbox inbox = requireNonNull(share.inbox);
+                if (!inbox.paused && share.sequence == inbox.nextToDeliver()) {
                     return askFor(share);
                 }
             }
@@ -173,15 +169,14 @@ public final class LandingLimit {
     }
 
     private void admit(Share share, State state) {
-        Claimant claimant = requireNonNull(share.claimant);
+        requireNonNull(share.inbox).link.turn.schedule();
         stopWaiting(share);
         share.state = state;
-        claimant.admitted();
     }
 
     private void stopWaiting(Share share) {
         waiting.remove(share);
         ready.remove(share);
-        share.claimant = null;
+        share.inbox = null;
     }
 }

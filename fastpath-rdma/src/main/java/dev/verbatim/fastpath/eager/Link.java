@@ -3,18 +3,20 @@ package dev.verbatim.fastpath.eager;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.transport.ChannelScheduler;
 import dev.verbatim.fastpath.transport.CounterArray;
 import dev.verbatim.fastpath.transport.Rail;
+import dev.verbatim.fastpath.wire.Body;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
-import dev.verbatim.fastpath.wire.ReusedControls;
-import dev.verbatim.fastpath.wire.Rts;
+import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.verbs.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,58 +25,59 @@ public final class Link {
     /** Each control packet answers a request or a step of a transfer, so an honest peer never causes this many. */
     static final int MAX_WAITING_CONTROLS = 1 << 14;
 
-    private final Resources resources;
-    private final List<Rail> rails;
-    private final Hello peer;
-    private final CounterArray counters;
-    private final LinkOwner owner;
-    private final Credits credits;
-    private final Inspector inspector;
-    private final int packetBytes;
-    private final long maxMessageBytes;
-    private final ControlQueue controls = new ControlQueue();
-    private int lastRail;
-    private boolean behindWrite;
+    public final List<Rail> rails;
+    public final Hello peer;
 
-    public Link(Resources resources, List<Rail> rails, Hello peer, CounterArray counters, LinkOwner owner) {
-        EndpointConfig config = resources.config();
-        this.resources = resources;
+    /** The peer's address, for reports. */
+    public final String peerName;
+
+    public final Credits credits;
+    public final CounterArray counters;
+    public final Inspector inspector;
+
+    /** Where to ask for the channel's next turn. */
+    public final ChannelScheduler<?>.Entry turn;
+
+    /** The longest packet that both ends' buffers hold. */
+    public final int packetBytes;
+
+    public final long maxMessageBytes;
+
+    /** Whether the next message must follow a remote write on the first rail. */
+    boolean behindWrite;
+
+    private final MemorySegment staging;
+    private final Deque<WaitingControl> controls = new ArrayDeque<>(0);
+    private final Deque<WaitingControl> spareControls = new ArrayDeque<>(0);
+    private @Nullable Vbuf opened;
+    private @Nullable RuntimeException failure;
+    private int lastRail;
+
+    private static final class WaitingControl {
+        final Control control = new Control();
+        int rail;
+    }
+
+    /** Creates a link that builds its inline packets in {@code staging}, which others may share. */
+    public Link(
+            EndpointConfig config,
+            List<? extends Rail> rails,
+            Hello peer,
+            String peerName,
+            ChannelScheduler<?>.Entry turn,
+            MemorySegment staging,
+            CounterArray counters,
+            Inspector inspector) {
         this.rails = List.copyOf(rails);
         this.peer = peer;
+        this.peerName = peerName;
+        this.turn = turn;
+        this.staging = staging;
         this.counters = counters;
-        this.owner = owner;
-        this.inspector = resources.inspector();
+        this.inspector = inspector;
         this.credits = new Credits(rails.size(), config.get(Setting.WINDOW), peer.window());
         this.packetBytes = Math.min(config.get(Setting.BUFFER_BYTES), peer.packetBytes());
         this.maxMessageBytes = Math.min(config.get(Setting.MAX_MESSAGE_BYTES), peer.maxMessageBytes());
-    }
-
-    public Resources resources() {
-        return resources;
-    }
-
-    public List<Rail> rails() {
-        return rails;
-    }
-
-    public Hello peer() {
-        return peer;
-    }
-
-    public CounterArray counters() {
-        return counters;
-    }
-
-    public LinkOwner owner() {
-        return owner;
-    }
-
-    public Credits credits() {
-        return credits;
-    }
-
-    public Inspector inspector() {
-        return inspector;
     }
 
     /** Names a message for traces and reports. */
@@ -82,25 +85,12 @@ public final class Link {
         return "tag " + tag + ", " + length + " bytes";
     }
 
-    /** Returns the longest packet that both ends' buffers hold. */
-    public int packetBytes() {
-        return packetBytes;
-    }
-
-    public long maxMessageBytes() {
-        return maxMessageBytes;
-    }
-
     /**
-     * Notes a remote write on the first rail. The next message is then sent there too, as only a completion on that device shows
-     * that the peer's memory has the data. Later messages are delivered after that one.
+     * Notes a remote write on the first rail. The next message is then sent there too, as only a completion on that device
+     * shows that the peer's memory has the data. Later messages are delivered after that one.
      */
     public void noteWrite() {
         behindWrite = rails.size() > 1;
-    }
-
-    boolean isBehindWrite() {
-        return behindWrite;
     }
 
     /** Returns the next rail in turn that has a credit and a free entry, if any has. */
@@ -116,16 +106,29 @@ public final class Link {
         return null;
     }
 
-    /** Returns where to write a packet, after its header; or null if that must wait, and the owner will get a turn. */
+    /** Returns where to write a packet, after its header; or null if that must wait, and the channel will get a turn. */
     public @Nullable MemorySegment open(Rail rail, int bytes) {
+        assert opened == null;
         if (!rail.hasRoom()) {
             return null;
         }
-        MemorySegment packet = resources.writer().open(rail, bytes);
-        if (packet == null) {
-            owner.starve();
+        if (bytes <= rail.inlineBytes()) {
+            return staging;
         }
-        return packet;
+        opened = rail.buffers().takeForSend();
+        if (opened == null) {
+            turn.starve();
+            return null;
+        }
+        return opened.segment();
+    }
+
+    /** Gives up the packet that was opened last, if it has not been posted. */
+    public void drop() {
+        if (opened != null) {
+            rails.getFirst().buffers().release(opened);
+            opened = null;
+        }
     }
 
     /** Posts the packet that was opened last. */
@@ -136,38 +139,35 @@ public final class Link {
             behindWrite &= lastRail != 0;
         }
         credits.stamp(packet, 0, type, sequence);
-        resources.writer().post(rail, bytes);
+        Vbuf filled = opened;
+        opened = null;
+        if (filled == null) {
+            rail.sendInline(staging, bytes);
+        } else {
+            rail.send(filled, bytes);
+        }
         if (type == PacketType.MESSAGES || type == PacketType.FRAGMENT) {
             rail.markMessages();
         }
     }
 
-    /** Posts the request for a large message, or returns false as {@link #open} returns null. */
-    public boolean tryPost(Rail rail, int sequence, Rts request) {
-        int length = resources.bodies().write(request);
-        return tryPost(rail, PacketType.REQUEST, sequence, resources.bodies().written(), length);
+    /** Queues a control packet, which the caller then writes, for the first rail, where such packets keep their order. */
+    public Control control() {
+        return control(0);
     }
 
-    /** Returns objects to pass to {@link #control}, which keeps none of them. */
-    public ReusedControls reused() {
-        return resources.reusedControls();
-    }
-
-    /** Queues a control packet for the first rail, where such packets keep their order. */
-    public void control(Control control) {
-        control(rails.getFirst(), control);
-    }
-
-    /** Queues a control packet to follow what has been posted on a rail. */
-    public void control(Rail rail, Control control) {
+    /** Queues a control packet, which the caller then writes, to follow what has been posted on a rail. */
+    public Control control(int rail) {
+        WaitingControl added = spareControls.isEmpty() ? new WaitingControl() : spareControls.pop();
         if (controls.size() == MAX_WAITING_CONTROLS) {
             // Timers queue these too, and what they threw would end the poll of every channel.
-            owner.failed(new ProtocolViolation("requests without taking the answers"));
-            return;
+            fail(new ProtocolViolation("requests without taking the answers"));
+        } else {
+            added.rail = rail;
+            controls.add(added);
+            turn.schedule();
         }
-        int length = resources.bodies().write(control);
-        controls.add(rail, resources.bodies().written(), length);
-        owner.schedule();
+        return added.control;
     }
 
     public boolean hasWaitingControls() {
@@ -175,11 +175,11 @@ public final class Link {
     }
 
     public void postControls() {
-        for (ControlQueue.Waiting next = controls.first(); next != null; next = controls.first()) {
-            if (!tryPost(next.rail, PacketType.CONTROL, 0, next.body, next.length)) {
+        for (WaitingControl next = controls.peek(); next != null; next = controls.peek()) {
+            if (!tryPost(rails.get(next.rail), PacketType.CONTROL, 0, next.control)) {
                 return;
             }
-            controls.removeFirst();
+            spareControls.push(controls.remove());
         }
     }
 
@@ -196,13 +196,6 @@ public final class Link {
         }
     }
 
-    /** Gives the owner a turn if a release has made credit due. */
-    public void released() {
-        if (credits.isPacketDue()) {
-            owner.schedule();
-        }
-    }
-
     /** Returns whether everything that was posted has completed, and sees to it that it will. */
     public boolean settle() {
         boolean settled = controls.isEmpty();
@@ -212,13 +205,24 @@ public final class Link {
         return settled;
     }
 
-    private boolean tryPost(Rail rail, PacketType type, int sequence, byte[] body, int length) {
-        MemorySegment packet = open(rail, Header.BYTES + length);
-        if (packet == null) {
-            return false;
+    /** Takes what has ended the link without being thrown, if anything has. */
+    public @Nullable RuntimeException takeFailure() {
+        RuntimeException cause = failure;
+        failure = null;
+        return cause;
+    }
+
+    void fail(RuntimeException cause) {
+        failure = failure == null ? cause : failure;
+        turn.schedule();
+    }
+
+    boolean tryPost(Rail rail, PacketType type, int sequence, Body body) {
+        MemorySegment packet = open(rail, body.packetBytes());
+        if (packet != null) {
+            body.write(packet);
+            post(rail, packet, type, sequence, body.packetBytes());
         }
-        MemorySegment.copy(body, 0, packet, ValueLayout.JAVA_BYTE, Header.BYTES, length);
-        post(rail, packet, type, sequence, Header.BYTES + length);
-        return true;
+        return packet != null;
     }
 }

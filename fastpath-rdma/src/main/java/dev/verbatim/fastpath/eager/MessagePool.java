@@ -2,7 +2,9 @@ package dev.verbatim.fastpath.eager;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.RetainedMessage;
+import dev.verbatim.fastpath.transport.Mailbox;
 import dev.verbatim.fastpath.wire.Rts;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.inspect.CallGuard;
 import dev.verbatim.verbs.inspect.Inspector;
 import java.util.ArrayDeque;
@@ -21,7 +23,7 @@ public final class MessagePool {
 
     private final Inspector inspector;
     private final CallGuard guard;
-    private final Runnable alertOwner;
+    private final Mailbox mailbox;
     private final MessageView handlerView = new MessageView(this, false);
     private final MessageView briefView = new MessageView(this, false);
     private final Deque<Packet> sparePackets = new ArrayDeque<>();
@@ -33,12 +35,11 @@ public final class MessagePool {
     /** Need not be volatile: a thread finds itself here only between its own two writes. */
     private @Nullable Thread deliveringThread;
 
-    /** Creates the loans of an endpoint whose owner's wait {@code alertOwner} ends, from any thread. */
-    public MessagePool(Resources resources, Runnable alertOwner) {
-        this.fresh = resources.host().checksHazards();
-        this.inspector = resources.inspector();
-        this.guard = resources.guard();
-        this.alertOwner = alertOwner;
+    public MessagePool(Host host, CallGuard guard, Mailbox mailbox) {
+        this.fresh = host.checksHazards();
+        this.inspector = Inspector.of(host);
+        this.guard = guard;
+        this.mailbox = mailbox;
     }
 
     /** Says whether the calling thread is running handlers. It reclaims right after them, so it needs no alert. */
@@ -98,10 +99,8 @@ public final class MessagePool {
         return sparePackets.isEmpty() ? new Packet() : sparePackets.pop();
     }
 
-    Rts copyOf(Rts request) {
-        Rts copy = spareRequests.isEmpty() ? new Rts() : spareRequests.pop();
-        copy.copyFrom(request);
-        return copy;
+    Rts newRts() {
+        return spareRequests.isEmpty() ? new Rts() : spareRequests.pop();
     }
 
     void recycle(Packet packet) {
@@ -141,7 +140,7 @@ public final class MessagePool {
             view.nextReturned = returned.get();
         } while (!returned.compareAndSet(view.nextReturned, view));
         if (!Thread.currentThread().equals(deliveringThread)) {
-            alertOwner.run();
+            mailbox.alert();
         }
     }
 }

@@ -1,7 +1,12 @@
 package dev.verbatim.fastpath.eager;
 
+import dev.verbatim.fastpath.transport.WorkListener;
+import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.vbuf.Vbuf;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fills the mirror of a peer's ring. A slot is used again only when both its credit and its local completion are back.
@@ -9,7 +14,7 @@ import java.lang.foreign.MemorySegment;
  * <p>Slots are taken in runs. A run stays on one rail, and only its last write asks for a completion, which stands for
  * the earlier ones. There are at least two runs, so that one can complete while the next is filled.
  */
-public final class RingSender {
+public final class RingSender implements WorkListener {
     private final RingLayout layout;
     private final MemorySegment mirror;
     private final CreditAccount credits;
@@ -43,6 +48,19 @@ public final class RingSender {
         return credits.available() > 0 && !inFlight[next];
     }
 
+    public int maxPacketBytes() {
+        return layout.maxPacketBytes();
+    }
+
+    public long slotOffset() {
+        return layout.slotOffset(next);
+    }
+
+    /** Returns where the bytes go in the mirror, if the next packet has one message. */
+    public long messageOffset() {
+        return packetOffset() + Header.BYTES + Records.HEADER_BYTES;
+    }
+
     /** Returns where the next packet goes in the mirror. */
     public long packetOffset() {
         return layout.packetOffset(next);
@@ -60,6 +78,7 @@ public final class RingSender {
 
     /** Puts the flags around the next packet, and returns its slot for the caller to write to the peer. */
     public int seal(int packetBytes) {
+        assert hasRoom() && packetBytes <= maxPacketBytes();
         int slot = next;
         long flag = RingLayout.flag(packetBytes);
         mirror.set(Wire.LONG, layout.slotOffset(slot), flag);
@@ -71,7 +90,8 @@ public final class RingSender {
     }
 
     /** Notes that the device has finished reading a slot. */
-    public void completed(int slot) {
-        inFlight[slot] = false;
+    @Override
+    public void completed(long slot, @Nullable Vbuf buffer) {
+        inFlight[(int) slot] = false;
     }
 }

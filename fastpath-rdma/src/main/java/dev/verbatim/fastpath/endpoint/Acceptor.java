@@ -5,6 +5,8 @@ import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.fastpath.transport.CounterArray;
+import dev.verbatim.fastpath.transport.Devices;
+import dev.verbatim.fastpath.transport.Mailbox;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
@@ -36,13 +38,13 @@ final class Acceptor {
     private final AtomicInteger adopted = new AtomicInteger();
     private boolean stopped;
 
-    Acceptor(ProgressEngine engine, ChannelTable channels, DeviceChoice choice) {
+    Acceptor(Devices devices, Selector selector, ChannelTable channels, DeviceChoice choice, CounterArray counters) {
         this.choice = choice;
-        this.host = engine.resources().host();
-        this.selector = engine.selector();
+        this.host = devices.host();
+        this.selector = selector;
         this.channels = channels;
-        this.maxAdopted = engine.resources().config().get(Setting.MAX_CHANNELS);
-        this.counters = engine.resources().counters();
+        this.maxAdopted = devices.config().get(Setting.MAX_CHANNELS);
+        this.counters = counters;
     }
 
     InetSocketAddress listen(InetSocketAddress address) {

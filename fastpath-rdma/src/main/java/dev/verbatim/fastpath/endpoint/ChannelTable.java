@@ -7,6 +7,7 @@ import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Landing;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.transport.CounterArray;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.VerbsException;
@@ -21,138 +22,138 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's channels: those that live, those with events to deliver, and those that wait to be accepted. */
-public final class ChannelTable {
+final class ChannelTable {
+    static final Landing NO_LANDING = (_, _, _) -> null;
     /** How many events a channel delivers before the next has its turn. */
     private static final int EVENTS_PER_TURN = 16;
 
-    private final Endpoint endpoint;
+    final Endpoint endpoint;
+    Landing landing = NO_LANDING;
+
     private final ProgressEngine engine;
+    private final SessionFactory sessions;
+    private final Devices devices;
     private final CounterArray counters;
     private final int maxChannels;
     private final Set<RdmaChannel> live = new LinkedHashSet<>();
 
     /** Closed channels whose end the user has not seen, and which may hold messages. */
-    private final Set<ChannelEvents> ended = new LinkedHashSet<>();
+    private final Set<RdmaChannel> ended = new LinkedHashSet<>();
 
-    private final Set<ChannelEvents> unaccepted = new LinkedHashSet<>();
-    private final Deque<ChannelEvents> ready = new ArrayDeque<>();
-    private Landing landing = (_, _, _) -> null;
+    private final Set<RdmaChannel> unaccepted = new LinkedHashSet<>();
+    private final Deque<RdmaChannel> ready = new ArrayDeque<>();
+
     private int forgotten;
 
-    public ChannelTable(Endpoint endpoint, ProgressEngine engine) {
+    ChannelTable(Endpoint endpoint, ProgressEngine engine, SessionFactory sessions, Devices devices) {
         this.endpoint = endpoint;
         this.engine = engine;
-        this.counters = engine.resources().counters();
-        this.maxChannels = engine.resources().config().get(Setting.MAX_CHANNELS);
+        this.sessions = sessions;
+        this.devices = devices;
+        this.counters = engine.counters;
+        this.maxChannels = devices.config().get(Setting.MAX_CHANNELS);
     }
 
-    public List<RdmaChannel> live() {
+    List<RdmaChannel> live() {
         return List.copyOf(live);
     }
 
     /** Returns the channels that are closed but have not yet reported it, and then those that live. */
-    public List<RdmaChannel> unfinished() {
-        return Stream.concat(ended.stream().map(ChannelEvents::channel), live.stream())
-                .toList();
-    }
-
-    public void landing(Landing chooser) {
-        landing = chooser;
+    List<RdmaChannel> unfinished() {
+        return Stream.concat(ended.stream(), live.stream()).toList();
     }
 
     /** Starts to connect, or throws and leaves nothing behind. */
-    public RdmaChannel dial(InetSocketAddress remote, long greeting, Duration timeout) {
+    RdmaChannel dial(InetSocketAddress remote, long greeting, Duration timeout) {
         checkRoom();
-        RdmaChannel channel = new RdmaChannel(endpoint, engine, this, remote, greeting, false);
+        RdmaChannel channel = new RdmaChannel(this, engine, sessions, devices, remote, greeting, false);
         channel.lifecycle.dial(greeting, timeout);
         return enrol(channel);
     }
 
     /** Starts to accept, or throws and leaves nothing behind. */
-    public void answer(ConnectionRequest request) {
+    void answer(ConnectionRequest request) {
         Hello peer = Hello.fromBytes(request.privateData());
         checkRoom();
-        RdmaChannel channel = new RdmaChannel(endpoint, engine, this, request.remoteAddress(), peer.greeting(), true);
+        RdmaChannel channel =
+                new RdmaChannel(this, engine, sessions, devices, request.remoteAddress(), peer.greeting(), true);
         channel.lifecycle.answer(request, peer);
         enrol(channel);
     }
 
     /** Creates a channel to a peer that has a name and no address, or throws and leaves nothing behind. */
-    public Pairing pair(String peerName, Duration timeout) {
+    Pairing pair(String peerName, Duration timeout) {
         checkRoom();
-        RdmaChannel channel =
-                new RdmaChannel(endpoint, engine, this, InetSocketAddress.createUnresolved(peerName, 0), 0, false);
+        RdmaChannel channel = new RdmaChannel(
+                this, engine, sessions, devices, InetSocketAddress.createUnresolved(peerName, 0), 0, false);
         Pairing pairing = channel.lifecycle.pair(timeout);
         enrol(channel);
         return pairing;
     }
 
     /** Takes an accepted channel that no event has introduced, if there is one. */
-    public @Nullable Channel takeAccepted() {
+    @Nullable
+    Channel takeAccepted() {
         if (unaccepted.isEmpty()) {
             return null;
         }
-        ChannelEvents first = unaccepted.iterator().next();
+        RdmaChannel first = unaccepted.iterator().next();
         unaccepted.remove(first);
-        first.markAnnounced();
-        return first.channel();
+        first.announced = true;
+        return first;
     }
 
     /** Delivers up to {@code limit} events, and returns how many. */
-    public int deliver(int limit, EventHandler handler) {
+    int deliver(int limit, EventHandler handler) {
         int delivered = 0;
         while (delivered < limit && !ready.isEmpty()) {
-            ChannelEvents events = ready.remove();
-            events.queued = false;
+            RdmaChannel channel = ready.remove();
+            channel.queued = false;
             try {
                 int end = (int) Math.min(limit, (long) delivered + EVENTS_PER_TURN);
-                while (delivered < end && events.deliverOne(handler)) {
+                while (delivered < end && channel.deliverOne(handler)) {
                     delivered++;
                 }
             } finally {
-                events.signal();
+                channel.signal();
             }
         }
         return delivered;
     }
 
     /** Aborts every channel, and drops all that was not delivered. */
-    public void abortAll() {
+    void abortAll() {
         live().forEach(RdmaChannel::abort);
-        ready.forEach(events -> events.queued = false);
+        ready.forEach(channel -> channel.queued = false);
         ready.clear();
-        List.copyOf(ended).forEach(ChannelEvents::silence);
+        List.copyOf(ended).forEach(RdmaChannel::silence);
     }
 
-    Landing landing() {
-        return landing;
+    void offerReady(RdmaChannel channel) {
+        channel.queued = true;
+        ready.add(channel);
     }
 
-    void offerReady(ChannelEvents events) {
-        events.queued = true;
-        ready.add(events);
+    void offerAccepted(RdmaChannel channel) {
+        unaccepted.add(channel);
     }
 
-    void offerAccepted(ChannelEvents events) {
-        unaccepted.add(events);
+    void withdrawAccepted(RdmaChannel channel) {
+        unaccepted.remove(channel);
     }
 
-    void withdrawAccepted(ChannelEvents events) {
-        unaccepted.remove(events);
-    }
-
-    void closed(ChannelEvents events) {
-        live.remove(events.channel());
-        ended.add(events);
+    void closed(RdmaChannel channel) {
+        live.remove(channel);
+        ended.add(channel);
         counters.add(Counter.CHANNELS, -1);
     }
 
-    void forget(ChannelEvents events) {
-        ended.remove(events);
-        unaccepted.remove(events);
+    void forget(RdmaChannel channel) {
+        ended.remove(channel);
+        unaccepted.remove(channel);
         // A silenced channel delivers nothing, so the queue is searched only once it may be half full of them.
-        if (events.queued && ++forgotten > ready.size() / 2) {
-            ready.removeIf(ChannelEvents::isSilenced);
+        if (channel.queued && ++forgotten > ready.size() / 2) {
+            ready.removeIf(each -> each.silenced);
             forgotten = 0;
         }
     }

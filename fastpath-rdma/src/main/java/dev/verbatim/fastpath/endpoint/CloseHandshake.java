@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.fastpath.eager.Inbox;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Outbox;
-import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Wire;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ final class CloseHandshake {
     private final Link link;
     private final Inbox inbox;
     private final Outbox outbox;
-    private Control.@Nullable Close peerClose;
+    private @Nullable PeerClose peerClose;
     private boolean leaving;
     private int taken;
     private boolean closeSent;
@@ -26,18 +25,19 @@ final class CloseHandshake {
     private boolean confirmed;
     private boolean complete;
 
+    private record PeerClose(int end, boolean leaving, int taken) {}
+
     CloseHandshake(Link link, Inbox inbox, Outbox outbox) {
         this.link = link;
         this.inbox = inbox;
         this.outbox = outbox;
     }
 
-    void onClose(Control.Close close) {
+    void onClose(int end, boolean peerLeaves, int peerTook) {
         // A side that shuts down may give up waiting, and leave.
         Wire.require(
-                peerClose == null || (!peerClose.leaving() && close.leaving() && close.end() == peerClose.end()),
-                "a second close");
-        peerClose = close;
+                peerClose == null || (!peerClose.leaving() && peerLeaves && end == peerClose.end()), "a second close");
+        peerClose = new PeerClose(end, peerLeaves, peerTook);
     }
 
     void onConfirmed() {
@@ -80,11 +80,11 @@ final class CloseHandshake {
         if (!closeSent && sent) {
             closeSent = true;
             everSentClose = true;
-            link.control(new Control.Close(outbox.nextSequence(), leaving, taken));
+            link.control().close(outbox.nextSequence(), leaving, taken);
         }
         if (!confirmationSent && !leaving && hasAll(landed)) {
             confirmationSent = true;
-            link.control(new Control.CloseConfirmed());
+            link.control().closeConfirmed();
         }
         link.postControls();
         complete = closeSent && (leaving || (confirmationSent && confirmed)) && link.settle();

@@ -1,6 +1,7 @@
 package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.ChannelException.Kind;
+import dev.verbatim.fastpath.rendezvous.LandingFailure;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.ConnectionRejectedException;

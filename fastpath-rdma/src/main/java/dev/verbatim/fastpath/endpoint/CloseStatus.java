@@ -6,22 +6,16 @@ import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.WorkFailedException;
-import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Why a channel ends: the cause that counts while it is ending, and then the failure, if any, that its user is told. */
 final class CloseStatus {
-    private final InetSocketAddress remote;
+    private final String peerName;
     private @Nullable CloseReason cause;
     private @Nullable ChannelException failure;
 
-    CloseStatus(InetSocketAddress remote) {
-        this.remote = remote;
-    }
-
-    /** Never asks a name server, whose answer would differ from run to run. */
-    String peerName() {
-        return remote.getHostString() + (remote.isUnresolved() && remote.getPort() == 0 ? "" : ":" + remote.getPort());
+    CloseStatus(String peerName) {
+        this.peerName = peerName;
     }
 
     @Nullable
@@ -84,7 +78,7 @@ final class CloseStatus {
     /** Says in one line how the channel ended. */
     String summary() {
         return failure == null
-                ? "the channel to " + peerName() + " has ended in order"
+                ? "the channel to " + peerName + " has ended in order"
                 : failure.kind() + ": "
                         + requireNonNull(failure.getMessage())
                                 .lines()
@@ -105,6 +99,6 @@ final class CloseStatus {
 
     private ChannelException explain(CloseReason why, String loss) {
         return new ChannelException(
-                why.kind(), "the channel to " + peerName() + " " + why.what() + loss + why.outstanding(), why.source());
+                why.kind(), "the channel to " + peerName + " " + why.what() + loss + why.outstanding(), why.source());
     }
 }

@@ -1,7 +1,6 @@
 package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.Counter;
-import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.fastpath.transport.CounterArray;
 import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.verbs.DeviceInfo;
@@ -15,7 +14,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 
 /**
  * Moves an endpoint whose device nobody has named to the one that its first address leads to. Opening every device instead
@@ -24,17 +22,12 @@ import java.util.concurrent.Executor;
 final class DeviceChoice {
     private final ProgressEngine engine;
 
-    private final Executor ownerThread;
-    private final Closer resources;
     private final Devices devices;
     private final Host host;
 
-    /** Creates the choice of an endpoint whose present resources the closer holds. */
-    DeviceChoice(ProgressEngine engine, Executor ownerThread, Closer resources) {
+    DeviceChoice(ProgressEngine engine, Devices devices) {
         this.engine = engine;
-        this.ownerThread = ownerThread;
-        this.resources = resources;
-        this.devices = engine.resources().devices();
+        this.devices = devices;
         this.host = devices.host();
     }
 
@@ -71,7 +64,7 @@ final class DeviceChoice {
     }
 
     private boolean isFree() {
-        CounterArray counters = engine.resources().counters();
+        CounterArray counters = engine.counters;
         return !devices.isSettled()
                 && counters.get(Counter.CHANNELS_OPENED) == 0
                 && counters.get(Counter.CHANNELS) == 0;
@@ -114,9 +107,8 @@ final class DeviceChoice {
 
     /** Closes first, as the limit on pinned memory may have room for one pool only. */
     private void reopenOn(DevicePort port) {
-        engine.detach();
-        resources.close();
+        engine.leaveDevices();
         devices.moveTo(port);
-        engine.attach(engine.resources().reopen(ownerThread, resources));
+        engine.openQueues();
     }
 }

@@ -5,12 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.eager.Link;
-import dev.verbatim.fastpath.eager.Resources;
 import dev.verbatim.fastpath.eager.RingLayout;
 import dev.verbatim.fastpath.transport.Devices;
-import dev.verbatim.fastpath.transport.Rail;
-import dev.verbatim.fastpath.transport.RailOwner;
-import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.Rails;
@@ -35,9 +31,10 @@ import org.jspecify.annotations.Nullable;
  * chooses by those, and the answering side by the caller's. An older peer proposes nothing, and always goes first.
  */
 final class Handshake {
-    private final Resources resources;
-    private final RailOwner owner;
-    private final List<Rail> rails = new ArrayList<>(1);
+    private final Devices devices;
+    private final List<Adapter> adapters;
+    private final Lifecycle owner;
+    private final List<ChannelRail> rails = new ArrayList<>(1);
     private int firstHca;
     private @Nullable Gid firstPeer;
     private List<Optional<Gid>> proposals = List.of();
@@ -45,19 +42,20 @@ final class Handshake {
     private boolean connectedRails;
     private boolean peerReady;
 
-    Handshake(Resources resources, RailOwner owner) {
-        this.resources = resources;
+    Handshake(Devices devices, List<Adapter> adapters, Lifecycle owner) {
+        this.devices = devices;
+        this.adapters = adapters;
         this.owner = owner;
     }
 
-    List<Rail> rails() {
+    List<ChannelRail> rails() {
         return rails;
     }
 
     Connection dial(InetSocketAddress remote, long greeting, Duration timeout) {
-        Devices devices = resources.devices();
+
         firstHca =
-                devices.all().size() == 1 ? 0 : devices.indexOf(resources.host().route(remote, timeout));
+                devices.all().size() == 1 ? 0 : devices.indexOf(devices.host().route(remote, timeout));
         addRails(1);
         Connection connection = rails.getFirst()
                 .queuePair()
@@ -67,7 +65,7 @@ final class Handshake {
     }
 
     Connection answer(ConnectionRequest request, Hello peer, Duration timeout) {
-        firstHca = resources.devices().indexOf(request.devicePort());
+        firstHca = devices.indexOf(request.devicePort());
         addRails(peer.rails());
         firstPeer = Gid.of(request.remoteAddress().getAddress());
         goesSecond = true;
@@ -101,11 +99,11 @@ final class Handshake {
 
     /** Creates rails until there are as many as both sides take. */
     void addRails(int peerRails) {
-        int hcas = resources.adapters().size();
-        Rails layout = new Rails(resources.config().rails(), hcas);
+        int hcas = adapters.size();
+        Rails layout = new Rails(devices.config().rails(), hcas);
         while (rails.size() < Math.min(layout.count(), peerRails)) {
             int hca = (firstHca + layout.hcaOf(rails.size())) % hcas;
-            rails.add(resources.adapters().get(hca).createRail(rails.size(), owner));
+            rails.add(adapters.get(hca).createRail(rails.size(), owner));
         }
     }
 
@@ -131,7 +129,7 @@ final class Handshake {
         for (int index = 1; index < rails.size(); index++) {
             rails.get(index).queuePair().connect(addresses.get(index - 1));
         }
-        link.control(new Control.RailsReady());
+        link.control().railsReady();
     }
 
     void onReady() {
@@ -151,15 +149,15 @@ final class Handshake {
             queuePair.setPath(paths().toward(peer.orElse(requireNonNull(firstPeer)), queuePair));
             own.add(queuePair.address());
         }
-        link.control(new Control.RailAddresses(own));
+        link.control().railAddresses(own);
     }
 
     private RailPaths paths() {
-        return new RailPaths(resources.config().path(), rails.getFirst().queuePair(), requireNonNull(firstPeer));
+        return new RailPaths(devices.config().path(), rails.getFirst().queuePair(), requireNonNull(firstPeer));
     }
 
     Hello hello(long greeting) {
-        EndpointConfig config = resources.config();
+        EndpointConfig config = devices.config();
         int slots = config.get(Setting.RING_SLOTS);
         int ringPacketBytes =
                 slots == 0 ? 0 : new RingLayout(slots, config.get(Setting.RING_SLOT_BYTES)).maxPacketBytes();

@@ -7,21 +7,18 @@ import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.eager.Link;
-import dev.verbatim.fastpath.eager.LinkOwner;
-import dev.verbatim.fastpath.eager.Resources;
+import dev.verbatim.fastpath.transport.ChannelScheduler;
 import dev.verbatim.fastpath.transport.CounterArray;
-import dev.verbatim.fastpath.transport.Rail;
-import dev.verbatim.fastpath.transport.RailOwner;
-import dev.verbatim.fastpath.transport.Receives;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.Connection;
 import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.PathSettings;
 import dev.verbatim.verbs.QueuePairAddress;
-import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Takes a channel through its stages. Whatever ends it, the rails are first stopped and left to flush, so that all that
  * the device had received is seen; only an abort, or a device that does not flush, skips the wait.
  */
-final class Lifecycle extends Duty implements RailOwner, LinkOwner {
+final class Lifecycle {
     private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(1);
 
     private enum Stage {
@@ -43,11 +40,24 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         CLOSED
     }
 
+    final ChannelScheduler<Lifecycle>.Entry turn;
+    final CounterArray counters;
+    final String peerName;
+
+    /** Null until the peer has answered. */
+    @Nullable
+    Session session;
+
+    /** Whether the user has been told that the channel is ending. */
+    boolean endKnown;
+
+    private final RdmaChannel channel;
     private final ProgressEngine engine;
-    private final Resources resources;
+    private final SessionFactory sessions;
+    private final Host host;
+    private final Inspector inspector;
+    private final Duration defaultTimeout;
     private final Handshake handshake;
-    private final ChannelEvents events;
-    private final CounterArray counters;
     private final CloseStatus status;
     private final Teardown teardown;
     private final InetSocketAddress remote;
@@ -56,24 +66,30 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     /** Stays null for a {@link Pairing}. */
     private @Nullable Connection connection;
 
-    private @Nullable Session session;
     private boolean opened;
+    private boolean paused;
 
     Lifecycle(
-            ProgressEngine engine,
-            ChannelTable channels,
             RdmaChannel channel,
-            InetSocketAddress remote,
-            boolean accepted) {
-        super(engine.scheduler());
+            ProgressEngine engine,
+            SessionFactory sessions,
+            Devices devices,
+            InetSocketAddress remote) {
+        this.channel = channel;
         this.engine = engine;
-        this.resources = engine.resources();
+        this.sessions = sessions;
+        this.host = devices.host();
+        this.inspector = Inspector.of(host);
+        this.defaultTimeout = devices.config().get(Setting.TIMEOUT);
         this.remote = remote;
-        this.handshake = new Handshake(resources, this);
-        this.status = new CloseStatus(remote);
-        this.teardown = new Teardown(engine, handshake.rails());
-        this.events = new ChannelEvents(this, channels, channel, engine.messages(), accepted);
-        this.counters = new CounterArray(resources.counters());
+        // This never asks a name server, whose answer would differ from run to run.
+        this.peerName =
+                remote.getHostString() + (remote.isUnresolved() && remote.getPort() == 0 ? "" : ":" + remote.getPort());
+        this.turn = engine.scheduler.newEntry(this);
+        this.counters = new CounterArray(engine.counters);
+        this.handshake = new Handshake(devices, engine.adapters(), this);
+        this.status = new CloseStatus(peerName);
+        this.teardown = new Teardown(host, engine, handshake.rails());
     }
 
     /** Starts to connect, or throws and leaves nothing behind. */
@@ -83,9 +99,8 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     /** Starts to accept, or throws and leaves nothing behind. */
     void answer(ConnectionRequest request, Hello peer) {
-        Duration timeout = resources.config().get(Setting.TIMEOUT);
-        begin(timeout, () -> {
-            connection = handshake.answer(request, peer, timeout);
+        begin(defaultTimeout, () -> {
+            connection = handshake.answer(request, peer, defaultTimeout);
             meet(peer);
         });
     }
@@ -93,7 +108,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     /** Creates the first rail for a peer that no connection manager finds, or throws and leaves nothing behind. */
     Pairing pair(Duration timeout) {
         begin(timeout, () -> handshake.addRails(1));
-        return new Pairing(events.channel(), handshake);
+        return new Pairing(channel, handshake);
     }
 
     void connectPaired(Hello peer, QueuePairAddress address) {
@@ -125,29 +140,31 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     }
 
     /** Returns whether it can still post. */
-    boolean isWorking() {
+    private boolean isWorking() {
         return stage == Stage.OPEN || stage == Stage.CLOSING;
     }
 
-    boolean hasOpened() {
-        return opened;
+    void checkWorking() {
+        if (!isWorking()) {
+            throw unusable();
+        }
     }
 
+    /** Returns the session once the channel has opened, even after its end. */
     @Nullable
-    Session session() {
-        return session;
+    Session sessionIfOpened() {
+        return opened ? session : null;
+    }
+
+    void setPaused(boolean value) {
+        paused = value;
+        if (session != null) {
+            session.inbox.paused = value;
+        }
     }
 
     PathSettings path() {
         return handshake.path();
-    }
-
-    ChannelEvents events() {
-        return events;
-    }
-
-    CounterArray counters() {
-        return counters;
     }
 
     @Nullable
@@ -157,7 +174,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     /** Returns what to throw at a caller who finds the channel ending or ended. */
     ChannelException unusable() {
-        events.markEndKnown();
+        endKnown = true;
         return status.refusal(isClosed(), session != null && session.closeHandshake.peerHasClosed());
     }
 
@@ -171,7 +188,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     /** Adds what the device has yet to do. */
     String describeStall() {
-        return describeOutstanding() + resources.inspector().outstanding();
+        return describeOutstanding() + inspector.outstanding();
     }
 
     /** Returns the cause for a missed deadline. */
@@ -190,7 +207,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
                 current.closeHandshake.leave();
             }
             stage = Stage.CLOSING;
-            scheduler.limitDeadline(this, resources.host().deadlineAfter(timeout));
+            turn.limitDeadline(host.deadlineAfter(timeout));
             schedule();
         }
     }
@@ -218,7 +235,8 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     void post() {
         try {
             requireNonNull(session).postQueued();
-            events.signal();
+            review();
+            channel.signal();
         } catch (RuntimeException problem) {
             failed(problem);
         } catch (Throwable fatal) {
@@ -228,50 +246,48 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         }
     }
 
-    @Override
-    public void schedule() {
-        scheduler.schedule(this);
-    }
-
-    @Override
-    public void starve() {
-        scheduler.starve(this);
-    }
-
-    @Override
-    public boolean isEnding() {
-        return stage != Stage.OPEN || requireNonNull(session).closeHandshake.peerHasClosed();
-    }
-
-    @Override
-    public boolean isPaused() {
-        return events.isPaused();
-    }
-
-    @Override
-    public void received(Rail rail, Receives receives, int slot, int length) {
-        if (listens()) {
-            requireNonNull(session).onReceived(rail, receives, slot, length);
+    /** Takes stock after work on the session. */
+    void review() {
+        RuntimeException problem = requireNonNull(session).link.takeFailure();
+        if (problem != null) {
+            failed(problem);
         }
     }
 
-    @Override
-    public void written(int immediate) {
+    void schedule() {
+        turn.schedule();
+    }
+
+    /** Gives a turn to a channel that either side has begun to close, and that may have been waiting for its user. */
+    void resumeEnding() {
+        if (stage != Stage.OPEN || requireNonNull(session).closeHandshake.peerHasClosed()) {
+            schedule();
+        }
+    }
+
+    /** Takes a packet out of a receive, which is posted again after this call. */
+    void received(ChannelRail rail, int slot, int length) {
+        if (listens()) {
+            requireNonNull(session).onReceived(rail, slot, length);
+        }
+    }
+
+    /** Takes a write with immediate data. */
+    void written(int immediate) {
         if (immediate == Wire.DISCONNECT && connection == null) {
             teardown.setDisconnectOwed(false);
             fail(CloseReason.DISCONNECTED);
         } else if (listens()) {
-            requireNonNull(session).onWritten(immediate);
+            requireNonNull(session).incomingRing.onWritten(immediate);
         }
     }
 
-    @Override
-    public void sendsRetired() {
+    /** Notes that entries of a send queue are free again. */
+    void sendsRetired() {
         schedule();
     }
 
-    @Override
-    public void failed(Throwable problem) {
+    void failed(Throwable problem) {
         CloseReason why = CloseReason.of(problem);
         if (why.isLossOfConnection() && stage.compareTo(Stage.FAILED) < 0) {
             // The connection manager may know better why the work was flushed.
@@ -280,8 +296,8 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
         fail(why);
     }
 
-    @Override
-    protected void takeTurn() {
+    /** Does what has become possible. */
+    void takeTurn() {
         try {
             switch (stage) {
                 case CONNECTING -> pollConnection();
@@ -297,11 +313,11 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             turnFailed(fatal);
             throw fatal;
         }
-        events.signal();
+        channel.signal();
     }
 
-    @Override
-    protected void expire() {
+    /** Takes the passing of its deadline. */
+    void expire() {
         if (connection == null && session != null && session.closeHandshake.wasOrderly(true)) {
             // The peer has finished and gone, and only its word of that was lost.
             abort(CloseReason.DISCONNECTED);
@@ -314,18 +330,13 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
                         : "did not open in time; check that the peer is polling"));
     }
 
-    @Override
-    protected void tick() {
+    /** Takes a tick of the scheduler. No channel may end during this. */
+    void tick() {
         if (isWorking() && !requireNonNull(session).tick()) {
             fail(missed(Kind.PEER_SILENT, "was lost: the peer did not answer within " + Setting.PEER_TIMEOUT));
         } else if (isWorking() && requireNonNull(session).largeReceives.overstays()) {
             fail(missed(Kind.TIMED_OUT, "was aborted: the peer did not finish a message whose memory others wait for"));
         }
-    }
-
-    @Override
-    protected void deviceFailed(VerbsException problem) {
-        abort(CloseReason.of(problem));
     }
 
     private void turnFailed(Throwable problem) {
@@ -337,33 +348,27 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     }
 
     private void begin(Duration timeout, Runnable start) {
-        long deadline = resources.host().deadlineAfter(timeout);
+        long deadline = host.deadlineAfter(timeout);
         try {
             engine.checkDevices();
             start.run();
             if (connection != null) {
-                engine.selector().add(connection, this::pollConnection);
+                engine.selector.add(connection, this::pollConnection);
             }
         } catch (Throwable problem) {
             stage = Stage.CLOSED;
             teardown.undoStart(connection, problem);
             throw problem;
         }
-        scheduler.add(this);
-        scheduler.setDeadline(this, deadline);
+        turn.join();
+        turn.setDeadline(deadline);
         schedule();
     }
 
     private void meet(Hello peer) {
-        Link link = new Link(resources, handshake.rails(), peer, counters, this);
-        session = new Session(link, handshake, engine.messages(), events::chooseLanding, this::checkCanCommit);
+        session = sessions.create(channel, this, handshake, peer);
+        session.inbox.paused = paused;
         counters.levels(session::level);
-    }
-
-    private void checkCanCommit() {
-        if (!isWorking()) {
-            throw unusable();
-        }
     }
 
     /** Returns whether packets still count. */
@@ -417,7 +422,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     private boolean openIfReady() {
         if (handshake.areRailsReady()) {
             stage = Stage.OPEN;
-            scheduler.setDeadline(this, Long.MAX_VALUE);
+            turn.setDeadline(Long.MAX_VALUE);
             markOpened();
         }
         return opened;
@@ -425,22 +430,22 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
 
     private void markOpened() {
         opened = true;
-        resources.counters().count(Counter.CHANNELS_OPENED);
-        ChannelOpenedEvent.emit(
-                peerName(), events.isAccepted(), handshake.rails().size());
-        if (resources.inspector().isTracing()) {
-            resources.inspector().trace("the channel to " + peerName() + " is open");
+        engine.counters.count(Counter.CHANNELS_OPENED);
+        ChannelOpenedEvent.emit(peerName, channel.accepted, handshake.rails().size());
+        if (inspector.isTracing()) {
+            inspector.trace("the channel to " + peerName + " is open");
         }
-        events.opened();
+        channel.onOpened();
     }
 
     private void work(Session current) {
-        current.advance(stage == Stage.OPEN);
+        current.advance(channel, stage == Stage.OPEN);
+        review();
         if (stage == Stage.OPEN
                 && current.closeHandshake.isPeerExhausted()
-                && !events.isDelivering()
+                && !channel.delivering
                 && !current.claims.isOpen()) {
-            startClosing(resources.config().get(Setting.TIMEOUT), false);
+            startClosing(defaultTimeout, false);
         }
         if (stage == Stage.CLOSING && current.advanceClose()) {
             fail(new CloseReason(Kind.CLOSED, "is closed"));
@@ -462,13 +467,13 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             finish();
             return;
         }
-        scheduler.setDeadline(this, resources.host().deadlineAfter(FLUSH_TIMEOUT));
+        turn.setDeadline(host.deadlineAfter(FLUSH_TIMEOUT));
         teardown.stop(connection);
         finishIfFlushed();
     }
 
     private void finishIfFlushed() {
-        if (Flush.isDone(handshake.rails())) {
+        if (teardown.isFlushed()) {
             finish();
         }
     }
@@ -487,7 +492,7 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
     private void takeRemainingRingPackets() {
         try {
             if (listens()) {
-                requireNonNull(session).takeRemainingRingPackets();
+                requireNonNull(session).incomingRing.takeRemaining();
             }
         } catch (ProtocolViolation violation) {
             fail(CloseReason.of(violation));
@@ -502,19 +507,14 @@ final class Lifecycle extends Duty implements RailOwner, LinkOwner {
             markOpened();
         }
         stage = Stage.CLOSED;
-        scheduler.remove(this);
+        turn.leave();
         if (failure != null) {
-            resources.counters().count(Counter.CHANNELS_FAILED);
-            ChannelFailedEvent.emit(peerName(), failure);
+            engine.counters.count(Counter.CHANNELS_FAILED);
+            ChannelFailedEvent.emit(peerName, failure);
         }
-        if (resources.inspector().isTracing()) {
-            resources.inspector().trace(status.summary());
+        if (inspector.isTracing()) {
+            inspector.trace(status.summary());
         }
-        events.closed();
-    }
-
-    @Override
-    public String peerName() {
-        return status.peerName();
+        channel.onClosed();
     }
 }

@@ -3,8 +3,12 @@ package dev.verbatim.fastpath.endpoint;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.eager.MessagePool;
-import dev.verbatim.fastpath.eager.Resources;
-import dev.verbatim.fastpath.transport.Adapter;
+import dev.verbatim.fastpath.transport.Buffers;
+import dev.verbatim.fastpath.transport.ChannelScheduler;
+import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.CounterArray;
+import dev.verbatim.fastpath.transport.Devices;
+import dev.verbatim.fastpath.transport.Mailbox;
 import dev.verbatim.verbs.CompletionChannel;
 import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.Host;
@@ -12,27 +16,34 @@ import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.CallGuard;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an endpoint's progress, and waits when there is none to make. It never runs a handler. */
-public final class ProgressEngine {
+final class ProgressEngine {
     /** Asking the selector is a system call, so a busy endpoint does it once in this many passes. */
     private static final int PASSES_PER_SELECT = 64;
 
     private static final long SHORTEST_NAP_NANOS = 100_000;
     private static final long LONGEST_NAP_NANOS = 50_000_000;
 
+    final Selector selector;
+    final MessagePool messages;
+    final CounterArray counters;
+    final ChannelScheduler<Lifecycle> scheduler;
+
+    /** Replaced when the endpoint moves to another device. */
+    Buffers buffers;
+
+    private final Devices devices;
     private final Host host;
-
-    private final Selector selector;
     private final Mailbox mailbox;
-    private final MessagePool messages;
     private final CallGuard guard;
-
+    private final PolledRings rings;
+    private final Closer queues = new Closer();
     private final long spinNanos;
-    private Resources resources;
     private Adapter[] adapters;
-    private ChannelScheduler scheduler;
     private @Nullable VerbsException deviceFailure;
     private boolean closed;
     private boolean inPass;
@@ -41,60 +52,65 @@ public final class ProgressEngine {
     private long idleSinceNanos;
     private long lastDeadlineNanos;
 
-    public ProgressEngine(Resources resources, Selector selector, Mailbox mailbox) {
-        this.host = resources.host();
-
+    /** Opens the pool and the queues, which the closer closes. */
+    ProgressEngine(
+            Devices devices,
+            Selector selector,
+            Mailbox mailbox,
+            CallGuard guard,
+            MessagePool messages,
+            PolledRings rings,
+            CounterArray counters,
+            Closer closer) {
+        this.devices = devices;
+        this.host = devices.host();
         this.selector = selector;
         this.mailbox = mailbox;
-        this.guard = resources.guard();
-        this.messages = new MessagePool(resources, mailbox::alert);
-
-        this.spinNanos = resources.config().get(Setting.SPIN_TIME).toNanos();
-        attach(resources);
+        this.guard = guard;
+        this.messages = messages;
+        this.rings = rings;
+        this.counters = counters;
+        this.scheduler = new ChannelScheduler<>(host, devices.config().get(Setting.PEER_TIMEOUT));
+        this.spinNanos = devices.config().get(Setting.SPIN_TIME).toNanos();
+        closer.add(queues, Closer::close);
+        openQueues();
     }
 
-    /** Begins to work with an endpoint's queues and buffers. It must have no channel, nor any other queues. */
-    public void attach(Resources opened) {
-        resources = opened;
-        adapters = opened.adapters().toArray(Adapter[]::new);
-        scheduler = new ChannelScheduler(host, opened.buffers(), opened.config().get(Setting.PEER_TIMEOUT));
-        for (Adapter adapter : adapters) {
+    /** Opens a pool and queues on the devices that the group has now. There must be no others. */
+    void openQueues() {
+        Buffers pool = queues.add(new Buffers(devices), Buffers::close);
+        Adapter[] opened = IntStream.range(0, devices.all().size())
+                .mapToObj(hca -> queues.add(new Adapter(devices, hca, pool, counters, mailbox), Adapter::close))
+                .toArray(Adapter[]::new);
+        Arrays.stream(opened).forEach(Adapter::start);
+        buffers = pool;
+        adapters = opened;
+        for (Adapter adapter : opened) {
             selector.add(adapter.events(), () -> takeEvents(adapter.events()));
-            selector.add(adapter.device(), () -> opened.devices().routeEvents(adapter.device()));
+            selector.add(adapter.hca.device(), adapter::routeEvents);
         }
         deviceFailure = null;
     }
 
-    /** Lets go of the queues, so that they can be closed. No channel can begin before the next {@link #attach}. */
-    public void detach() {
+    /** Closes the pool and the queues of an endpoint that has no channel. None can begin before {@link #openQueues}. */
+    void leaveDevices() {
         deviceFailure = new VerbsException(
                 VerbsException.Reason.DEVICE_FAILED,
                 "the endpoint lost its queues when it changed devices; open another");
         for (Adapter adapter : adapters) {
             selector.remove(adapter.events());
-            selector.remove(adapter.device());
+            selector.remove(adapter.hca.device());
         }
         adapters = new Adapter[0];
+        queues.close();
     }
 
-    public Resources resources() {
-        return resources;
-    }
-
-    public Selector selector() {
-        return selector;
-    }
-
-    public MessagePool messages() {
-        return messages;
-    }
-
-    public ChannelScheduler scheduler() {
-        return scheduler;
+    List<Adapter> adapters() {
+        return List.of(adapters);
     }
 
     /** Begins a call of the owner's, or throws if another thread is inside one. */
-    public CallGuard.Call enter() {
+    CallGuard.Call enter() {
         CallGuard.Call call = guard.enter();
         if (call.isOutermost()) {
             // A simulated crash stops a thread in the middle of its pass, and a test may then clean up after it.
@@ -103,8 +119,13 @@ public final class ProgressEngine {
         return call;
     }
 
+    /** Stands for a call of the owner's that only looks. */
+    void look() {
+        guard.look();
+    }
+
     /** Throws unless the owner may use the endpoint now. */
-    public void checkUsable() {
+    void checkUsable() {
         if (closed) {
             throw new IllegalStateException("the endpoint is closed");
         }
@@ -115,42 +136,42 @@ public final class ProgressEngine {
     }
 
     /** Begins a call that may wait. A loop of calls that never have to must still end at an interrupt. */
-    public void checkMayWait() {
+    void checkMayWait() {
         checkUsable();
-        Interrupts.check();
+        checkInterrupt();
     }
 
     /** Throws if no channel could work. */
-    public void checkDevices() {
+    void checkDevices() {
         if (deviceFailure != null) {
             throw new VerbsException(deviceFailure.reason(), deviceFailure.getMessage(), deviceFailure);
         }
         // Devices that were named are each given a rail. Others are alternatives.
-        if (!resources.config().get(Setting.DEVICES).isEmpty()
+        if (!devices.config().get(Setting.DEVICES).isEmpty()
                 || Arrays.stream(adapters).allMatch(Adapter::hasFailed)) {
-            resources.adapters().forEach(Adapter::checkWorks);
+            adapters().forEach(Adapter::checkWorks);
         }
     }
 
-    public void markClosed() {
+    void markClosed() {
         closed = true;
     }
 
     /** Makes one pass, and returns how much it did. */
-    public int progress() {
+    int progress() {
         return pass(true);
     }
 
     /** Makes a pass that looks for packets and completions only, and so makes no system call. */
-    public void nudge() {
+    void nudge() {
         pass(false);
     }
 
     /** Sends what delivery has made due, such as credits. */
-    public int followUp() {
+    int followUp() {
         inPass = true;
         try {
-            return messages.reclaim() + scheduler.giveTurns();
+            return messages.reclaim() + giveTurns();
         } finally {
             inPass = false;
         }
@@ -162,8 +183,8 @@ public final class ProgressEngine {
      * @return false if the deadline has passed
      * @throws VerbsException {@code INTERRUPTED}, however much work there is
      */
-    public boolean step(long deadlineNanos) {
-        Interrupts.check();
+    boolean step(long deadlineNanos) {
+        checkInterrupt();
         int work = progress();
         long now = host.nanoTime();
         if (worked || deadlineNanos != lastDeadlineNanos) {
@@ -189,9 +210,9 @@ public final class ProgressEngine {
     }
 
     /** Routes the completions that are waiting, outside a pass or in a channel's turn. */
-    public void drainCompletions() {
+    void drainCompletions() {
         if (deviceFailure == null) {
-            resources.adapters().forEach(Adapter::drain);
+            adapters().forEach(Adapter::drain);
         }
     }
 
@@ -200,12 +221,12 @@ public final class ProgressEngine {
         inPass = true;
         try {
             int work = mailbox.runTasks() + messages.reclaim() + pollCompletions();
-            work += resources.rings().poll();
+            work += rings.poll();
             if (thorough && (work == 0 || scheduler.hasDeadlines() || ++passes % PASSES_PER_SELECT == 0)) {
                 work += selector.selectNow();
-                work += scheduler.runTimers(host.nanoTime());
+                work += runTimers(host.nanoTime());
             }
-            work += scheduler.giveTurns();
+            work += giveTurns();
             worked |= work > 0;
             return work;
         } finally {
@@ -225,8 +246,41 @@ public final class ProgressEngine {
             return handled;
         } catch (VerbsException failure) {
             deviceFailure = failure;
-            scheduler.failAll(failure);
+            IntStream.range(0, scheduler.size())
+                    .mapToObj(scheduler::get)
+                    .toList()
+                    .forEach(channel -> channel.abort(CloseReason.of(failure)));
             return 1;
+        }
+    }
+
+    /** Gives one turn to each channel that wants one, and returns how many did. */
+    private int giveTurns() {
+        int turns = scheduler.turnsWanted(buffers);
+        for (int turn = 0; turn < turns; turn++) {
+            scheduler.nextTurn().takeTurn();
+        }
+        return turns;
+    }
+
+    private int runTimers(long nowNanos) {
+        int expired = 0;
+        for (Lifecycle late = scheduler.nextExpired(nowNanos); late != null; late = scheduler.nextExpired(nowNanos)) {
+            late.expire();
+            expired++;
+        }
+        if (scheduler.takeTick(nowNanos)) {
+            for (int index = 0; index < scheduler.size(); index++) {
+                scheduler.get(index).tick();
+            }
+        }
+        return expired;
+    }
+
+    /** The host checks this when it waits, but a call may always find work and so never ask it to. */
+    private static void checkInterrupt() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new VerbsException(VerbsException.Reason.INTERRUPTED, "the thread was interrupted");
         }
     }
 
@@ -234,7 +288,7 @@ public final class ProgressEngine {
     private void sleep(long nowNanos, long untilNanos) {
         mailbox.setSleeping(true);
         try {
-            resources.rings().park();
+            rings.park();
             if (deviceFailure == null) {
                 for (Adapter adapter : adapters) {
                     adapter.arm();
@@ -245,8 +299,8 @@ public final class ProgressEngine {
             }
             // Until its writer has promised otherwise, a ring can fill without a completion.
             long nap = Math.clamp((nowNanos - idleSinceNanos) / 4, SHORTEST_NAP_NANOS, LONGEST_NAP_NANOS);
-            resources.counters().count(Counter.SLEEPS);
-            worked |= select(resources.rings().areParked() ? untilNanos : Math.min(untilNanos, nowNanos + nap)) > 0;
+            counters.count(Counter.SLEEPS);
+            worked |= select(rings.areParked() ? untilNanos : Math.min(untilNanos, nowNanos + nap)) > 0;
         } finally {
             mailbox.setSleeping(false);
         }

@@ -3,83 +3,512 @@ package dev.verbatim.fastpath.endpoint;
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
+import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.Counters;
 import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.fastpath.EventHandler;
+import dev.verbatim.fastpath.Landing;
+import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.RetainedMessage;
+import dev.verbatim.fastpath.SendResult;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.eager.Inbox;
+import dev.verbatim.fastpath.eager.MessagePool;
+import dev.verbatim.fastpath.eager.MessageView;
+import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.eager.SourceKind;
+import dev.verbatim.fastpath.rendezvous.AccessQueue;
+import dev.verbatim.fastpath.rendezvous.AccessRequest;
+import dev.verbatim.fastpath.rendezvous.Operation;
+import dev.verbatim.fastpath.transport.AccessKind;
+import dev.verbatim.fastpath.transport.Devices;
+import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.PacketType;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.PathSettings;
+import dev.verbatim.verbs.VerbsException;
+import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
+import net.openhft.chronicle.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** The user's view of a channel: receiving and closing here, and the other calls in its superclasses. */
-public final class RdmaChannel extends AccessCalls implements Channel {
-    final Lifecycle lifecycle;
+/**
+ * A channel: the user's calls on it, and the events that it owes them. The common send and the common receive come first.
+ * Its stage is the {@link Lifecycle}'s, which holds the {@link Session} from when the peer has answered.
+ */
+public final class RdmaChannel implements Channel {
+    // The kinds of room that a caller can have been refused.
+    private static final int PACKET = 1;
+    private static final int LARGE_SEND = 2;
+    private static final int ACCESS = 4;
 
-    private final Endpoint endpoint;
+    final Lifecycle lifecycle;
+    final boolean accepted;
+
+    /** Whether it is in its table's queue for delivery. */
+    boolean queued;
+
+    /** Whether the user has the channel, so that no event need introduce it. */
+    boolean announced;
+
+    /** Whether a handler has one of its messages, and may yet answer it. */
+    boolean delivering;
+
+    /** Whether it reports nothing any more. */
+    boolean silenced;
+
+    private final ChannelTable table;
+    private final ProgressEngine engine;
+    private final MessagePool messages;
+    private final Host host;
+    private final Duration defaultTimeout;
     private final InetSocketAddress remoteAddress;
     private final long greeting;
     private @Nullable Object attachment;
 
+    private int wantedRoom;
+
     RdmaChannel(
-            Endpoint endpoint,
+            ChannelTable table,
             ProgressEngine engine,
-            ChannelTable channels,
+            SessionFactory sessions,
+            Devices devices,
             InetSocketAddress remote,
             long greeting,
             boolean accepted) {
-        super(engine);
-        this.endpoint = endpoint;
+        this.table = table;
+        this.engine = engine;
+        this.messages = engine.messages;
+        this.host = devices.host();
+        this.defaultTimeout = devices.config().get(Setting.TIMEOUT);
         this.remoteAddress = remote;
         this.greeting = greeting;
-        this.lifecycle = new Lifecycle(engine, channels, this, remote, accepted);
+        this.accepted = accepted;
+        this.lifecycle = new Lifecycle(this, engine, sessions, devices, remote);
     }
 
-    @Override
-    Lifecycle lifecycle() {
-        return lifecycle;
-    }
+    // ---- The common case: a small message on the ring
 
-    @Override
-    public Endpoint endpoint() {
-        return endpoint;
-    }
+    // HOT
 
-    @Override
-    public InetSocketAddress remoteAddress() {
-        return remoteAddress;
-    }
-
-    @Override
-    public long greeting() {
-        return greeting;
-    }
-
-    @Override
-    public State state() {
-        return lifecycle.state();
-    }
-
-    @Override
-    public Optional<ChannelException> failure() {
-        engine.resources().guard().look();
-        if (lifecycle.isClosed()) {
-            lifecycle.events().markEndKnown();
+    /** The common receive, in a pass of progress: a slot's packet goes into the inbox, and its bytes stay where they are. */
+    void receiveFromRing(Session session, RingReceiver ring, int slot) {
+        long offset = ring.layout().packetOffset(slot);
+        int length = ring.packetBytes(slot);
+        try {
+            Header header = session.readHeader(ring.memory(), offset, length);
+            Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
+            session.inbox.addInRing(header.sequence(), slot, offset, length);
+        } catch (ProtocolViolation violation) {
+            session.inbox.releaseSlot(slot);
+            throw violation;
         }
-        return Optional.ofNullable(lifecycle.failure());
+    }
+
+    /** The rest of the common receive, after the pass: the handler gets a view, whose release earns the peer a credit. */
+    private boolean deliverMessage(Inbox inbox, EventHandler handler) {
+        MessageView view = messages.forHandler();
+        try {
+            inbox.next(this, view);
+        } catch (ProtocolViolation violation) {
+            lifecycle.reject(violation);
+            return false;
+        }
+        delivering = true;
+        try {
+            handler.onMessage(view);
+        } finally {
+            delivering = false;
+            view.release();
+            lifecycle.resumeEnding();
+        }
+        return true;
+    }
+
+    // ---- Sending
+
+    @Override
+    public void send(int tag, MemorySegment source, long offset, long length, Duration timeout) {
+        Objects.checkFromIndexSize(offset, length, source.byteSize());
+        send(tag, SourceKind.SEGMENT, source, offset, length, timeout);
     }
 
     @Override
-    public void attach(@Nullable Object value) {
+    public void send(int tag, MemorySegment source) {
+        send(tag, source, 0, source.byteSize(), defaultTimeout);
+    }
+
+    @Override
+    public void send(int tag, byte[] source, Duration timeout) {
+        send(tag, SourceKind.ARRAY, source, 0, source.length, timeout);
+    }
+
+    @Override
+    public void send(int tag, byte[] source) {
+        send(tag, source, defaultTimeout);
+    }
+
+    @Override
+    public void send(int tag, ByteBuffer source, Duration timeout) {
+        send(tag, SourceKind.BUFFER, source, source.position(), source.remaining(), timeout);
+    }
+
+    @Override
+    public void send(int tag, ByteBuffer source) {
+        send(tag, source, defaultTimeout);
+    }
+
+    @Override
+    public void send(int tag, Bytes<?> source, Duration timeout) {
+        send(tag, SourceKind.BYTES, source, 0, source.readRemaining(), timeout);
+    }
+
+    @Override
+    public void send(int tag, Bytes<?> source) {
+        send(tag, source, defaultTimeout);
+    }
+
+    @Override
+    public SendResult trySend(int tag, MemorySegment source, long offset, long length, long id) {
+        Objects.checkFromIndexSize(offset, length, source.byteSize());
+        return trySend(tag, SourceKind.SEGMENT, source, offset, length, id);
+    }
+
+    @Override
+    public SendResult trySend(int tag, byte[] source, long id) {
+        return trySend(tag, SourceKind.ARRAY, source, 0, source.length, id);
+    }
+
+    @Override
+    public SendResult trySend(int tag, ByteBuffer source, long id) {
+        return trySend(tag, SourceKind.BUFFER, source, source.position(), source.remaining(), id);
+    }
+
+    @Override
+    public SendResult trySend(int tag, Bytes<?> source, long id) {
+        return trySend(tag, SourceKind.BYTES, source, 0, source.readRemaining(), id);
+    }
+
+    @Override
+    public @Nullable Claim tryClaim(int tag, int length) {
         try (var _ = engine.enter()) {
-            attachment = value;
+            Claim claim = claimIfRoom(tag, length);
+            wantedRoom |= claim == null ? PACKET : 0;
+            return claim;
         }
     }
 
     @Override
-    public @Nullable Object attachment() {
-        return attachment;
+    public Claim claim(int tag, int length, Duration timeout) {
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            lookForCredit(length);
+            Claim claim = claimIfRoom(tag, length);
+            for (long deadline = claim == null ? host.deadlineAfter(timeout) : 0; claim == null; ) {
+                awaitRoom(deadline);
+                claim = claimIfRoom(tag, length);
+            }
+            return claim;
+        }
     }
+
+    @Override
+    public long maxMessageBytes() {
+        return agreed().link.maxMessageBytes;
+    }
+
+    @Override
+    public int maxClaimBytes() {
+        return (int) Math.min(agreed().outbox.maxSmallBytes, maxMessageBytes());
+    }
+
+    @Override
+    public boolean isFlushed() {
+        engine.look();
+        Session session = lifecycle.session;
+        if (session != null && session.isFlushed()) {
+            session.largeSends.giveBackSources();
+        }
+        return session == null || (lifecycle.isClosed() ? !session.lostWork() : session.isFlushed());
+    }
+
+    @Override
+    public void flush(Duration timeout) {
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            long deadline = host.deadlineAfter(timeout);
+            while (!isFlushed()) {
+                if (lifecycle.isClosed()) {
+                    throw lifecycle.unusable();
+                }
+                if (!engine.step(deadline) && !isFlushed()) {
+                    throw timedOut(
+                            "was not flushed in time; the peer is slow or is not polling", lifecycle.describeStall());
+                }
+            }
+        }
+    }
+
+    private void send(int tag, SourceKind kind, Object source, long offset, long length, Duration timeout) {
+        try (var _ = engine.enter()) {
+            engine.checkMayWait();
+            sendWaiting(tag, kind, source, offset, length, timeout);
+        }
+    }
+
+    private SendResult trySend(int tag, SourceKind kind, Object source, long offset, long length, long id) {
+        try (var _ = engine.enter()) {
+            return sendIfRoom(tag, kind, source, offset, length, id);
+        }
+    }
+
+    private void sendWaiting(int tag, SourceKind kind, Object source, long offset, long length, Duration timeout) {
+        lookForCredit(length);
+        // The clock is read only if there is a wait.
+        long deadline = -1;
+        while (true) {
+            Session session = sessionFor(length);
+            boolean small = session != null && length <= session.outbox.maxSmallBytes;
+            if (session != null && small && offer(session, tag, kind, source, offset, (int) length)) {
+                return;
+            }
+            deadline = deadline < 0 ? host.deadlineAfter(timeout) : deadline;
+            if (session != null && !small && session.largeSends.hasRoom(false)) {
+                Operation transfer = session.largeSends.start(tag, kind, source, offset, length, 0, false);
+                await(transfer, deadline);
+                transfer.recycle();
+                return;
+            }
+            awaitRoom(deadline);
+        }
+    }
+
+    private SendResult sendIfRoom(int tag, SourceKind kind, Object source, long offset, long length, long id) {
+        Session session = sessionFor(length);
+        if (session == null || length <= session.outbox.maxSmallBytes) {
+            if (session != null && offer(session, tag, kind, source, offset, (int) length)) {
+                return SendResult.SENT;
+            }
+            wantedRoom |= PACKET;
+        } else if (session.largeSends.hasRoom(true)) {
+            session.largeSends.start(tag, kind, source, offset, length, id, true);
+            lifecycle.post();
+            return SendResult.PENDING;
+        } else {
+            wantedRoom |= LARGE_SEND;
+        }
+        return SendResult.BUSY;
+    }
+
+    private boolean offer(Session session, int tag, SourceKind kind, Object source, long offset, int length) {
+        boolean taken = session.outbox.offer(tag, kind, source, offset, length);
+        lifecycle.review();
+        lifecycle.checkWorking();
+        return taken;
+    }
+
+    private @Nullable Claim claimIfRoom(int tag, int length) {
+        Session session = sessionFor(0);
+        if (length < 0 || (session != null && length > maxClaimBytes())) {
+            throw new IllegalArgumentException("a claim cannot have " + length + " bytes; it must fit a packet"
+                    + (session == null ? "" : ", which takes " + maxClaimBytes()));
+        }
+        return session != null && session.outbox.hasRoom() ? session.claims.open(tag, length) : null;
+    }
+
+    /** A caller who only sends would otherwise not learn of credit until the backlog is full. */
+    private void lookForCredit(long length) {
+        Session session = sessionIfOpen();
+        if (session != null
+                && length <= session.outbox.maxSmallBytes
+                && !session.outbox.isClearFor((int) length)
+                && !session.closeHandshake.peerHasClosed()) {
+            engine.nudge();
+        }
+    }
+
+    private @Nullable Session sessionFor(long length) {
+        Session session = sessionIfOpen();
+        if (session != null && session.claims.isOpen()) {
+            throw new IllegalStateException(
+                    "a claim is open on this channel; commit or abort it first" + session.claims.describeOpen());
+        }
+        if (session != null && length > session.link.maxMessageBytes) {
+            throw new IllegalArgumentException("a message of " + length + " bytes is above the "
+                    + session.link.maxMessageBytes + " that the two ends agreed; raise " + Setting.MAX_MESSAGE_BYTES
+                    + " on both");
+        }
+        return session;
+    }
+
+    private Session agreed() {
+        Session session = lifecycle.session;
+        if (session == null) {
+            throw new IllegalStateException("the limits are agreed with the peer, which has not answered");
+        }
+        return session;
+    }
+
+    // ---- Remote access
+
+    @Override
+    public void read(RemoteMemory remote, long offset, MemorySegment destination, Duration timeout) {
+        transfer(AccessKind.READ, remote, offset, destination, timeout);
+    }
+
+    @Override
+    public void write(RemoteMemory remote, long offset, MemorySegment source, Duration timeout) {
+        transfer(AccessKind.WRITE, remote, offset, source, timeout);
+    }
+
+    @Override
+    public long fetchAdd(RemoteMemory remote, long offset, long addend, Duration timeout) {
+        return atomic(AccessKind.FETCH_ADD, remote, offset, addend, 0, timeout);
+    }
+
+    @Override
+    public long compareSwap(RemoteMemory remote, long offset, long expected, long replacement, Duration timeout) {
+        return atomic(AccessKind.COMPARE_SWAP, remote, offset, expected, replacement, timeout);
+    }
+
+    @Override
+    public boolean tryRead(RemoteMemory remote, long offset, MemorySegment destination, long id) {
+        return tryTransfer(AccessKind.READ, remote, offset, destination, id);
+    }
+
+    @Override
+    public boolean tryWrite(RemoteMemory remote, long offset, MemorySegment source, long id) {
+        return tryTransfer(AccessKind.WRITE, remote, offset, source, id);
+    }
+
+    @Override
+    public boolean tryFetchAdd(RemoteMemory remote, long offset, long addend, long id) {
+        return tryAtomic(AccessKind.FETCH_ADD, remote, offset, addend, 0, id);
+    }
+
+    @Override
+    public boolean tryCompareSwap(RemoteMemory remote, long offset, long expected, long replacement, long id) {
+        return tryAtomic(AccessKind.COMPARE_SWAP, remote, offset, expected, replacement, id);
+    }
+
+    private void transfer(AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, Duration timeout) {
+        try (var _ = engine.enter()) {
+            long deadline = host.deadlineAfter(timeout);
+            AccessQueue queue = accessesWithRoom(deadline);
+            finish(queue, queue.transfer(kind, remote, offset, local, 0, false), deadline);
+        }
+    }
+
+    private long atomic(AccessKind kind, RemoteMemory remote, long offset, long first, long second, Duration timeout) {
+        try (var _ = engine.enter()) {
+            long deadline = host.deadlineAfter(timeout);
+            AccessQueue queue = accessesWithRoom(deadline);
+            return finish(queue, queue.atomic(kind, remote, offset, first, second, 0, false), deadline);
+        }
+    }
+
+    private boolean tryTransfer(AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, long id) {
+        try (var _ = engine.enter()) {
+            AccessQueue queue = accessesIfRoom();
+            if (queue != null) {
+                queue.transfer(kind, remote, offset, local, id, true);
+                lifecycle.post();
+            }
+            return queue != null;
+        }
+    }
+
+    private boolean tryAtomic(AccessKind kind, RemoteMemory remote, long offset, long first, long second, long id) {
+        try (var _ = engine.enter()) {
+            AccessQueue queue = accessesIfRoom();
+            if (queue != null) {
+                queue.atomic(kind, remote, offset, first, second, id, true);
+                lifecycle.post();
+            }
+            return queue != null;
+        }
+    }
+
+    private @Nullable AccessQueue accessesIfRoom() {
+        Session session = sessionIfOpen();
+        if (session != null && session.accesses.hasRoom(true)) {
+            return session.accesses;
+        }
+        wantedRoom |= ACCESS;
+        return null;
+    }
+
+    private AccessQueue accessesWithRoom(long deadlineNanos) {
+        engine.checkMayWait();
+        Session session = sessionIfOpen();
+        while (session == null || !session.accesses.hasRoom(false)) {
+            awaitRoom(deadlineNanos);
+            session = sessionIfOpen();
+        }
+        return session.accesses;
+    }
+
+    private long finish(AccessQueue queue, AccessRequest request, long deadlineNanos) {
+        await(request, deadlineNanos);
+        queue.giveBackEnded();
+        request.recycle();
+        return request.fetched();
+    }
+
+    // ---- Waiting
+
+    /** Returns the session of an open channel, null while it connects, and throws once it is ending. */
+    private @Nullable Session sessionIfOpen() {
+        engine.checkUsable();
+        return switch (lifecycle.state()) {
+            case CONNECTING -> null;
+            case OPEN -> lifecycle.session;
+            case CLOSING, CLOSED -> throw lifecycle.unusable();
+        };
+    }
+
+    /** Takes one step of a wait for room, after which nothing has been started. */
+    private void awaitRoom(long deadlineNanos) {
+        if (!engine.step(deadlineNanos)) {
+            throw timedOut(
+                    "had no room in time, so nothing was sent; the peer is slow or is not polling",
+                    lifecycle.describeStall());
+        }
+    }
+
+    /** Posts an operation and waits for it. The user's memory must be free on return, so giving up closes the channel. */
+    private void await(Operation operation, long deadlineNanos) {
+        lifecycle.post();
+        try {
+            while (!operation.isDone()) {
+                if (!engine.step(deadlineNanos) && !operation.isDone()) {
+                    lifecycle.abort(lifecycle.missed(
+                            Kind.TIMED_OUT, "was aborted, since a transfer did not finish in time: " + operation));
+                    // The abort may find the operation complete, but the caller must learn that the channel is gone.
+                    throw lifecycle.unusable();
+                }
+            }
+        } catch (Throwable thrown) {
+            lifecycle.abort(CloseReason.ofWait(thrown));
+            throw thrown;
+        }
+        if (!operation.succeeded()) {
+            throw lifecycle.unusable();
+        }
+    }
+
+    private VerbsException timedOut(String what, String outstanding) {
+        return new VerbsException(
+                VerbsException.Reason.TIMED_OUT, "the channel to " + lifecycle.peerName + " " + what + outstanding);
+    }
+
+    // ---- Receiving without a handler
 
     @Override
     public RetainedMessage receive(Duration timeout) {
@@ -113,24 +542,151 @@ public final class RdmaChannel extends AccessCalls implements Channel {
         }
     }
 
+    /** Takes the next message past the handlers; returns null if there is none yet, and throws if none will come. */
+    private @Nullable RetainedMessage take() {
+        Session session = lifecycle.sessionIfOpened();
+        if (!silenced && session != null && !session.inbox.hasMessage()) {
+            session.largeReceives.askForNext();
+        } else if (!silenced && session != null) {
+            try {
+                return messages.retainNext(session.inbox, this);
+            } catch (ProtocolViolation violation) {
+                lifecycle.reject(violation);
+            } finally {
+                lifecycle.resumeEnding();
+                signal();
+            }
+        }
+        if (lifecycle.isClosed()) {
+            throw lifecycle.unusable();
+        }
+        return null;
+    }
+
+    // ---- Events, in this order: that it is open, outcomes, room, messages, and that it is closed
+
     @Override
     public void pause() {
-        try (var _ = engine.enter()) {
-            lifecycle.events().setPaused(true);
-        }
+        setPaused(true);
     }
 
     @Override
     public void resume() {
-        try (var _ = engine.enter()) {
-            lifecycle.events().setPaused(false);
+        setPaused(false);
+    }
+
+    /** Queues the channel for delivery if it has an event. */
+    void signal() {
+        if (!queued && hasEvent()) {
+            table.offerReady(this);
         }
     }
 
-    @Override
-    public Counters counters() {
-        return lifecycle.counters();
+    /** Delivers one event, and returns whether there was one. */
+    boolean deliverOne(EventHandler handler) {
+        if (!hasEvent()) {
+            return false;
+        }
+        Session session = lifecycle.sessionIfOpened();
+        if (session != null && !announced) {
+            announce(handler);
+        } else if (session != null && !session.outcomes.isEmpty()) {
+            report(session.outcomes.take(), handler);
+        } else if (session != null && isWritable(session)) {
+            wantedRoom = 0;
+            handler.onWritable(this);
+        } else if (session != null && session.inbox.hasMessage()) {
+            return deliverMessage(session.inbox, handler) || deliverOne(handler);
+        } else {
+            silence();
+            handler.onClosed(this, lifecycle.failure());
+        }
+        return true;
     }
+
+    void onOpened() {
+        if (accepted) {
+            table.offerAccepted(this);
+        }
+        signal();
+    }
+
+    void onClosed() {
+        table.closed(this);
+        if (silenced || (accepted && lifecycle.sessionIfOpened() == null)) {
+            silence();
+        }
+        signal();
+    }
+
+    /** Returns what chooses the memory for its large messages. */
+    Landing landing() {
+        return silenced ? ChannelTable.NO_LANDING : table.landing;
+    }
+
+    /** Drops what was not delivered, and reports nothing from now on. */
+    void silence() {
+        silenced = true;
+        table.forget(this);
+        if (lifecycle.isClosed()) {
+            discardMessages();
+        }
+    }
+
+    private boolean hasEvent() {
+        Session session = lifecycle.sessionIfOpened();
+        if (silenced || session == null) {
+            return !silenced && lifecycle.isClosed();
+        }
+        return (session.inbox.hasMessage() ? !session.inbox.paused : lifecycle.isClosed())
+                || !announced
+                || !session.outcomes.isEmpty()
+                || isWritable(session);
+    }
+
+    private boolean isWritable(Session session) {
+        return (((wantedRoom & PACKET) != 0 && session.outbox.hasRoom())
+                        || ((wantedRoom & LARGE_SEND) != 0 && session.largeSends.hasRoom(true))
+                        || ((wantedRoom & ACCESS) != 0 && session.accesses.hasRoom(true)))
+                && lifecycle.state() == State.OPEN;
+    }
+
+    private void announce(EventHandler handler) {
+        announced = true;
+        if (accepted) {
+            table.withdrawAccepted(this);
+            handler.onAccepted(this);
+        } else {
+            handler.onConnected(this);
+        }
+    }
+
+    private void report(Operation operation, EventHandler handler) {
+        try {
+            if (operation.succeeded()) {
+                operation.report(handler, this);
+            } else {
+                handler.onOperationFailed(this, operation.id(), lifecycle.unusable());
+            }
+        } finally {
+            operation.recycle();
+        }
+    }
+
+    private void setPaused(boolean value) {
+        try (var _ = engine.enter()) {
+            lifecycle.setPaused(value);
+            signal();
+        }
+    }
+
+    private void discardMessages() {
+        if (lifecycle.session != null) {
+            lifecycle.session.inbox.discardDeliverable();
+        }
+    }
+
+    // ---- Opening and closing
 
     @Override
     public void startShutdown(Duration timeout) {
@@ -155,8 +711,8 @@ public final class RdmaChannel extends AccessCalls implements Channel {
                 engine.checkUsable();
                 lifecycle.abort(new CloseReason(Kind.ABORTED, "was aborted"));
             }
-            lifecycle.events().discardMessages();
-            lifecycle.events().signal();
+            discardMessages();
+            signal();
         }
     }
 
@@ -169,38 +725,26 @@ public final class RdmaChannel extends AccessCalls implements Channel {
         }
     }
 
-    @Override
-    public String toString() {
-        return "channel to " + lifecycle.peerName() + " (" + state() + ")";
-    }
-
-    /** Returns the path of its first rail. It must have opened. */
-    public PathSettings path() {
-        try (var _ = engine.enter()) {
-            return lifecycle.path();
-        }
-    }
-
     /** Waits until the channel has opened, in place of the event. */
-    public void awaitOpen() {
-        lifecycle.events().markAnnounced();
+    void awaitOpen() {
+        announced = true;
         try {
-            while (!lifecycle.hasOpened() && !lifecycle.isClosed()) {
+            while (lifecycle.sessionIfOpened() == null && !lifecycle.isClosed()) {
                 engine.step(Long.MAX_VALUE);
             }
         } catch (Throwable problem) {
             lifecycle.abort(CloseReason.ofWait(problem));
-            lifecycle.events().silence();
+            silence();
             throw problem;
         }
-        if (!lifecycle.hasOpened()) {
-            lifecycle.events().silence();
+        if (lifecycle.sessionIfOpened() == null) {
+            silence();
             throw lifecycle.unusable();
         }
     }
 
     /** Waits for the end of a shutdown that has begun, and throws unless it was orderly. */
-    public void awaitShutdown() {
+    void awaitShutdown() {
         awaitClosed();
         if (lifecycle.failure() != null) {
             throw lifecycle.unusable();
@@ -208,28 +752,26 @@ public final class RdmaChannel extends AccessCalls implements Channel {
     }
 
     /** Begins what {@link #close()} does, and returns whether there is anything to wait for or to report. */
-    public boolean startLeaving() {
+    boolean startLeaving() {
         if (!lifecycle.isClosed()) {
             engine.checkUsable();
         }
         lifecycle.startClosing(defaultTimeout, true);
-        ChannelEvents events = lifecycle.events();
         ChannelException failure = lifecycle.failure();
-        boolean failedUnseen =
-                failure != null && failure.kind() != Kind.ABORTED && !events.isSilenced() && !events.isEndKnown();
-        events.silence();
+        boolean failedUnseen = failure != null && failure.kind() != Kind.ABORTED && !silenced && !lifecycle.endKnown;
+        silence();
         return !lifecycle.isClosed() || failedUnseen;
     }
 
     /** Finishes what {@link #close()} does. */
-    public void awaitLeft() {
+    void awaitLeft() {
         awaitClosed();
         ChannelException failure = lifecycle.failure();
-        Session session = lifecycle.session();
+        Session session = lifecycle.session;
         if (failure == null || session == null) {
             return;
         }
-        boolean doubtIsNews = session.hasMessageInDoubt() && !lifecycle.events().isEndKnown();
+        boolean doubtIsNews = session.hasMessageInDoubt() && !lifecycle.endKnown;
         if (session.lostWork() || failure.kind() == Kind.TIMED_OUT || doubtIsNews) {
             throw lifecycle.unusable();
         }
@@ -253,11 +795,61 @@ public final class RdmaChannel extends AccessCalls implements Channel {
         }
     }
 
-    private @Nullable RetainedMessage take() {
-        RetainedMessage message = lifecycle.events().take();
-        if (message == null && lifecycle.isClosed()) {
-            throw lifecycle.unusable();
+    // ---- Properties
+
+    @Override
+    public Endpoint endpoint() {
+        return table.endpoint;
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    @Override
+    public long greeting() {
+        return greeting;
+    }
+
+    @Override
+    public State state() {
+        return lifecycle.state();
+    }
+
+    @Override
+    public Optional<ChannelException> failure() {
+        engine.look();
+        lifecycle.endKnown |= lifecycle.isClosed();
+        return Optional.ofNullable(lifecycle.failure());
+    }
+
+    @Override
+    public void attach(@Nullable Object value) {
+        try (var _ = engine.enter()) {
+            attachment = value;
         }
-        return message;
+    }
+
+    @Override
+    public @Nullable Object attachment() {
+        return attachment;
+    }
+
+    @Override
+    public Counters counters() {
+        return lifecycle.counters;
+    }
+
+    /** Returns the path of its first rail. It must have opened. */
+    public PathSettings path() {
+        try (var _ = engine.enter()) {
+            return lifecycle.path();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "channel to " + lifecycle.peerName + " (" + state() + ")";
     }
 }

@@ -10,14 +10,21 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.EndpointGroup;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Landing;
+import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.eager.LandingArea;
+import dev.verbatim.fastpath.eager.LandingLimit;
 import dev.verbatim.fastpath.eager.MessagePool;
-import dev.verbatim.fastpath.eager.Resources;
+import dev.verbatim.fastpath.eager.Watches;
 import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.CounterArray;
 import dev.verbatim.fastpath.transport.Devices;
+import dev.verbatim.fastpath.transport.Mailbox;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.inspect.CallGuard;
+import dev.verbatim.verbs.inspect.Inspector;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +39,12 @@ public final class RdmaEndpoint implements Endpoint {
     private final RdmaGroup group;
     private final Closer closer;
     private final Host host;
+    private final Devices devices;
     private final Mailbox mailbox;
+    private final MessagePool messages;
+    private final Watches watches;
+    private final LandingLimit landingLimit;
+    private final PolledRings rings;
     private final ProgressEngine engine;
     private final ChannelTable channels;
     private final DeviceChoice choice;
@@ -45,25 +57,31 @@ public final class RdmaEndpoint implements Endpoint {
         this.group = group;
         this.closer = closer;
         this.host = group.host();
-        Closer onDevices = new Closer();
+        CallGuard guard = new CallGuard(Inspector.of(host), "the endpoint");
+        CounterArray counters = new CounterArray(null);
+        SessionFactory sessions;
         try {
-            Devices devices = group.join(closer);
+            devices = group.join(closer);
             Selector selector = closer.add(host.openSelector(), Selector::close);
-            Mailbox mail = new Mailbox(host, selector);
-            mailbox = mail;
-            Resources resources = Resources.open(devices, mail::post, closer.add(onDevices, Closer::close));
-            engine = new ProgressEngine(resources, selector, mail);
+            mailbox = new Mailbox(host, selector);
+            messages = new MessagePool(host, guard, mailbox);
+            watches = new Watches(host);
+            rings = new PolledRings(devices.config().get(Setting.RING_LIMIT));
+            LandingArea landingArea = new LandingArea(devices, counters);
+            landingLimit = landingArea.limit();
+            sessions = new SessionFactory(devices, guard, messages, rings, watches, landingArea, closer);
+            engine = new ProgressEngine(devices, selector, mailbox, guard, messages, rings, counters, closer);
         } catch (Throwable failure) {
             closer.closeAfter(failure);
             throw failure;
         }
-        engine.resources().counters().levels(counter -> level(engine.resources(), counter));
-        choice = new DeviceChoice(engine, mailbox::post, onDevices);
+        counters.levels(this::level);
+        choice = new DeviceChoice(engine, devices);
         closer.add(mailbox, Mailbox::close);
-        closer.add(engine.messages(), MessagePool::recallAll);
+        closer.add(messages, MessagePool::recallAll);
         closer.add(engine, ProgressEngine::markClosed);
-        channels = closer.add(new ChannelTable(this, engine), ChannelTable::abortAll);
-        acceptor = closer.add(new Acceptor(engine, channels, choice), Acceptor::stop);
+        channels = closer.add(new ChannelTable(this, engine, sessions, devices), ChannelTable::abortAll);
+        acceptor = closer.add(new Acceptor(devices, engine.selector, channels, choice, counters), Acceptor::stop);
     }
 
     /** Opens an endpoint that owns its group. */
@@ -144,7 +162,7 @@ public final class RdmaEndpoint implements Endpoint {
 
     /** Keeps the endpoint on the devices that it has, wherever an address leads. */
     public void keepDevices() {
-        engine.resources().devices().settle();
+        devices.settle();
     }
 
     /** Begins a channel on the first device that needs no connection manager. */
@@ -157,7 +175,7 @@ public final class RdmaEndpoint implements Endpoint {
 
     @Override
     public List<Channel> channels() {
-        engine.resources().guard().look();
+        engine.look();
         return List.copyOf(channels.live());
     }
 
@@ -220,14 +238,14 @@ public final class RdmaEndpoint implements Endpoint {
     @Override
     public void setLanding(Landing landing) {
         try (var _ = engine.enter()) {
-            channels.landing(requireNonNull(landing, "landing"));
-            engine.resources().watches().noteLanding();
+            channels.landing = requireNonNull(landing, "landing");
+            watches.noteLanding();
         }
     }
 
     @Override
     public Counters counters() {
-        return engine.resources().counters();
+        return engine.counters;
     }
 
     @Override
@@ -290,16 +308,15 @@ public final class RdmaEndpoint implements Endpoint {
     }
 
     private int deliver(int limit, EventHandler handler) {
-        engine.messages().setDelivering(true);
+        messages.setDelivering(true);
         int delivered = 1;
         try {
             delivered = channels.deliver(limit, handler);
             return delivered;
         } finally {
-            engine.messages().setDelivering(false);
+            messages.setDelivering(false);
             // What is still undelivered belongs to paused channels, which must not hold up the others.
-            boolean admitted = delivered < limit
-                    && engine.resources().landingArea().limit().askForAny();
+            boolean admitted = delivered < limit && landingLimit.askForAny();
             if (delivered > 0 || admitted) {
                 engine.followUp();
             }
@@ -307,17 +324,17 @@ public final class RdmaEndpoint implements Endpoint {
     }
 
     private void checkNotPolling(String call) {
-        if (engine.messages().isDelivering()) {
+        if (messages.isDelivering()) {
             throw new IllegalStateException("a handler must not " + call + " its own endpoint");
         }
     }
 
-    private static long level(Resources resources, Counter counter) {
+    private long level(Counter counter) {
         return switch (counter) {
-            case RINGS -> resources.rings().count();
-            case PINNED_BYTES -> resources.devices().budget().reservedBytes();
-            case BUFFERS -> resources.buffers().allocated();
-            case BUFFERS_IN_USE -> resources.buffers().inUse();
+            case RINGS -> rings.count();
+            case PINNED_BYTES -> devices.budget().reservedBytes();
+            case BUFFERS -> engine.buffers.allocated();
+            case BUFFERS_IN_USE -> engine.buffers.inUse();
             default -> 0;
         };
     }

@@ -1,34 +1,22 @@
 package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.Counter;
-import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.eager.Claims;
 import dev.verbatim.fastpath.eager.Inbox;
-import dev.verbatim.fastpath.eager.IncomingRing;
 import dev.verbatim.fastpath.eager.Link;
-import dev.verbatim.fastpath.eager.MessagePool;
 import dev.verbatim.fastpath.eager.Outbox;
-import dev.verbatim.fastpath.eager.OutgoingRing;
-import dev.verbatim.fastpath.eager.RingReceiver;
 import dev.verbatim.fastpath.rendezvous.AccessQueue;
 import dev.verbatim.fastpath.rendezvous.IncomingTransfers;
 import dev.verbatim.fastpath.rendezvous.Outcomes;
 import dev.verbatim.fastpath.rendezvous.OutgoingTransfers;
+import dev.verbatim.fastpath.transport.ChannelScheduler;
 import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.fastpath.transport.Rail;
-import dev.verbatim.fastpath.transport.Receives;
-import dev.verbatim.fastpath.wire.Bodies;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
-import dev.verbatim.fastpath.wire.PacketType;
-import dev.verbatim.fastpath.wire.ProtocolViolation;
-import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** The parts of a channel that exist once the peer's settings are known, and the routing of packets among them. */
 final class Session {
@@ -43,13 +31,11 @@ final class Session {
     final IncomingTransfers largeReceives;
     final AccessQueue accesses;
     final CloseHandshake closeHandshake;
+    final IncomingRing incomingRing;
 
     private final Handshake handshake;
-    private final IncomingRing incomingRing;
-    private final OutgoingRing outgoingRing;
-
-    private final Bodies bodies;
     private final Header header = new Header();
+    private final Control control = new Control();
     private int silentTicks;
     private boolean landedAll = true;
     private int droppedMessages;
@@ -58,50 +44,57 @@ final class Session {
     Session(
             Link link,
             Handshake handshake,
-            MessagePool messages,
-            Function<Rts, @Nullable MemorySegment> landing,
-            Runnable checkCanCommit) {
+            Inbox inbox,
+            Outbox outbox,
+            IncomingRing incomingRing,
+            Claims claims,
+            Outcomes outcomes,
+            OutgoingTransfers largeSends,
+            IncomingTransfers largeReceives,
+            AccessQueue accesses) {
         this.link = link;
         this.handshake = handshake;
-        bodies = link.resources().bodies();
-        incomingRing = new IncomingRing(link, this::onRingPacket);
-        outgoingRing = new OutgoingRing(link);
-        inbox = new Inbox(link, incomingRing, messages);
-        outbox = new Outbox(link, outgoingRing);
-        claims = new Claims(link, outbox, outgoingRing, checkCanCommit);
-        outcomes = new Outcomes(
-                link.resources().config().get(Setting.MAX_PENDING),
-                link.resources().host().checksHazards());
-        largeSends = new OutgoingTransfers(link, outbox, outcomes);
-        largeReceives = new IncomingTransfers(link, inbox, landing);
-        accesses = new AccessQueue(link, outcomes);
-        closeHandshake = new CloseHandshake(link, inbox, outbox);
+        this.inbox = inbox;
+        this.outbox = outbox;
+        this.incomingRing = incomingRing;
+        this.claims = claims;
+        this.outcomes = outcomes;
+        this.largeSends = largeSends;
+        this.largeReceives = largeReceives;
+        this.accesses = accesses;
+        this.closeHandshake = new CloseHandshake(link, inbox, outbox);
         handshake.offerRails(link);
     }
 
-    void onReceived(Rail rail, Receives receives, int slot, int length) {
-        MemorySegment packet = receives.segment(slot);
+    /** Reads the header of any packet, and takes its credits. The result is good until the next call. */
+    Header readHeader(MemorySegment packet, long offset, int length) {
+        header.read(packet, offset, length);
+        link.credits.apply(header);
+        silentTicks = 0;
+        largeReceives.heard(header.type());
+        link.turn.schedule();
+        return header;
+    }
+
+    void onReceived(ChannelRail rail, int slot, int length) {
+        MemorySegment packet = rail.receives.segment(slot);
         readHeader(packet, 0, length);
         switch (header.type()) {
             case MESSAGES -> {
-                inbox.addReceived(header.sequence(), rail.index(), receives, slot, length);
+                inbox.addReceived(header.sequence(), rail.index(), rail.receives, slot, length);
                 incomingRing.countPacket();
             }
-            case REQUEST -> inbox.addRequest(header.sequence(), rail.index(), bodies.readRequest(packet, length));
+            case REQUEST -> inbox.addRequest(header.sequence(), rail.index(), packet, length);
             case FRAGMENT -> largeReceives.onFragment(header.sequence(), packet, length);
-            case CONTROL -> onControl(bodies.readControl(packet, length), rail);
+            case CONTROL -> onControl(packet, length, rail.index());
             case CREDIT -> Wire.require(length == Header.BYTES, "a credit packet with a body");
         }
     }
 
-    void onWritten(int immediate) {
-        incomingRing.onWritten(immediate);
-    }
-
     /** Posts all that has become possible. Control packets go first, and credits last, as they may ride on the rest. */
-    void advance(boolean open) {
-        for (int index = 0; index < link.rails().size(); index++) {
-            link.rails().get(index).postDeferred();
+    void advance(RdmaChannel channel, boolean open) {
+        for (int index = 0; index < link.rails.size(); index++) {
+            link.rails.get(index).postDeferred();
         }
         link.postControls();
         if (open) {
@@ -111,17 +104,17 @@ final class Session {
             inbox.discardDeliverable();
         }
         if (!closeHandshake.hasLeft()) {
-            largeReceives.advance();
+            largeReceives.advance(channel, channel.landing());
             if (closeHandshake.isLeaving()) {
                 largeReceives.askForNext();
             }
         }
         largeSends.advance();
         link.postControls();
-        outbox.drain();
+        largeSends.drainOutbox();
         accesses.advance();
         if (closeHandshake.isLeaving() && inbox.hasMessage()) {
-            link.owner().schedule();
+            link.turn.schedule();
         } else if (!closeHandshake.hasLeft()) {
             link.postCredits();
         }
@@ -129,7 +122,7 @@ final class Session {
 
     /** Posts the user's own requests, outside a pass. */
     void postQueued() {
-        outbox.drain();
+        largeSends.drainOutbox();
         accesses.advance();
     }
 
@@ -147,11 +140,11 @@ final class Session {
         return closeHandshake.advance(isFlushed() && accesses.isIdle() && !claims.isOpen(), largeReceives.isIdle());
     }
 
-    /** Probes a peer that has been quiet for a whole tick, and returns false once it has had a timeout to answer. */
+    /** Sends a keepalive after a whole tick of silence, and returns false once the peer has had a timeout to answer. */
     boolean tick() {
         silentTicks++;
         if (silentTicks == 2) {
-            link.control(link.reused().probe());
+            link.control().keepalive();
         } else if (silentTicks == 3) {
             largeReceives.probeUnanswered();
         }
@@ -161,10 +154,6 @@ final class Session {
     /** Does what must come between stopping the rails and destroying them. */
     void closeWindows() {
         Closer.runAll(List.of(largeSends::closeWindows, largeReceives::closeWindows));
-    }
-
-    void takeRemainingRingPackets() {
-        incomingRing.takeRemaining();
     }
 
     /** Ends every operation and frees all but the messages that can still be delivered. The rails must be gone. */
@@ -178,7 +167,7 @@ final class Session {
                 outcomes::giveBackAll,
                 incomingRing::end,
                 claims::end,
-                () -> link.counters().add(Counter.DROPPED_MESSAGES, droppedMessages)));
+                () -> link.counters.add(Counter.DROPPED_MESSAGES, droppedMessages)));
     }
 
     /** Returns, after {@link #end}, whether something of the user's is known not to have left. */
@@ -188,7 +177,7 @@ final class Session {
 
     /** Returns, after {@link #end}, whether a message left that may not have arrived. */
     boolean hasMessageInDoubt() {
-        return link.rails().stream().anyMatch(Rail::hasMessageInDoubt);
+        return link.rails.stream().anyMatch(Rail::hasMessageInDoubt);
     }
 
     boolean endedInOrder() {
@@ -214,7 +203,7 @@ final class Session {
         addFirstFew(lines, inbox.describeRetained());
         lines.add("credits to send with: " + level(Counter.WINDOW_CREDITS) + " of " + level(Counter.WINDOW)
                 + ", and " + level(Counter.RING_CREDITS) + " of " + level(Counter.RING_SLOTS) + " ring slots"
-                + (link.credits().isRingHeld() ? "; the peer retains a message in the ring" : ""));
+                + (link.credits.isRingHeld() ? "; the peer retains a message in the ring" : ""));
         return claims.describeOpen() + "\n  " + String.join("\n  ", lines) + closeHandshake.describeOutstanding();
     }
 
@@ -222,7 +211,7 @@ final class Session {
         return switch (counter) {
             case RING_MODE -> incomingRing.mode();
             case BACKLOG -> outbox.backlogSize();
-            default -> link.credits().level(counter);
+            default -> link.credits.level(counter);
         };
     }
 
@@ -237,42 +226,22 @@ final class Session {
         addCount(lines, "more of these", all.size() - LINES_OF_A_KIND);
     }
 
-    private void onRingPacket(int slot) {
-        RingReceiver ring = incomingRing.receiver();
-        long offset = ring.layout().packetOffset(slot);
-        try {
-            readHeader(ring.memory(), offset, ring.packetBytes(slot));
-            Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
-            inbox.addInRing(header.sequence(), slot, offset, ring.packetBytes(slot));
-        } catch (ProtocolViolation violation) {
-            incomingRing.release(slot);
-            throw violation;
-        }
-    }
-
-    private void readHeader(MemorySegment packet, long offset, int length) {
-        header.read(packet, offset, length);
-        link.credits().apply(header);
-        silentTicks = 0;
-        largeReceives.heard(header.type());
-        link.owner().schedule();
-    }
-
-    private void onControl(Control control, Rail rail) {
-        switch (control) {
-            case Control.RailAddresses addresses -> handshake.onAddresses(link, addresses.addresses());
-            case Control.RailsReady _ -> handshake.onReady();
-            case Control.RingOffer offer -> outgoingRing.onOffer(offer);
-            case Control.RingAnswer answer -> incomingRing.onAnswer(answer);
-            case Control.RingPark park -> outgoingRing.onPark(park);
-            case Control.RingParked parked -> incomingRing.onParked(parked);
-            case Control.Target target -> largeSends.onTarget(target);
-            case Control.Done done -> largeSends.onDone(done);
-            case Control.Grant grant -> largeSends.onGrant(grant);
-            case Control.Finish finish -> largeReceives.onFinish(finish, rail);
-            case Control.Probe _ -> link.credits().oweAnswer();
-            case Control.Close close -> closeHandshake.onClose(close);
-            case Control.CloseConfirmed _ -> closeHandshake.onConfirmed();
+    private void onControl(MemorySegment packet, int length, int rail) {
+        control.read(packet, length);
+        switch (control.type()) {
+            case RAIL_ADDRESSES -> handshake.onAddresses(link, control.addresses());
+            case RAILS_READY -> handshake.onReady();
+            case RING_OFFER -> outbox.onRingOffer(control);
+            case RING_ANSWER -> incomingRing.onAnswer(control.accepted());
+            case RING_PARK -> outbox.onRingPark(control.round());
+            case RING_PARKED -> incomingRing.onParked(control.round(), control.written());
+            case CTS -> largeSends.onCts(control.transfer(), control.regions());
+            case FIN -> largeReceives.onFin(control.transfer(), rail);
+            case DONE -> largeSends.onDone(control.transfer());
+            case GRANT -> largeSends.onGrant(control.transfer(), control.grantedEnd());
+            case KEEPALIVE -> link.credits.oweAnswer();
+            case CLOSE -> closeHandshake.onClose(control.end(), control.leaving(), control.taken());
+            case CLOSE_CONFIRMED -> closeHandshake.onConfirmed();
         }
     }
 }

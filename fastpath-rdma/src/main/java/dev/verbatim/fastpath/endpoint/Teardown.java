@@ -4,25 +4,30 @@ import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.Connection;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.QueuePairState;
-import dev.verbatim.verbs.RemoteRegion;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a channel's connection and rails apart, in the order that devices need. One failure stops no later step. */
 final class Teardown {
-    /** A device checks no key for a WRITE of no bytes. */
-    private static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0);
+    /** A working device needs microseconds to flush, and an abort must not hang on a dead one. */
+    private static final Duration PATIENCE = Duration.ofMillis(100);
+
+    private final Host host;
 
     private final ProgressEngine engine;
-    private final List<Rail> rails;
+    private final List<ChannelRail> rails;
     private boolean stopped;
     private boolean disconnectOwed;
     private boolean disconnectSent;
 
     /** Creates the teardown of rails whose list may still grow. */
-    Teardown(ProgressEngine engine, List<Rail> rails) {
+    Teardown(Host host, ProgressEngine engine, List<ChannelRail> rails) {
+        this.host = host;
         this.engine = engine;
         this.rails = rails;
     }
@@ -35,7 +40,7 @@ final class Teardown {
     /** Undoes a start that has failed, and adds any further failures to the one that the caller will throw. */
     void undoStart(@Nullable Connection connection, Throwable failure) {
         Closer undo = new Closer();
-        rails.forEach(rail -> undo.add(rail, Rail::destroy));
+        rails.forEach(rail -> undo.add(rail, ChannelRail::destroy));
         if (connection != null) {
             undo.add(connection, Connection::close);
         }
@@ -48,14 +53,26 @@ final class Teardown {
             stopped = true;
             List<Runnable> steps = new ArrayList<>();
             if (connection != null) {
-                steps.add(() -> engine.selector().remove(connection));
+                steps.add(() -> engine.selector.remove(connection));
                 steps.add(connection::close);
             } else {
-                steps.add(() -> Flush.awaitUninterruptibly(engine, rails, this::advanceDisconnect));
+                steps.add(() -> awaitUninterruptibly(this::advanceDisconnect));
             }
             rails.forEach(rail -> steps.add(rail::stop));
             Closer.runAll(steps);
         }
+    }
+
+    /**
+     * Returns whether the device has reported all that the stopped rails sent and received. Destroying a queue pair may
+     * remove its unpolled completions, and a receive of a shared queue whose completion is lost is never posted again.
+     */
+    boolean isFlushed() {
+        boolean flushed = true;
+        for (ChannelRail rail : rails) {
+            flushed &= rail.isFlushed();
+        }
+        return flushed;
     }
 
     /**
@@ -69,14 +86,14 @@ final class Teardown {
         boolean urgent = session == null || session.usesUserMemory();
         if (session != null && session.closeHandshake.isLeaving()) {
             // Only the flush shows which messages the peer's device acknowledged, and a close must say so.
-            steps.add(() -> Flush.awaitUninterruptibly(engine, rails, () -> Flush.isDone(rails)));
+            steps.add(() -> awaitUninterruptibly(this::isFlushed));
         } else if (urgent) {
-            steps.add(() -> Flush.await(engine, rails, () -> Flush.isDone(rails)));
+            steps.add(() -> await(this::isFlushed));
         }
         if (session != null) {
             steps.add(session::closeWindows);
         }
-        rails.forEach(rail -> steps.add(urgent ? rail::destroy : rail::retire));
+        rails.forEach(rail -> steps.add(urgent ? rail::destroy : rail::destroyWhenFlushed));
         if (session != null) {
             steps.add(takeLastPackets);
             steps.add(session::end);
@@ -95,8 +112,34 @@ final class Teardown {
         }
         if (!disconnectSent && first.hasRoom()) {
             disconnectSent = true;
-            first.post(first.batch().write(first.id(null, 0, null), NOWHERE, 0).immediate(Wire.DISCONNECT));
+            first.post(first.batch()
+                    .write(first.id(null, 0, null), Rail.NOWHERE, 0)
+                    .immediate(Wire.DISCONNECT));
         }
         return disconnectSent && first.settle();
+    }
+
+    /** Does as {@link #await} does, also on a thread that is interrupted already, whose flag it keeps. */
+    private void awaitUninterruptibly(BooleanSupplier done) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            await(done);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Routes completions until the rails have done their part, unless that takes long or the thread is interrupted. */
+    private void await(BooleanSupplier done) {
+        long deadline = host.deadlineAfter(PATIENCE);
+        if (done.getAsBoolean()) {
+            return;
+        }
+        do {
+            rails.forEach(rail -> rail.adapter.routeEvents());
+            engine.drainCompletions();
+        } while (!done.getAsBoolean() && !Thread.currentThread().isInterrupted() && host.tryIdle(deadline));
     }
 }

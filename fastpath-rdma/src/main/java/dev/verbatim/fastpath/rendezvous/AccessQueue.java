@@ -2,7 +2,13 @@ package dev.verbatim.fastpath.rendezvous;
 
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.RemoteMemory;
+import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.Watches;
+import dev.verbatim.fastpath.transport.AccessKind;
+import dev.verbatim.fastpath.transport.Devices;
+import dev.verbatim.vbuf.cache.Registration;
+import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.RemoteRegion;
@@ -13,20 +19,26 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A channel's accesses. All use its first rail, which keeps them in order. */
 public final class AccessQueue {
-    int fetchesInFlight;
+    private static final Set<Access> TO_READ_INTO = Access.setOf(Access.LOCAL_WRITE);
+    private static final Set<Access> TO_WRITE_FROM = Access.setOf();
 
     private final Link link;
     private final Outcomes outcomes;
+    private final Devices devices;
+    private final Watches watches;
     private final Deque<AccessRequest> unposted = new ArrayDeque<>(0);
     private final Deque<AccessRequest> posted = new ArrayDeque<>(0);
     private final Deque<AccessRequest> spare = new ArrayDeque<>(0);
 
-    public AccessQueue(Link link, Outcomes outcomes) {
+    public AccessQueue(Link link, Outcomes outcomes, Devices devices, Watches watches) {
         this.link = link;
+        this.devices = devices;
+        this.watches = watches;
         this.outcomes = outcomes;
     }
 
@@ -49,8 +61,13 @@ public final class AccessQueue {
             // Throws for a closed arena or another thread's, while that is still the caller's failure alone.
             local.get(ValueLayout.JAVA_BYTE, 0);
         }
-        AccessRequest request = aim(kind, region, offset, id, byEvent);
-        request.local(local);
+        AccessRequest request = aim(kind, region, offset, local.byteSize(), id, byEvent);
+        // What fits one buffer is copied, which costs less than finding or making a registration.
+        Registration registration =
+                local.byteSize() <= link.rails.getFirst().buffers().bufferBytes()
+                        ? null
+                        : devices.cache().acquire(local, kind == AccessKind.READ ? TO_READ_INTO : TO_WRITE_FROM);
+        request.borrow(local, registration, watches);
         unposted.add(request);
         trace("started ", request);
         return request;
@@ -70,22 +87,22 @@ public final class AccessQueue {
             throw new IllegalArgumentException(
                     "an atomic needs a word that is aligned to 8 bytes, not offset " + offset);
         }
-        Device device = link.rails().getFirst().adapter().device();
+        Device device = link.rails.getFirst().hca().device();
         if (!device.supports(Capability.ATOMICS)) {
             throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, device.devicePort() + " has no atomics");
         }
-        AccessRequest request = aim(kind, region, offset, id, byEvent);
-        request.operands(operand, replacement);
+        AccessRequest request = aim(kind, region, offset, Long.BYTES, id, byEvent);
+        request.transfer.operands(operand, replacement);
         unposted.add(request);
         trace("started ", request);
         return request;
     }
 
     public void advance() {
-        while (!unposted.isEmpty() && unposted.element().post(link.rails().getFirst())) {
+        while (!unposted.isEmpty() && post(unposted.element())) {
             posted.add(unposted.remove());
         }
-        while (!posted.isEmpty() && posted.element().isComplete()) {
+        while (!posted.isEmpty() && posted.element().transfer.isComplete()) {
             end(posted.remove());
         }
     }
@@ -107,7 +124,8 @@ public final class AccessQueue {
                 .toList();
     }
 
-    void giveBackEnded() {
+    /** Notes that the user knows of the end of an access, and so of the end of all before it. */
+    public void giveBackEnded() {
         outcomes.giveBack(AccessRequest.class);
     }
 
@@ -115,10 +133,21 @@ public final class AccessQueue {
         spare.push(request);
     }
 
+    /** Posts what the rail allows, and returns whether every piece has been posted. */
+    private boolean post(AccessRequest request) {
+        if (request.transfer.post(Integer.MAX_VALUE) > 0 && request.kind == AccessKind.WRITE) {
+            link.noteWrite();
+        }
+        if (request.transfer.canPost()) {
+            link.turn.starve();
+        }
+        return request.transfer.isPosted();
+    }
+
     private boolean end(AccessRequest request) {
-        boolean complete = request.isComplete();
+        boolean complete = request.transfer.isComplete();
         if (complete) {
-            link.counters().count(Counter.REMOTE_ACCESSES);
+            link.counters.count(Counter.REMOTE_ACCESSES);
         }
         trace(complete ? "completed " : "gave up ", request);
         outcomes.end(request, complete);
@@ -127,14 +156,17 @@ public final class AccessQueue {
     }
 
     private void trace(String what, AccessRequest request) {
-        if (link.inspector().isTracing()) {
-            link.inspector().trace(what + request);
+        if (link.inspector.isTracing()) {
+            link.inspector.trace(what + request);
         }
     }
 
-    private AccessRequest aim(AccessKind kind, RemoteRegion region, long offset, long id, boolean byEvent) {
-        AccessRequest request = spare.isEmpty() ? new AccessRequest(this, link) : spare.pop();
-        request.aim(kind, region, offset, id, byEvent);
+    private AccessRequest aim(AccessKind kind, RemoteRegion region, long offset, long bytes, long id, boolean byEvent) {
+        AccessRequest request = spare.isEmpty()
+                ? new AccessRequest(this, link.peerName, devices.config().get(Setting.PIECE_BYTES))
+                : spare.pop();
+        request.begin(id, byEvent);
+        request.aim(link.rails.getFirst(), kind, region, offset, bytes);
         return request;
     }
 
@@ -143,11 +175,11 @@ public final class AccessQueue {
             throw new IllegalArgumentException(
                     "the memory was exposed with " + remote.rights() + ", but this needs " + kind.right);
         }
-        if (link.peer().hca() >= remote.regions().size()) {
+        if (link.peer.hca() >= remote.regions().size()) {
             throw new IllegalArgumentException(
                     "the handle is not this peer's: it lacks the device that the channel uses");
         }
         Objects.checkFromIndexSize(offset, length, remote.length());
-        return remote.regions().get(link.peer().hca());
+        return remote.regions().get(link.peer.hca());
     }
 }

@@ -1,72 +1,58 @@
 package dev.verbatim.fastpath.rendezvous;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.EventHandler;
-import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.eager.Destination;
-import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.SourceKind;
 import dev.verbatim.fastpath.eager.Watches;
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.fastpath.transport.Rail;
-import dev.verbatim.fastpath.transport.WorkListener;
-import dev.verbatim.vbuf.Vbuf;
+import dev.verbatim.fastpath.transport.RdmaTransfer;
 import dev.verbatim.vbuf.cache.Registration;
-import dev.verbatim.verbs.Access;
-import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.RemoteRegion;
-import dev.verbatim.verbs.SendBatch;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One access, posted in pieces: straight from registered memory, or through buffers. Objects are reused. */
-public final class AccessRequest extends Operation implements WorkListener {
-    private static final Set<Access> TO_READ_INTO = Access.setOf(Access.LOCAL_WRITE);
-    private static final Set<Access> TO_WRITE_FROM = Access.setOf();
+/** One of the user's reads, writes and atomics, with the hazard checks on its memory. Objects are reused. */
+public final class AccessRequest extends Operation implements RdmaTransfer.Listener {
+    final RdmaTransfer transfer;
+
+    AccessKind kind = AccessKind.READ;
 
     private final AccessQueue queue;
-    private final Link link;
-    private final int pieceBytes;
-    private AccessKind kind = AccessKind.READ;
-    private @Nullable RemoteRegion remote;
+    private final String peerName;
+    private final MemorySegment fetched = MemorySegment.ofArray(new long[1]);
     private long remoteOffset;
-    private @Nullable MemorySegment memory;
+    private long length;
     private @Nullable Registration registration;
     private Destination destination = Destination.UNWATCHED;
-    private long length;
-    private long operand;
-    private long replacement;
-    private long posted;
-    private long completed;
-    private long fetched;
 
-    AccessRequest(AccessQueue queue, Link link) {
+    AccessRequest(AccessQueue queue, String peerName, int pieceBytes) {
         this.queue = queue;
-        this.link = link;
-        this.pieceBytes = link.resources().config().get(Setting.PIECE_BYTES);
+        this.peerName = peerName;
+        this.transfer = new RdmaTransfer(pieceBytes, this);
     }
 
     /** Returns an atomic's old value. */
     public long fetched() {
-        return fetched;
-    }
-
-    /** Notes that the user knows of its end, and so of the end of all accesses before it. */
-    public void giveBackEarlier() {
-        queue.giveBackEnded();
+        return fetched.get(ValueLayout.JAVA_LONG, 0);
     }
 
     @Override
     public String toString() {
-        return kind.describe(length) + link.owner().peerName() + " at offset " + remoteOffset;
+        return switch (kind) {
+                    case READ -> "the read of " + length + " bytes from ";
+                    case WRITE -> "the write of " + length + " bytes to ";
+                    case FETCH_ADD -> "the fetchAdd on ";
+                    case COMPARE_SWAP -> "the compareSwap on ";
+                }
+                + peerName + " at offset " + remoteOffset;
     }
 
     @Override
     public void report(EventHandler handler, Channel channel) {
-        handler.onAccessComplete(channel, id(), fetched);
+        handler.onAccessComplete(channel, id(), fetched());
     }
 
     @Override
@@ -75,44 +61,43 @@ public final class AccessRequest extends Operation implements WorkListener {
     }
 
     @Override
-    public void completed(long bytes, @Nullable Vbuf buffer) {
-        if (kind != AccessKind.WRITE) {
-            queue.fetchesInFlight--;
+    public void beforeFill(long position, long bytes, boolean byDevice) {
+        if (byDevice) {
+            destination.lendToDevice();
+        } else {
+            destination.beforeCopy(position);
         }
-        if (buffer != null && kind == AccessKind.READ) {
-            destination.beforeCopy(completed);
-            MemorySegment.copy(buffer.segment(), 0, requireNonNull(memory), completed, bytes);
-            destination.afterCopy(completed, bytes);
-        } else if (buffer != null && kind.isAtomic()) {
-            fetched = buffer.segment().get(ValueLayout.JAVA_LONG, 0);
+    }
+
+    @Override
+    public void pieceCompleted(long position, long bytes, boolean copied) {
+        if (copied) {
+            destination.afterCopy(position, bytes);
         }
-        completed += bytes;
-        if (kind == AccessKind.READ && isComplete()) {
+        if (transfer.isComplete()) {
             destination.filled();
         }
     }
 
-    void aim(AccessKind newKind, RemoteRegion region, long offset, long id, boolean byEvent) {
-        begin(id, byEvent);
-        kind = newKind;
-        remote = region;
-        remoteOffset = offset;
-        posted = 0;
-        completed = 0;
-        fetched = 0;
+    @Override
+    public void fillFailed(RuntimeException cause) {
+        throw cause;
     }
 
-    /** What fits one buffer is copied, which costs less than finding or making a registration. */
-    void local(MemorySegment local) {
-        length = local.byteSize();
-        registration = length <= link.resources().buffers().bufferBytes()
-                ? null
-                : link.resources()
-                        .devices()
-                        .cache()
-                        .acquire(local, kind == AccessKind.READ ? TO_READ_INTO : TO_WRITE_FROM);
-        memory = local;
-        Watches watches = link.resources().watches();
+    /** Starts as an atomic does, whose local memory is its own. */
+    void aim(Rail rail, AccessKind newKind, RemoteRegion region, long offset, long bytes) {
+        kind = newKind;
+        remoteOffset = offset;
+        length = bytes;
+        fetched.set(ValueLayout.JAVA_LONG, 0, 0);
+        transfer.begin(rail, newKind, region, offset, bytes);
+        transfer.local(fetched, 0, null);
+    }
+
+    /** Makes the user's memory the local end, and takes over its registration, if it has one. */
+    void borrow(MemorySegment local, @Nullable Registration registered, Watches watches) {
+        registration = registered;
+        transfer.local(local, 0, registered == null ? null : registered.memory());
         if (kind == AccessKind.READ) {
             destination = watches.destination(local, length, this);
             keep(destination);
@@ -121,76 +106,16 @@ public final class AccessRequest extends Operation implements WorkListener {
         }
     }
 
-    void operands(long first, long second) {
-        length = Long.BYTES;
-        operand = first;
-        replacement = second;
-    }
-
-    /** Posts what the rail allows, and returns whether every piece has been posted. */
-    boolean post(Rail rail) {
-        // Anything but a read could take effect before an earlier read has read. A fence would prevent that too,
-        // but Soft-RoCE cannot retransmit a fenced request that has a read behind it.
-        while (posted < length && rail.hasRoom() && (kind == AccessKind.READ || queue.fetchesInFlight == 0)) {
-            if (registration != null) {
-                long bytes = Math.min(pieceBytes, length - posted);
-                long offset = registration.offsetOf(requireNonNull(memory), posted);
-                destination.lendToDevice();
-                post(rail, rail.id(this, bytes, null), registration.region(rail.hca()), offset, bytes);
-            } else if (!postThroughBuffer(rail)) {
-                link.owner().starve();
-                break;
-            }
-        }
-        return posted == length;
-    }
-
     String describeProgress() {
-        return this + ": " + posted + " bytes posted, " + completed + " completed";
-    }
-
-    boolean isComplete() {
-        return completed == length;
+        return this + ": " + transfer.postedBytes() + " bytes posted, " + transfer.completedBytes() + " completed";
     }
 
     void release() {
         destination = Destination.UNWATCHED;
-        memory = null;
+        transfer.forget();
         if (registration != null) {
             registration.release();
             registration = null;
-        }
-    }
-
-    private boolean postThroughBuffer(Rail rail) {
-        Vbuf buffer = link.resources().buffers().takeForSend();
-        if (buffer == null) {
-            return false;
-        }
-        long bytes = Math.min(buffer.capacity(), length - posted);
-        long id = rail.id(this, bytes, buffer);
-        if (kind == AccessKind.WRITE) {
-            MemorySegment.copy(requireNonNull(memory), posted, buffer.segment(), 0, bytes);
-        }
-        post(rail, id, buffer.region(rail.hca()), buffer.offset(), bytes);
-        return true;
-    }
-
-    private void post(Rail rail, long id, MemoryRegion region, long offset, long bytes) {
-        RemoteRegion target = requireNonNull(remote);
-        SendBatch request = switch (kind) {
-            case READ -> rail.batch().read(id, target, remoteOffset + posted);
-            case WRITE -> rail.batch().write(id, target, remoteOffset + posted);
-            case FETCH_ADD -> rail.batch().fetchAdd(id, target, remoteOffset, operand);
-            case COMPARE_SWAP -> rail.batch().compareSwap(id, target, remoteOffset, operand, replacement);
-        };
-
-        rail.post(request.buffer(region, offset, bytes));
-        posted += bytes;
-        if (kind == AccessKind.WRITE) {
-            link.noteWrite();
-        } else {
-            queue.fetchesInFlight++;
         }
     }
 }

@@ -12,6 +12,6 @@ final class Fragments {
 
     /** Returns the most bytes of a message in one fragment. */
     static int capacity(Link link) {
-        return link.packetBytes() - BYTES_AT;
+        return link.packetBytes - BYTES_AT;
     }
 }

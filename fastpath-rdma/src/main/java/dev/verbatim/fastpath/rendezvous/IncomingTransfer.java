@@ -7,9 +7,10 @@ import dev.verbatim.fastpath.eager.Destination;
 import dev.verbatim.fastpath.eager.LandingLimit;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Packet;
-import dev.verbatim.fastpath.endpoint.ChannelScheduler;
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.fastpath.transport.BufferDemand;
-import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.transport.ChannelScheduler;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
@@ -35,6 +36,8 @@ final class IncomingTransfer {
     }
 
     private final Link link;
+    private final Devices devices;
+    private final LandingLimit limit;
     private final Stripes reads;
     private final RemoteGrant grant;
     private @Nullable Packet packet;
@@ -42,16 +45,18 @@ final class IncomingTransfer {
     private long length;
     private Way way = Way.COPIED;
     private @Nullable Registration local;
-    private boolean targetSent;
+    private boolean ctsSent;
     private int finishedRails;
     private long granted;
     private long copied;
     private int contendedTicks;
 
-    IncomingTransfer(Link link) {
+    IncomingTransfer(Link link, Devices devices, LandingLimit limit) {
         this.link = link;
-        this.reads = new Stripes(link, true);
-        this.grant = new RemoteGrant(link, true);
+        this.devices = devices;
+        this.limit = limit;
+        this.reads = new Stripes(link.rails, AccessKind.READ, devices.config());
+        this.grant = new RemoteGrant(link.rails, devices, true);
     }
 
     /**
@@ -65,16 +70,16 @@ final class IncomingTransfer {
         destination = memory;
         length = request.length();
         way = Way.COPIED;
-        targetSent = false;
+        ctsSent = false;
         finishedRails = 0;
         granted = 0;
         copied = 0;
         contendedTicks = 0;
         if (!request.source().isEmpty()) {
-            Stripes.check(link, request.source(), length);
-            local = link.resources().devices().cache().acquire(memory, 0, length, LOCAL_WRITE);
+            reads.check(request.source(), length);
+            local = devices.cache().acquire(memory, 0, length, LOCAL_WRITE);
             if (local != null) {
-                reads.start(request.source(), local, local.offsetOf(memory, 0));
+                reads.start(request.source(), memory, 0, local);
                 way = Way.READ;
             }
         } else if (request.writable()) {
@@ -94,9 +99,9 @@ final class IncomingTransfer {
         return way == Way.COPIED;
     }
 
-    void onFinish(int rail) {
+    void onFin(int rail) {
         Wire.require(
-                targetSent && rail < grant.railCount() && (finishedRails & 1 << rail) == 0,
+                ctsSent && rail < grant.railCount() && (finishedRails & 1 << rail) == 0,
                 "a finish that is early, repeated or on the wrong rail");
         finishedRails |= 1 << rail;
     }
@@ -117,7 +122,7 @@ final class IncomingTransfer {
         long window = (long) BufferDemand.FRAGMENTS * Fragments.capacity(link);
         if (granted < length && granted - copied <= window / 2) {
             granted = Math.min(length, copied + window);
-            link.control(link.reused().grant(sequence(), granted));
+            link.control().grant(sequence(), granted);
         }
     }
 
@@ -127,14 +132,12 @@ final class IncomingTransfer {
             watched().lendToDevice();
             reads.post();
             if (reads.isComplete()) {
-                link.control(link.reused().done(sequence()));
+                link.control().done(sequence());
             }
-        } else if (way == Way.WRITTEN && !targetSent && grant.bind()) {
-            targetSent = true;
+        } else if (way == Way.WRITTEN && !ctsSent && grant.bind()) {
+            ctsSent = true;
             watched().lendToDevice();
-            Control.Target target = link.reused().target(sequence());
-            grant.describe(target.regions());
-            link.control(target);
+            grant.describe(link.control().cts(sequence()).regions());
         }
         return hasLanded() && (way != Way.WRITTEN || grant.revoke());
     }
@@ -145,8 +148,7 @@ final class IncomingTransfer {
      */
     boolean overstays() {
         LandingLimit.Share share = requireNonNull(packet).share();
-        double timeoutNanos =
-                link.resources().config().get(Setting.PEER_TIMEOUT).toNanos();
+        double timeoutNanos = devices.config().get(Setting.PEER_TIMEOUT).toNanos();
         double heldNanos = contendedTicks++ * timeoutNanos / ChannelScheduler.TICKS_PER_TIMEOUT;
         return share.isHeld() && heldNanos >= timeoutNanos / (share.isBeyond() ? 2 : 1) + length * NANOS_PER_BYTE;
     }
@@ -160,7 +162,7 @@ final class IncomingTransfer {
         boolean whole = hasLanded();
         if (whole) {
             requireNonNull(packet).landed(requireNonNull(destination));
-            link.resources().landingArea().limit().landed(packet.share());
+            limit.landed(packet.share());
         }
         packet = null;
         destination = null;
@@ -175,8 +177,7 @@ final class IncomingTransfer {
 
     static String describe(Link link, Packet announced) {
         Rts request = announced.request();
-        return "the message from " + link.owner().peerName() + " ("
-                + Link.describeMessage(request.tag(), request.length()) + ")";
+        return "the message from " + link.peerName + " (" + Link.describeMessage(request.tag(), request.length()) + ")";
     }
 
     String describeProgress() {

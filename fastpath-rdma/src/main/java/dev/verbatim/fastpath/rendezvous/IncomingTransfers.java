@@ -1,29 +1,28 @@
 package dev.verbatim.fastpath.rendezvous;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.Landing;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.eager.Inbox;
 import dev.verbatim.fastpath.eager.LandingArea;
 import dev.verbatim.fastpath.eager.LandingLimit;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Packet;
+import dev.verbatim.fastpath.eager.Watches;
 import dev.verbatim.fastpath.transport.BufferDemand;
-import dev.verbatim.fastpath.transport.Rail;
-import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.transport.Devices;
+import dev.verbatim.fastpath.transport.Receives;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
-import dev.verbatim.fastpath.wire.Rts;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The large messages that are landing on a channel, and the one that waits for the endpoint's memory. */
-public final class IncomingTransfers implements LandingLimit.Claimant {
+public final class IncomingTransfers {
     private static final int MAX_RUNNING = 4;
 
     /** What is known of the peer's code, since a message began to wait. */
@@ -36,7 +35,9 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
     private final Link link;
     private final Inbox inbox;
     private final LandingArea area;
-    private final Function<Rts, @Nullable MemorySegment> landing;
+    private final Receives firstReceives;
+    private final Devices devices;
+    private final Watches watches;
     private final List<IncomingTransfer> running = new ArrayList<>(0);
     private final Deque<IncomingTransfer> spare = new ArrayDeque<>(0);
     private boolean hasFragmentReceives;
@@ -46,31 +47,24 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
     /** Whether the last message in the endpoint's memory was offered to be read, but had to be copied. */
     private boolean readsFail;
 
-    /** Creates the transfers of a channel whose user may choose a destination through {@code landing}. */
-    public IncomingTransfers(Link link, Inbox inbox, Function<Rts, @Nullable MemorySegment> landing) {
+    /** Creates the transfers of a channel. Fragments come through the receives of its first rail. */
+    public IncomingTransfers(
+            Link link, Inbox inbox, Receives firstReceives, LandingArea area, Devices devices, Watches watches) {
         this.link = link;
         this.inbox = inbox;
-        this.area = link.resources().landingArea();
-        this.landing = landing;
+        this.firstReceives = firstReceives;
+        this.area = area;
+        this.devices = devices;
+        this.watches = watches;
     }
 
     public boolean isIdle() {
         return running.isEmpty() && waiting == null;
     }
 
-    @Override
-    public void admitted() {
-        link.owner().schedule();
-    }
-
-    @Override
-    public boolean isNextForPoll() {
-        return !link.owner().isPaused() && isNext(requireNonNull(waiting));
-    }
-
     /** Notes that the user wants this channel's next message, and will not take another channel's instead. */
     public void askForNext() {
-        if (waiting != null && isNext(waiting)) {
+        if (waiting != null && waiting.sequence() == inbox.nextToDeliver()) {
             area.limit().askFor(waiting.share());
         }
     }
@@ -90,7 +84,7 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
         }
     }
 
-    /** Takes a tick of the agenda, and returns whether a message has kept others from memory for too long. */
+    /** Takes a tick of the scheduler, and returns whether a message has kept others from memory for too long. */
     public boolean overstays() {
         boolean overstays = false;
         for (int index = 0; index < running.size() && area.limit().isContended(); index++) {
@@ -99,19 +93,20 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
         return overstays;
     }
 
-    public void onFinish(Control.Finish finish, Rail rail) {
-        find(finish.transfer()).onFinish(rail.index());
+    public void onFin(int sequence, int rail) {
+        find(sequence).onFin(rail);
     }
 
     public void onFragment(int sequence, MemorySegment packet, int length) {
         find(sequence).onFragment(packet, length);
     }
 
-    public void advance() {
+    /** Carries the messages on. The user may choose where each new one lands. */
+    public void advance(Channel channel, Landing landing) {
         // Fragments cost no credit, so only one transfer at a time is granted any.
         boolean granting = false;
         int index = 0;
-        while (index < running.size() || startNext()) {
+        while (index < running.size() || startNext(channel, landing)) {
             IncomingTransfer transfer = running.get(index);
             if (transfer.advance()) {
                 running.remove(index).end();
@@ -159,7 +154,7 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
         return whole;
     }
 
-    private boolean startNext() {
+    private boolean startNext(Channel channel, Landing landing) {
         if (waiting != null) {
             return startIfAdmitted(waiting);
         }
@@ -168,7 +163,12 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
             return false;
         }
         long length = packet.request().length();
-        MemorySegment chosen = landing.apply(packet.request());
+        MemorySegment chosen;
+        try {
+            chosen = landing.choose(channel, packet.request().tag(), length);
+        } catch (Throwable thrown) {
+            throw new LandingFailure(thrown);
+        }
         if (chosen == null) {
             return requestMemory(packet);
         }
@@ -178,8 +178,8 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
                     + " bytes");
         }
         IncomingTransfer transfer = addTransfer();
-        if (link.resources().host().checksHazards()) {
-            packet.watch(link.resources().watches().landing(chosen, length, IncomingTransfer.describe(link, packet)));
+        if (devices.host().checksHazards()) {
+            packet.watch(watches.landing(chosen, length, IncomingTransfer.describe(link, packet)));
         }
         transfer.start(packet, chosen, false);
         return true;
@@ -188,7 +188,7 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
     private boolean requestMemory(Packet packet) {
         waiting = packet;
         peer = Peer.UNKNOWN;
-        area.limit().request(packet.share(), packet.request().length(), this);
+        area.limit().request(packet, inbox);
         return startIfAdmitted(packet);
     }
 
@@ -198,7 +198,7 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
             area.limit().setReady(share, true);
         } else if (share.isWaiting() && running.isEmpty() && peer == Peer.UNKNOWN) {
             peer = Peer.PROBED;
-            link.control(link.reused().probe());
+            link.control().keepalive();
         }
         if (share.isWaiting()) {
             return false;
@@ -225,16 +225,12 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
         return running.isEmpty() && (peer == Peer.POLLING || (isOfferedToRead(packet) && !readsFail));
     }
 
-    private boolean isNext(Packet packet) {
-        return packet.sequence() == inbox.nextToDeliver();
-    }
-
     private static boolean isOfferedToRead(Packet packet) {
         return !packet.request().source().isEmpty();
     }
 
     private IncomingTransfer addTransfer() {
-        running.add(spare.isEmpty() ? new IncomingTransfer(link) : spare.pop());
+        running.add(spare.isEmpty() ? new IncomingTransfer(link, devices, area.limit()) : spare.pop());
         return running.getLast();
     }
 
@@ -242,7 +238,7 @@ public final class IncomingTransfers implements LandingLimit.Claimant {
     private void provideFragmentReceives() {
         if (!hasFragmentReceives) {
             hasFragmentReceives = true;
-            link.rails().getFirst().provideReceives(BufferDemand.FRAGMENTS);
+            firstReceives.provide(BufferDemand.FRAGMENTS);
         }
     }
 

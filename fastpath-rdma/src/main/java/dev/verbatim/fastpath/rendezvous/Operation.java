@@ -13,14 +13,14 @@ public abstract class Operation {
     private Watch watch = Watch.NONE;
 
     /** Starts, or starts again with a reused object. */
-    protected final void begin(long newId, boolean byEvent) {
+    final void begin(long newId, boolean byEvent) {
         id = newId;
         reported = byEvent;
         done = false;
     }
 
     /** Keeps a hazard check on the user's memory until that is given back. */
-    protected final void keep(Watch newWatch) {
+    final void keep(Watch newWatch) {
         watch = newWatch;
     }
 

@@ -7,9 +7,12 @@ import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.RendezvousMode;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.eager.Announcement;
 import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.Outbox;
 import dev.verbatim.fastpath.eager.SourceKind;
+import dev.verbatim.fastpath.eager.Watches;
+import dev.verbatim.fastpath.transport.AccessKind;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Regions;
@@ -23,7 +26,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One large message on its way out. The receiver's answer to the request decides how it moves. Objects are reused. */
-final class OutgoingTransfer extends Operation implements Announcement {
+final class OutgoingTransfer extends Operation {
     private static final Set<Access> TO_WRITE_FROM = Access.setOf();
 
     private enum Stage {
@@ -37,6 +40,8 @@ final class OutgoingTransfer extends Operation implements Announcement {
 
     private final OutgoingTransfers owner;
     private final Link link;
+    private final Devices devices;
+    private final Watches watches;
     private final RendezvousMode mode;
     private final Source source;
     private final Rts request = new Rts();
@@ -52,13 +57,16 @@ final class OutgoingTransfer extends Operation implements Announcement {
     private long copied;
     private long granted;
 
-    OutgoingTransfer(OutgoingTransfers owner, Link link) {
+    OutgoingTransfer(
+            OutgoingTransfers owner, Link link, Devices devices, Watches watches, BufferSegments bufferSegments) {
         this.owner = owner;
         this.link = link;
-        this.mode = link.resources().config().get(Setting.RENDEZVOUS);
-        this.source = new Source(link.resources().bufferSegments());
-        this.grant = new RemoteGrant(link, false);
-        this.writes = new Stripes(link, false);
+        this.devices = devices;
+        this.watches = watches;
+        this.mode = devices.config().get(Setting.RENDEZVOUS);
+        this.source = new Source(bufferSegments);
+        this.grant = new RemoteGrant(link.rails, devices, false);
+        this.writes = new Stripes(link.rails, AccessKind.WRITE, devices.config());
     }
 
     /** Registers the source as the preferred mode needs it. If the source cannot be read, it throws and holds nothing. */
@@ -67,11 +75,11 @@ final class OutgoingTransfer extends Operation implements Announcement {
         MemorySegment memory = source.segment();
         exposed = memory != null && mode == RendezvousMode.GET && grant.open(memory, source.offset(), length);
         if (memory != null && mode == RendezvousMode.PUT) {
-            local = link.resources().devices().cache().acquire(memory, source.offset(), length, TO_WRITE_FROM);
+            local = devices.cache().acquire(memory, source.offset(), length, TO_WRITE_FROM);
         }
         request.set(tag, length, local != null);
-        keep(source.watch(link.resources().watches(), length, this));
-        untilLeaving = source.watch(link.resources().watches(), length, this);
+        keep(source.watch(watches, length, this));
+        untilLeaving = source.watch(watches, length, this);
     }
 
     /** Starts a message that has been prepared. */
@@ -87,23 +95,23 @@ final class OutgoingTransfer extends Operation implements Announcement {
         return sequence;
     }
 
-    @Override
-    public @Nullable Rts request() {
+    /** Posts the RTS, whose turn has come, once the source is exposed and there is credit. */
+    boolean tryAnnounce(Outbox outbox) {
+        assert stage == Stage.QUEUED;
         if (exposed) {
             if (!grant.bind()) {
-                return null;
+                return false;
             }
             grant.describe(request.source());
         }
-        return request;
-    }
-
-    @Override
-    public void announced() {
+        if (!outbox.tryPostRts(sequence, request)) {
+            return false;
+        }
         stage = Stage.ANNOUNCED;
         if (exposed) {
             checkSource();
         }
+        return true;
     }
 
     void onDone() {
@@ -111,12 +119,11 @@ final class OutgoingTransfer extends Operation implements Announcement {
         stage = Stage.READ;
     }
 
-    void onTarget(Regions regions) {
+    void onCts(Regions regions) {
         Wire.require(stage == Stage.ANNOUNCED && local != null, "a target that was not asked for");
-        Stripes.check(link, regions, request.length());
+        writes.check(regions, request.length());
         checkSource();
-        Registration registered = requireNonNull(local);
-        writes.start(regions, registered, registered.offsetOf(requireNonNull(source.segment()), source.offset()));
+        writes.start(regions, requireNonNull(source.segment()), source.offset(), requireNonNull(local));
         stage = Stage.WRITING;
     }
 
@@ -198,8 +205,7 @@ final class OutgoingTransfer extends Operation implements Announcement {
 
     @Override
     public String toString() {
-        return "the send to " + link.owner().peerName() + " (" + Link.describeMessage(request.tag(), request.length())
-                + ")";
+        return "the send to " + link.peerName + " (" + Link.describeMessage(request.tag(), request.length()) + ")";
     }
 
     String describeProgress() {
@@ -220,18 +226,18 @@ final class OutgoingTransfer extends Operation implements Announcement {
         untilLeaving.end(memory == null || memory.scope().isAlive());
     }
 
-    /** Rails are not ordered against each other, so only a finish on each shows that its writes are in place. */
+    /** Rails are not ordered against each other, so only a FIN on each shows that its writes are in place. */
     private void write() {
         if (writes.post()) {
             for (int index = 0; index < writes.railCount(); index++) {
-                link.control(link.rails().get(index), link.reused().finish(sequence));
+                link.control(index).fin(sequence);
             }
             stage = Stage.FINISHING;
         }
     }
 
     private void copy() {
-        Rail rail = link.rails().getFirst();
+        Rail rail = link.rails.getFirst();
         while (copied < granted) {
             int bytes = (int) Math.min(Fragments.capacity(link), granted - copied);
             MemorySegment packet = link.open(rail, Fragments.BYTES_AT + bytes);
@@ -239,7 +245,12 @@ final class OutgoingTransfer extends Operation implements Announcement {
                 return;
             }
             packet.set(Wire.LONG, Fragments.OFFSET_AT, copied);
-            source.copy(copied, packet, Fragments.BYTES_AT, bytes);
+            try {
+                source.copy(copied, packet, Fragments.BYTES_AT, bytes);
+            } catch (Throwable unreadable) {
+                link.drop();
+                throw unreadable;
+            }
             link.post(rail, packet, PacketType.FRAGMENT, sequence, Fragments.BYTES_AT + bytes);
             copied += bytes;
         }

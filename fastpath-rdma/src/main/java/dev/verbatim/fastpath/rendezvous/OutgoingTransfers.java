@@ -3,8 +3,10 @@ package dev.verbatim.fastpath.rendezvous;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Outbox;
 import dev.verbatim.fastpath.eager.SourceKind;
-import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.eager.Watches;
+import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.fastpath.wire.Regions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,13 +17,26 @@ public final class OutgoingTransfers {
     private final Link link;
     private final Outbox outbox;
     private final Outcomes outcomes;
+    private final Devices devices;
+    private final Watches watches;
+    private final BufferSegments bufferSegments;
+    private final Deque<OutgoingTransfer> unannounced = new ArrayDeque<>(0);
     private final List<OutgoingTransfer> running = new ArrayList<>(0);
     private final Deque<OutgoingTransfer> spare = new ArrayDeque<>(0);
 
-    public OutgoingTransfers(Link link, Outbox outbox, Outcomes outcomes) {
+    public OutgoingTransfers(
+            Link link,
+            Outbox outbox,
+            Outcomes outcomes,
+            Devices devices,
+            Watches watches,
+            BufferSegments bufferSegments) {
         this.link = link;
         this.outbox = outbox;
         this.outcomes = outcomes;
+        this.devices = devices;
+        this.watches = watches;
+        this.bufferSegments = bufferSegments;
     }
 
     public boolean hasRoom(boolean byEvent) {
@@ -35,27 +50,36 @@ public final class OutgoingTransfers {
     /** Takes a message, for which there must be room. If the source cannot be read, it throws and nothing has changed. */
     public Operation start(
             int tag, SourceKind kind, Object source, long offset, long length, long id, boolean byEvent) {
-        OutgoingTransfer transfer = spare.isEmpty() ? new OutgoingTransfer(this, link) : spare.pop();
+        OutgoingTransfer transfer =
+                spare.isEmpty() ? new OutgoingTransfer(this, link, devices, watches, bufferSegments) : spare.pop();
         transfer.prepare(tag, kind, source, offset, length);
         transfer.start(outbox.nextSequence(), id, byEvent);
         running.add(transfer);
-        outbox.announce(transfer, length);
-        if (link.inspector().isTracing()) {
-            link.inspector().trace("started " + transfer);
+        unannounced.add(transfer);
+        outbox.reserveRts(length);
+        if (link.inspector.isTracing()) {
+            link.inspector.trace("started " + transfer);
         }
         return transfer;
     }
 
-    public void onDone(Control.Done done) {
-        find(done.transfer()).onDone();
+    /** Posts what waits in the outbox, with each RTS in its place. */
+    public void drainOutbox() {
+        while (outbox.drain() && unannounced.element().tryAnnounce(outbox)) {
+            unannounced.remove();
+        }
     }
 
-    public void onTarget(Control.Target target) {
-        find(target.transfer()).onTarget(target.regions());
+    public void onDone(int sequence) {
+        find(sequence).onDone();
     }
 
-    public void onGrant(Control.Grant grant) {
-        find(grant.transfer()).onGrant(grant.end());
+    public void onCts(int sequence, Regions destination) {
+        find(sequence).onCts(destination);
+    }
+
+    public void onGrant(int sequence, long end) {
+        find(sequence).onGrant(end);
     }
 
     public void advance() {
@@ -75,6 +99,7 @@ public final class OutgoingTransfers {
 
     /** Ends every transfer, and returns how many had not left. The rails must have been destroyed. */
     public int endAll() {
+        unannounced.clear();
         int dropped = 0;
         while (!running.isEmpty()) {
             dropped += end(running.removeFirst()) ? 0 : 1;
@@ -98,11 +123,10 @@ public final class OutgoingTransfers {
     private boolean end(OutgoingTransfer transfer) {
         boolean left = transfer.hasLeft();
         if (left) {
-            link.counters().count(transfer.path());
+            link.counters.count(transfer.path());
         }
-        if (link.inspector().isTracing()) {
-            link.inspector()
-                    .trace(left ? "completed " + transfer + " by " + transfer.pathName() : "gave up " + transfer);
+        if (link.inspector.isTracing()) {
+            link.inspector.trace(left ? "completed " + transfer + " by " + transfer.pathName() : "gave up " + transfer);
         }
         outcomes.end(transfer, left);
         transfer.release();

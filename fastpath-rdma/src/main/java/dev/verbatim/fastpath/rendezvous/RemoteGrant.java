@@ -3,7 +3,6 @@ package dev.verbatim.fastpath.rendezvous;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.transport.WorkListener;
@@ -49,9 +48,9 @@ final class RemoteGrant implements WorkListener {
     private int invalidations;
     private int completions;
 
-    RemoteGrant(Link link, boolean toWrite) {
-        this.rails = link.rails();
-        this.devices = link.resources().devices();
+    RemoteGrant(List<Rail> rails, Devices devices, boolean toWrite) {
+        this.rails = rails;
+        this.devices = devices;
         this.stripeBytes = devices.config().get(Setting.STRIPE_BYTES);
         this.toWrite = toWrite;
         this.bindByRail =
@@ -96,12 +95,12 @@ final class RemoteGrant implements WorkListener {
 
     /** Replaces a list with what the peer needs on each rail. */
     void describe(Regions regions) {
-        regions.clear();
+        regions.begin(railCount, length);
         for (int index = 0; index < railCount; index++) {
             MemoryRegion region = regionOn(rails.get(index));
             int key =
                     windows.isEmpty() ? region.remoteKey() : windows.get(index).remoteKey();
-            regions.add(region.address() + offsetInRegion, length, key);
+            regions.add(region.address() + offsetInRegion, key);
         }
     }
 
@@ -116,7 +115,7 @@ final class RemoteGrant implements WorkListener {
             return false;
         }
         for (int index = 0; index < windows.size(); index++) {
-            rails.get(index).adapter().releaseWindow(windows.get(index));
+            rails.get(index).hca().releaseWindow(windows.get(index));
         }
         windows.clear();
         release();
@@ -148,7 +147,7 @@ final class RemoteGrant implements WorkListener {
     private boolean takeWindows() {
         try {
             while (windows.size() < railCount) {
-                windows.add(rails.get(windows.size()).adapter().takeWindow());
+                windows.add(rails.get(windows.size()).hca().takeWindow());
             }
             return true;
         } catch (VerbsException noMoreWindows) {
@@ -165,6 +164,6 @@ final class RemoteGrant implements WorkListener {
     }
 
     private MemoryRegion regionOn(Rail rail) {
-        return requireNonNull(registration).region(rail.hca());
+        return requireNonNull(registration).region(rail.hcaIndex());
     }
 }

@@ -57,14 +57,9 @@ public final class Devices {
     private Opened open(List<DevicePort> ports) {
         Closer parts = new Closer();
         try {
-            List<Device> devices = ports.isEmpty()
-                    ? List.of(parts.add(host.openDevice(), Device::close))
-                    : ports.stream()
-                            .map(port -> parts.add(host.openDevice(port), Device::close))
-                            .toList();
-            List<ProtectionDomain> domains = devices.stream()
-                    .map(device -> parts.add(device.createProtectionDomain(), ProtectionDomain::close))
-                    .toList();
+            List<ProtectionDomain> domains = Hca.openDomains(host, ports, parts);
+            List<Device> devices =
+                    domains.stream().map(ProtectionDomain::device).toList();
             RegistrationCache cache = parts.add(
                     RegistrationCache.builder(host, domains)
                             .budget(budget)

@@ -3,124 +3,93 @@ package dev.verbatim.fastpath.transport;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.QueuePair;
-import dev.verbatim.verbs.QueuePairAttribute;
-import dev.verbatim.verbs.QueuePairState;
+import dev.verbatim.verbs.QueuePairSpec;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
-import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** One queue pair to a peer. Every post needs {@link #hasRoom()}, and takes over the buffer that it is given. */
-public final class Rail {
+/**
+ * One queue pair to a peer, and its send queue. Every post needs {@link #hasRoom()}, and takes over the buffer that it is
+ * given. The id of a work request is the rail's serial number, whether it is a receive, and an index.
+ */
+public class Rail {
     /** In place of immediate data, for a plain write. */
     public static final int NO_IMMEDIATE = -1;
 
-    final int number;
-    final int serial;
-    final RailOwner owner;
-    final SendLog log;
-    final @Nullable Receives ownReceives;
+    /** A device checks no key for a WRITE of no bytes. */
+    public static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0);
 
-    @Nullable
-    Rail nextInTable;
+    static final long RECEIVE = 1L << Integer.SIZE;
+    static final int SERIAL_SHIFT = Integer.SIZE + 1;
 
-    /** Whether its channel is gone, and must hear no more of it. */
-    boolean retired;
+    protected final SendLog log;
 
-    /** Set by whichever thread finds the device's event. */
-    volatile boolean lastReceiveReached;
+    /** Whether it takes no more posts. */
+    protected boolean stopped;
 
-    private final Adapter adapter;
+    /** The reads and atomics that a store must wait for. */
+    int fetchesInFlight;
+
+    private final Hca hca;
     private final int index;
+    private final long serialBits;
     private final QueuePair queuePair;
     private final int inlineBytes;
-    private final Closer closer;
-    private boolean stopped;
-    private boolean flushRequested;
-    private boolean cannotFlush;
-
     private @Nullable Runnable deferred;
 
-    Rail(
-            Adapter adapter,
-            int index,
-            int serial,
-            QueuePair queuePair,
-            SendLog log,
-            @Nullable Receives ownReceives,
-            RailOwner owner,
-            Closer closer) {
-        this.adapter = adapter;
+    /** Creates the queue pair, which the caller must close, and then {@link #abandon()} the rail. */
+    public Rail(Hca hca, int index, int serial, QueuePairSpec spec) {
+        this.hca = hca;
         this.index = index;
-        this.serial = serial;
-        this.queuePair = queuePair;
-        this.number = queuePair.number();
-        this.inlineBytes = adapter.inlineBytes();
-        this.log = log;
-        this.ownReceives = ownReceives;
-        this.owner = owner;
-        this.closer = closer;
+        this.serialBits = (long) serial << SERIAL_SHIFT;
+        this.log = new SendLog(spec.capacity().sendDepth(), hca.buffers);
+        this.queuePair = hca.createQueuePair(spec);
+        this.inlineBytes = hca.inlineBytes();
     }
 
-    /** Returns its place among its channel's rails. */
-    public int index() {
+    public static int serialOf(long id) {
+        return (int) (id >>> SERIAL_SHIFT);
+    }
+
+    public static boolean isReceive(long id) {
+        return (id & RECEIVE) != 0;
+    }
+
+    /** Returns its place among the rails to its peer. */
+    public final int index() {
         return index;
     }
 
-    /** Returns the HCA whose keys it uses. */
-    public int hca() {
-        return adapter.hca();
+    public final Hca hca() {
+        return hca;
     }
 
-    public Adapter adapter() {
-        return adapter;
+    /** Returns the index of the HCA whose keys it uses. */
+    public final int hcaIndex() {
+        return hca.index;
     }
 
-    public QueuePair queuePair() {
+    public final Buffers buffers() {
+        return hca.buffers;
+    }
+
+    public final QueuePair queuePair() {
         return queuePair;
     }
 
-    public int inlineBytes() {
+    public final int inlineBytes() {
         return inlineBytes;
     }
 
-    public boolean hasRoom() {
+    public final boolean hasRoom() {
         return !stopped && deferred == null && log.hasRoom();
     }
 
-    /** Makes room for packets that cost no window credit. A shared queue grows by itself, so it only must not be tiny. */
-    public boolean provideReceives(int count) {
-        if (ownReceives != null) {
-            return ownReceives.grow(count);
-        }
-        adapter.ensureSharedReceives(count);
-        return true;
-    }
-
-    /** Sends a buffer, which is awaited so that it returns to the pool. */
-    public void send(Vbuf buffer, int length) {
-        check(queuePair.postSend(id(null, 0, buffer), buffer.region(hca()), buffer.offset(), length, log.flags(true)));
-    }
-
-    /** Notes that the request just posted carries the user's messages. */
-    public void markMessages() {
-        log.markMessages();
-    }
-
-    /** Returns whether the peer's device failed to acknowledge some message. */
-    public boolean hasMessageInDoubt() {
-        return log.hasMessageInDoubt();
-    }
-
-    public void sendInline(MemorySegment packet, int length) {
-        post(adapter.batch().send(id(null, 0, null)).inline(packet, 0, length), false);
-    }
-
     /** Writes a ring slot. Its listener gets the slot once this or a later request has completed. */
-    public void writeSlot(
+    public final void writeSlot(
             MemoryRegion mirror,
             long offset,
             int length,
@@ -135,25 +104,62 @@ public final class Rail {
                 immediate == NO_IMMEDIATE
                         ? queuePair.postWrite(id, mirror, offset, length, ring, offset, flags)
                         : queuePair.postWriteWithImmediate(id, mirror, offset, length, ring, offset, immediate, flags));
+        log.markMessages();
+    }
+
+    /** Sends a buffer, which is awaited so that it returns to the pool. */
+    public final void send(Vbuf buffer, int length) {
+        long id = id(null, 0, buffer);
+        check(queuePair.postSend(id, buffer.region(hca.index), buffer.offset(), length, log.flags(true)));
+    }
+
+    public final void sendInline(MemorySegment packet, int length) {
+        post(batch().send(id(null, 0, null)).inline(packet, 0, length), false);
+    }
+
+    /** Notes that the request just posted carries the user's messages. */
+    public final void markMessages() {
+        log.markMessages();
+    }
+
+    /** Returns whether the peer's device failed to acknowledge some message. */
+    public final boolean hasMessageInDoubt() {
+        return log.hasMessageInDoubt();
     }
 
     /** Starts any other request: build it in {@link #batch()} under the id returned, and {@link #post} it. */
-    public long id(@Nullable WorkListener listener, long argument, @Nullable Vbuf buffer) {
-        return WorkId.send(serial, log.add(listener, argument, buffer));
+    public final long id(@Nullable WorkListener listener, long argument, @Nullable Vbuf buffer) {
+        return serialBits | Integer.toUnsignedLong(log.add(listener, argument, buffer));
+    }
+
+    /** Returns the id that {@link #id} will, for a request whose building may throw. */
+    final long nextId() {
+        return serialBits | Integer.toUnsignedLong(log.count());
     }
 
     /** Returns an empty batch. */
-    public SendBatch batch() {
-        return adapter.batch();
+    public final SendBatch batch() {
+        return hca.batch.clear();
     }
 
     /** Posts a request that is awaited. */
-    public void post(SendBatch request) {
+    public final void post(SendBatch request) {
         post(request, true);
     }
 
+    /** Takes the completion of a request, which retires all before it too. */
+    public final void retire(long id, boolean succeeded) {
+        log.retireThrough((int) id, succeeded);
+    }
+
+    /** Gives up the requests of a queue pair that has been destroyed, and returns their buffers to the pool. */
+    public final void abandon() {
+        stopped = true;
+        log.abandon();
+    }
+
     /** Returns whether every request has completed; if the last ones would not say, it sends an empty packet after them. */
-    public boolean settle() {
+    public final boolean settle() {
         if (log.endsUnsignalled() && hasRoom()) {
             postMarker();
         }
@@ -161,7 +167,8 @@ public final class Rail {
     }
 
     /** Makes a post once all earlier requests have completed. Until then the rail has no room, so the wait ends. */
-    public void postWhenIdle(Runnable post) {
+    public final void postWhenIdle(Runnable post) {
+        assert deferred == null;
         if (settle()) {
             post.run();
         } else {
@@ -170,7 +177,7 @@ public final class Rail {
     }
 
     /** Makes the post of {@link #postWhenIdle}, if its time has come. */
-    public void postDeferred() {
+    public final void postDeferred() {
         Runnable post = deferred;
         if (post != null && !stopped && log.isEmpty()) {
             deferred = null;
@@ -178,84 +185,17 @@ public final class Rail {
         }
     }
 
-    /** Moves the queue pair to ERR, after which it neither sends nor receives. */
-    public void stop() {
-        stopped = true;
-
-        try {
-            // ConnectX takes no marker on a queue pair that never reached RTS.
-            cannotFlush =
-                    queuePair.attributes().get(QueuePairAttribute.SEND_PSN).isEmpty();
-            queuePair.modify(Transition.to(QueuePairState.ERR));
-            if (ownReceives == null && !cannotFlush) {
-                adapter.awaitLastReceiveEvent(this);
-            }
-        } catch (VerbsException refusal) {
-            if (refusal.reason() != VerbsException.Reason.DEVICE_FAILED) {
-                throw refusal;
-            }
-            cannotFlush = true;
-        }
+    protected final void postMarker() {
+        post(batch().send(id(null, 0, null)), true);
     }
 
-    /** Returns, once stopped, whether the device has flushed the send queue, and so reported what it received before. */
-    public boolean isFlushed() {
-        if (cannotFlush) {
-            return true;
+    static void check(boolean posted) {
+        if (!posted) {
+            throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, "a send queue was full before its time");
         }
-        // The two queues flush in no order, so the marker must follow the last receive taken from a shared queue.
-        if (!flushRequested
-                && log.hasRoom()
-                && (ownReceives != null || lastReceiveReached || adapter.lacksLastReceiveEvent())) {
-            flushRequested = true;
-            postMarker();
-        }
-        return flushRequested && log.isEmpty();
-    }
-
-    /** Destroys the queue pair, and returns its buffers to the pool. */
-    public void destroy() {
-        stopped = true;
-        if (!flushRequested || !log.isEmpty() || !lastReceiveReached) {
-            adapter.suspectLostReceive();
-        }
-        closer.close();
-    }
-
-    /**
-     * Gives up a stopped rail whose requests name none of the user's memory. On a shared queue it lives on until it has
-     * flushed, since a receive that it was filling would otherwise never complete.
-     */
-    public void retire() {
-        try {
-            retired = ownReceives == null && !isFlushed();
-        } finally {
-            if (retired) {
-                adapter.linger(this);
-            } else {
-                destroy();
-            }
-        }
-    }
-
-    /** Returns whether the failure is news. */
-    boolean markFailed() {
-        boolean wasRunning = !stopped;
-        stopped = true;
-        return wasRunning;
-    }
-
-    private void postMarker() {
-        post(adapter.batch().send(id(null, 0, null)), true);
     }
 
     private void post(SendBatch request, boolean awaited) {
         check(queuePair.post(request.flags(log.flags(awaited))) == 1);
-    }
-
-    private static void check(boolean posted) {
-        if (!posted) {
-            throw new IllegalStateException("the send queue is full, although its rail counted a free entry");
-        }
     }
 }

@@ -15,18 +15,23 @@ import org.jspecify.annotations.Nullable;
  * replacement, so what a channel holds on to never thins the queue out.
  */
 public final class Receives {
+    /** The serial number of a shared queue, in place of a rail's. */
+    public static final int SHARED = 0;
+
     private final ReceiveQueue queue;
     private final int hca;
     private final int serial;
+    private final int most;
     private final Buffers buffers;
     private final CounterArray counters;
     private final List<@Nullable Vbuf> slots = new ArrayList<>(0);
     private int posted;
 
-    Receives(ReceiveQueue queue, int hca, int serial, Buffers buffers, CounterArray counters) {
+    public Receives(ReceiveQueue queue, int hca, int serial, int most, Buffers buffers, CounterArray counters) {
         this.queue = queue;
         this.hca = hca;
         this.serial = serial;
+        this.most = most;
         this.buffers = buffers;
         this.counters = counters;
     }
@@ -41,12 +46,28 @@ public final class Receives {
         return replacement == null ? null : slots.set(slot, replacement);
     }
 
+    public boolean isShared() {
+        return serial == SHARED;
+    }
+
+    /** Makes room for packets that cost no window credit. A shared queue grows by itself, so it only must not be tiny. */
+    public boolean provide(int count) {
+        if (isShared()) {
+            ensure(count + BufferDemand.CONTROL_RESERVE);
+        }
+        return isShared() || grow(count);
+    }
+
     int posted() {
         return posted;
     }
 
+    void ensure(int count) {
+        grow(Math.min(count, most) - posted);
+    }
+
     /** Posts more receives, or throws if the pool cannot supply them. */
-    void demand(int count) {
+    public void demand(int count) {
         for (int added = 0; added < count; added++) {
             add(buffers.demandForReceive());
         }
@@ -64,10 +85,10 @@ public final class Receives {
     }
 
     /** Posts a slot's buffer, or returns it to the pool if the queue is full. */
-    boolean post(int slot) {
+    public boolean post(int slot) {
         Vbuf buffer = requireNonNull(slots.get(slot));
-        boolean taken =
-                queue.postReceive(WorkId.receive(serial, slot), buffer.region(hca), buffer.offset(), buffer.capacity());
+        long id = (long) serial << Rail.SERIAL_SHIFT | Rail.RECEIVE | slot;
+        boolean taken = queue.postReceive(id, buffer.region(hca), buffer.offset(), buffer.capacity());
         if (!taken) {
             drop(slot);
         }
@@ -75,7 +96,7 @@ public final class Receives {
     }
 
     /** Returns all buffers to the pool. The queue must have been destroyed. */
-    void close() {
+    public void close() {
         for (int slot = 0; slot < slots.size(); slot++) {
             drop(slot);
         }

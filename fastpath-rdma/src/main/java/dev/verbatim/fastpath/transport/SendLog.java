@@ -5,7 +5,7 @@ import dev.verbatim.verbs.SendFlags;
 import org.jspecify.annotations.Nullable;
 
 /** The requests in one send queue, oldest first. A completion retires its own request and all before it. */
-final class SendLog {
+public final class SendLog {
     private final Buffers pool;
     private final int depth;
     private final @Nullable WorkListener[] listeners;
@@ -27,12 +27,16 @@ final class SendLog {
         buffers = new Vbuf[size];
     }
 
-    boolean hasRoom() {
+    public boolean hasRoom() {
         return posted - retired < depth;
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return posted == retired;
+    }
+
+    int count() {
+        return posted;
     }
 
     /** Returns whether the newest requests would never be retired unless another follows. */
@@ -49,6 +53,7 @@ final class SendLog {
 
     /** Notes the next request, whose buffer it now owns, and returns its count. */
     int add(@Nullable WorkListener listener, long argument, @Nullable Vbuf buffer) {
+        assert hasRoom();
         int at = posted & (buffers.length - 1);
         listeners[at] = listener;
         arguments[at] = argument;
@@ -67,6 +72,7 @@ final class SendLog {
     }
 
     void retireThrough(int count, boolean succeeded) {
+        assert count - posted < 0;
         if (!succeeded) {
             // Even an unsignalled request reports its failure, so those before the first to do so were acknowledged.
             failFrom(count);

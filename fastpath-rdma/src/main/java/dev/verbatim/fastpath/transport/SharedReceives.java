@@ -6,7 +6,7 @@ import dev.verbatim.verbs.SharedReceiveQueue;
 import java.util.List;
 
 /** An HCA's shared receive queue, which grows each time the device says that it is running low. */
-final class SharedReceives {
+public final class SharedReceives {
     private final SharedReceiveQueue queue;
     private final Receives receives;
     private final int initial;
@@ -14,7 +14,7 @@ final class SharedReceives {
     private final int step;
     private boolean mayHaveLostOne;
 
-    SharedReceives(Devices devices, int hca, Buffers buffers, CounterArray counters) {
+    public SharedReceives(Devices devices, int hca, Buffers buffers, CounterArray counters) {
         EndpointConfig config = devices.config();
         // Half of a capped pool is left for sends.
         int share = Math.max(
@@ -26,38 +26,29 @@ final class SharedReceives {
         initial = Math.min(config.get(Setting.SHARED_RECEIVES_INITIAL), most);
         step = Math.max(1, initial / 4);
         queue = devices.domains().get(hca).createSharedReceiveQueue(most, 1);
-        receives = new Receives(queue, hca, WorkId.SHARED, buffers, counters);
+        receives = new Receives(queue, hca, Receives.SHARED, most, buffers, counters);
     }
 
-    SharedReceiveQueue queue() {
+    public SharedReceiveQueue queue() {
         return queue;
     }
 
-    Receives receives() {
+    public Receives receives() {
         return receives;
     }
 
     /** Returns the most completions that it can cause between two polls: one depth, and one more after a top-up. */
-    int maxCompletions() {
+    public int maxCompletions() {
         return most + step;
     }
 
-    /** Posts the one receive that the queue cannot do without. */
-    void start() {
-        receives.demand(1);
-    }
-
     /** Posts the initial receives, as far as the pool goes. */
-    void fill() {
-        ensure(initial);
+    public void fill() {
+        receives.ensure(initial);
         queue.armLimit(step);
     }
 
-    void ensure(int count) {
-        receives.grow(Math.min(count, most) - receives.posted());
-    }
-
-    void limitReached() {
+    public void limitReached() {
         receives.grow(mayHaveLostOne ? step : Math.min(step, most - receives.posted()));
         mayHaveLostOne = false;
         queue.armLimit(step);
@@ -67,11 +58,11 @@ final class SharedReceives {
      * Notes that a queue pair was destroyed before it had flushed. A receive that it was filling may never complete, so
      * the count of posted receives can no longer be trusted to cap the next growth.
      */
-    void suspectLoss() {
+    public void suspectLoss() {
         mayHaveLostOne = true;
     }
 
-    void close() {
+    public void close() {
         Closer.runAll(List.of(queue::close, receives::close));
     }
 }

@@ -1,100 +1,79 @@
 package dev.verbatim.fastpath.wire;
 
 import dev.verbatim.verbs.RemoteRegion;
-import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** One range of memory as each rail names it. It is mutable, so that a large message needs no new object. */
+/** A flyweight over the list that ends a body: a count, a length, and one range's address and key on each rail. */
 public final class Regions {
-    private final long[] addresses = new long[Wire.MAX_RAILS];
-    private final int[] keys = new int[Wire.MAX_RAILS];
-    private int count;
-    private long length;
+    private static final int LENGTH_AT = 1;
+    private static final int FIRST_AT = LENGTH_AT + Long.BYTES;
+    private static final int REGION_BYTES = Long.BYTES + Integer.BYTES;
 
-    /** Returns a copy of regions that have one length. */
-    public static Regions of(List<RemoteRegion> list) {
-        Regions regions = new Regions();
-        list.forEach(region -> regions.add(region.address(), list.getFirst().length(), region.key()));
-        return regions;
+    private final Body body;
+    private int at;
+
+    Regions(Body body) {
+        this.body = body;
     }
 
     public int count() {
-        return count;
+        return body.railCountAt(at);
     }
 
     public boolean isEmpty() {
-        return count == 0;
+        return count() == 0;
     }
 
-    /** Returns the length of each; 0 if there is none. */
+    /** Returns the length of each. */
     public long length() {
-        return length;
+        return body.longAt(at + LENGTH_AT);
     }
 
     public long address(int rail) {
-        return addresses[Objects.checkIndex(rail, count)];
+        return body.longAt(at + FIRST_AT + rail * REGION_BYTES);
     }
 
     public int key(int rail) {
-        return keys[Objects.checkIndex(rail, count)];
+        return body.intAt(at + FIRST_AT + rail * REGION_BYTES + Long.BYTES);
     }
 
-    public void clear() {
-        count = 0;
-        length = 0;
-    }
-
-    /** Adds the next rail's region, which is as long as the others. */
-    public void add(long address, long bytes, int key) {
-        addresses[count] = address;
-        keys[count++] = key;
-        length = bytes;
-    }
-
-    public void copyFrom(Regions other) {
-        System.arraycopy(other.addresses, 0, addresses, 0, other.count);
-        System.arraycopy(other.keys, 0, keys, 0, other.count);
-        count = other.count;
-        length = other.length;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Regions that && toList().equals(that.toList());
-    }
-
-    @Override
-    public int hashCode() {
-        return toList().hashCode();
-    }
-
-    List<RemoteRegion> toList() {
-        return IntStream.range(0, count)
-                .mapToObj(rail -> new RemoteRegion(addresses[rail], length, keys[rail]))
+    public List<RemoteRegion> toList() {
+        return IntStream.range(0, count())
+                .mapToObj(rail -> new RemoteRegion(address(rail), length(), key(rail)))
                 .toList();
     }
 
-    void write(ByteBuffer out) {
-        out.put((byte) count).putLong(length);
-        for (int rail = 0; rail < count; rail++) {
-            out.putLong(addresses[rail]).putInt(keys[rail]);
-        }
+    /** Starts the list afresh. An {@link #add} must follow for each rail. */
+    public void begin(int count, long length) {
+        body.size = at;
+        body.putByte(count);
+        body.putLong(length);
     }
 
-    Regions read(ByteBuffer in) {
-        int rails = Fields.railCount(in);
-        long bytes = in.getLong();
-        clear();
-        while (count < rails) {
-            long address = in.getLong();
-            Wire.require(
-                    bytes >= 0 && Long.compareUnsigned(address + bytes, address) >= 0,
-                    "a region whose length is out of range");
-            add(address, bytes, in.getInt());
-        }
+    public void add(long address, int key) {
+        body.putLong(address);
+        body.putInt(key);
+    }
+
+    /** Replaces the list with regions that have one length. */
+    public void set(List<RemoteRegion> list) {
+        begin(list.size(), list.isEmpty() ? 0 : list.getFirst().length());
+        list.forEach(region -> add(region.address(), region.key()));
+    }
+
+    Regions at(int offset) {
+        at = offset;
         return this;
+    }
+
+    /** Checks the list, and returns where it ends. */
+    int check() {
+        for (int rail = 0; rail < count(); rail++) {
+            Wire.require(
+                    length() >= 0 && Long.compareUnsigned(address(rail) + length(), address(rail)) >= 0,
+                    "a region whose length is out of range");
+        }
+        return at + FIRST_AT + count() * REGION_BYTES;
     }
 }

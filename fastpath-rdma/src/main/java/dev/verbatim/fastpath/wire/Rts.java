@@ -1,38 +1,50 @@
 package dev.verbatim.fastpath.wire;
 
 import dev.verbatim.verbs.RemoteRegion;
-import java.nio.ByteBuffer;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/** The body of a {@code REQUEST} packet, which announces a large message. Objects are reused. */
-public final class Rts {
-    private final Regions source = new Regions();
-    private int tag;
-    private long length;
-    private boolean writable;
+/** A flyweight over the body of a {@code REQUEST} packet: the request to send (RTS) that announces a large message. */
+public final class Rts extends Body {
+    private static final int LENGTH_AT = 4;
+    private static final int WRITABLE_AT = 12;
+    private static final int SOURCE_AT = 13;
 
-    /** Creates a request that is yet to be filled. */
-    public Rts() {}
+    private final Regions source = new Regions(this).at(SOURCE_AT);
 
-    public Rts(int tag, long length, boolean writable, List<RemoteRegion> source) {
-        set(tag, length, writable);
-        this.source.copyFrom(Regions.of(source));
-        check();
+    public static Rts of(int tag, long length, boolean writable, List<RemoteRegion> source) {
+        Rts request = new Rts();
+        request.set(tag, length, writable);
+        request.source.set(source);
+        return request;
+    }
+
+    public static Rts fromBytes(byte[] body) {
+        Rts request = new Rts();
+        request.load(MemorySegment.ofArray(body), 0, body.length);
+        return request;
+    }
+
+    /** Makes it a request that offers no source. */
+    public void set(int tag, long length, boolean writable) {
+        size = 0;
+        putInt(tag);
+        putLong(length);
+        putFlag(writable);
+        source.begin(0, 0);
     }
 
     public int tag() {
-        return tag;
+        return intAt(0);
     }
 
     public long length() {
-        return length;
+        return longAt(LENGTH_AT);
     }
 
     /** Returns whether the sender could write the destination (RPUT). */
     public boolean writable() {
-        return writable;
+        return flagAt(WRITABLE_AT);
     }
 
     /** Returns where the receiver may read the message (RGET), for each rail to use; or none. */
@@ -40,55 +52,12 @@ public final class Rts {
         return source;
     }
 
-    /** Starts a request that offers no source. */
-    public void set(int newTag, long newLength, boolean canWrite) {
-        tag = newTag;
-        length = newLength;
-        writable = canWrite;
-        source.clear();
-    }
-
-    public void copyFrom(Rts other) {
-        set(other.tag, other.length, other.writable);
-        source.copyFrom(other.source);
-    }
-
-    public byte[] toBytes() {
-        return Fields.encode(this::write);
-    }
-
-    public static Rts fromBytes(byte[] body) {
-        return Fields.decode(Wire.wrap(body), new Rts(), Rts::read);
-    }
-
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Rts that
-                && tag == that.tag
-                && length == that.length
-                && writable == that.writable
-                && source.equals(that.source);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(tag, length, writable, source);
-    }
-
-    void write(ByteBuffer out) {
-        Fields.putFlag(out.putInt(tag).putLong(length), writable);
-        source.write(out);
-    }
-
-    Rts read(ByteBuffer in) {
-        set(in.getInt(), in.getLong(), Fields.flag(in));
-        source.read(in);
-        check();
-        return this;
-    }
-
-    private void check() {
-        Wire.require(length > 0, "a large message with no bytes");
-        Wire.require(source.isEmpty() || source.length() == length, "a source that is not as long as its message");
+    int check() {
+        flagAt(WRITABLE_AT);
+        int end = has(source.check());
+        Wire.require(length() > 0, "a large message with no bytes");
+        Wire.require(source.isEmpty() || source.length() == length(), "a source that is not as long as its message");
+        return end;
     }
 }

@@ -3,60 +3,39 @@ package dev.verbatim.fastpath.eager;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.fastpath.EndpointConfig;
-import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.transport.Closer;
-import dev.verbatim.fastpath.transport.Devices;
-import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.transport.ChannelScheduler;
+import dev.verbatim.fastpath.transport.CounterArray;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.sim.Simulation;
-import java.util.ArrayList;
+import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.inspect.Inspector;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LinkTest {
     @Test
     void aFullQueueOfControlPacketsFailsItsChannelAndDoesNotThrow() {
-        Closer closer = new Closer();
         try (Simulation sim = Simulation.create(1)) {
-            EndpointConfig config = EndpointConfig.defaults().with(Setting.POOL_MAX, 64);
-            Devices devices = closer.add(new Devices(sim.addHost("host"), config), Devices::close);
-            Resources resources = Resources.open(devices, Runnable::run, closer);
-            Owner owner = new Owner();
-            Link link = new Link(resources, List.of(), new Hello(1, 0, 1, 256, 0, 0, 0), resources.counters(), owner);
+            Host host = sim.addHost("host");
+            Link link = new Link(
+                    EndpointConfig.defaults(),
+                    List.of(),
+                    new Hello(1, 0, 1, 256, 0, 0, 0),
+                    "peer",
+                    new ChannelScheduler<String>(host, Duration.ZERO).newEntry("channel"),
+                    MemorySegment.NULL,
+                    new CounterArray(null),
+                    Inspector.of(host));
 
             for (int count = 0; count <= Link.MAX_WAITING_CONTROLS; count++) {
-                assertThat(owner.failures).isEmpty();
-                link.control(null, new Control.Probe());
+                assertThat(link.takeFailure()).isNull();
+                link.control().keepalive();
             }
 
-            assertThat(owner.failures).singleElement().isInstanceOf(ProtocolViolation.class);
-            closer.close();
-        }
-    }
-
-    private static final class Owner implements LinkOwner {
-        final List<Throwable> failures = new ArrayList<>();
-
-        @Override
-        public void schedule() {}
-
-        @Override
-        public void starve() {}
-
-        @Override
-        public boolean isEnding() {
-            return false;
-        }
-
-        @Override
-        public String peerName() {
-            return "peer";
-        }
-
-        @Override
-        public void failed(Throwable cause) {
-            failures.add(cause);
+            assertThat(link.takeFailure()).isInstanceOf(ProtocolViolation.class);
         }
     }
 }

@@ -68,11 +68,11 @@ class RingProperties {
         sender.seal(16);
         sender.credits().apply(Wire.ORIGIN + 1);
         assertThat(sender.hasRoom()).isFalse();
-        sender.completed(0);
+        sender.completed(0, null);
         assertThat(sender.hasRoom()).isTrue();
 
         sender.seal(16);
-        sender.completed(0);
+        sender.completed(0, null);
         assertThat(sender.hasRoom()).isFalse();
     }
 
@@ -144,7 +144,7 @@ class RingProperties {
 
         void complete() {
             if (!uncompleted.isEmpty()) {
-                sender.completed(uncompleted.remove());
+                sender.completed(uncompleted.remove(), null);
             }
         }
 

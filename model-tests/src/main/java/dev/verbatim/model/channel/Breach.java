@@ -61,39 +61,40 @@ public enum Breach {
     EMPTY_FRAGMENT(Prelude.COPYING, rogue -> rogue.send(fragment(0, 0))),
     MISPLACED_FRAGMENT(Prelude.COPYING, rogue -> rogue.send(fragment(8, 8))),
     FRAGMENT_BEYOND_ITS_GRANT(Prelude.COPYING, rogue -> rogue.send(fragment(0, 101))),
-    FINISH_OF_A_COPY(Prelude.COPYING, rogue -> rogue.tell(new Control.Finish(Wire.ORIGIN))),
-    FINISH_OF_ANOTHER(Prelude.COPYING, rogue -> rogue.tell(new Control.Finish(Wire.ORIGIN + 1))),
+    FINISH_OF_A_COPY(Prelude.COPYING, rogue -> rogue.tell(new Control().fin(Wire.ORIGIN))),
+    FINISH_OF_ANOTHER(Prelude.COPYING, rogue -> rogue.tell(new Control().fin(Wire.ORIGIN + 1))),
 
-    DONE_OF_ANOTHER(Prelude.ANNOUNCED, rogue -> rogue.tell(new Control.Done(Wire.ORIGIN + 1))),
-    DONE_TWICE(Prelude.ANNOUNCED, rogue -> rogue.tell(new Control.Done(Wire.ORIGIN), new Control.Done(Wire.ORIGIN))),
-    SHORT_TARGET(Prelude.ANNOUNCED, rogue -> rogue.tell(new Control.Target(Wire.ORIGIN, rogue.regions(1, 8)))),
-    NO_TARGET(Prelude.ANNOUNCED, rogue -> rogue.tell(new Control.Target(Wire.ORIGIN, List.of()))),
+    DONE_OF_ANOTHER(Prelude.ANNOUNCED, rogue -> rogue.tell(new Control().done(Wire.ORIGIN + 1))),
+    DONE_TWICE(
+            Prelude.ANNOUNCED, rogue -> rogue.tell(new Control().done(Wire.ORIGIN), new Control().done(Wire.ORIGIN))),
+    SHORT_TARGET(Prelude.ANNOUNCED, rogue -> rogue.tell(new Control().cts(Wire.ORIGIN, rogue.regions(1, 8)))),
+    NO_TARGET(Prelude.ANNOUNCED, rogue -> rogue.tell(new Control().cts(Wire.ORIGIN, List.of()))),
     TARGET_AFTER_A_GRANT(
             Prelude.ANNOUNCED,
             rogue -> rogue.tell(
-                    new Control.Grant(Wire.ORIGIN, 8),
-                    new Control.Target(Wire.ORIGIN, rogue.regions(1, RoguePeer.LARGE_BYTES)))),
+                    new Control().grant(Wire.ORIGIN, 8),
+                    new Control().cts(Wire.ORIGIN, rogue.regions(1, RoguePeer.LARGE_BYTES)))),
     GRANT_REPEATED(
             Prelude.ANNOUNCED,
-            rogue -> rogue.tell(new Control.Grant(Wire.ORIGIN, 8), new Control.Grant(Wire.ORIGIN, 8))),
+            rogue -> rogue.tell(new Control().grant(Wire.ORIGIN, 8), new Control().grant(Wire.ORIGIN, 8))),
     GRANT_BEYOND_ITS_MESSAGE(
-            Prelude.ANNOUNCED, rogue -> rogue.tell(new Control.Grant(Wire.ORIGIN, RoguePeer.LARGE_BYTES + 1))),
+            Prelude.ANNOUNCED, rogue -> rogue.tell(new Control().grant(Wire.ORIGIN, RoguePeer.LARGE_BYTES + 1))),
 
     UNKNOWN_CONTROL(rogue -> rogue.send(control(new byte[] {14}))),
     CONTROL_CUT_SHORT(rogue -> rogue.send(control(new byte[] {5, 0}))),
     BYTES_LEFT_OVER(rogue -> rogue.send(control(new byte[] {11, 0}))),
     HUGE_CONTROL(rogue -> rogue.send(control(with(new byte[300], 0, 11)))),
-    ADDRESSES_FOR_ONE_RAIL(rogue -> rogue.tell(new Control.RailAddresses(List.of(rogue.queuePair.address())))),
-    NO_ADDRESSES(rogue -> rogue.tell(new Control.RailAddresses(List.of()))),
-    RAILS_READY_UNASKED(rogue -> rogue.tell(new Control.RailsReady())),
+    ADDRESSES_FOR_ONE_RAIL(rogue -> rogue.tell(new Control().railAddresses(List.of(rogue.queuePair.address())))),
+    NO_ADDRESSES(rogue -> rogue.tell(new Control().railAddresses(List.of()))),
+    RAILS_READY_UNASKED(rogue -> rogue.tell(new Control().railsReady())),
     SECOND_RING(rogue -> rogue.tell(ring(rogue, 2, 64, 1, 128), ring(rogue, 2, 64, 1, 128))),
     RING_WITHOUT_SLOTS(rogue -> rogue.tell(ring(rogue, 0, 64, 1, 0))),
     RING_OF_TINY_SLOTS(rogue -> rogue.tell(ring(rogue, 2, 56, 1, 112))),
     RING_OF_UNALIGNED_SLOTS(rogue -> rogue.tell(ring(rogue, 2, 68, 1, 136))),
     RING_ON_TWO_RAILS(rogue -> rogue.tell(ring(rogue, 2, 64, 2, 128))),
     RING_BEYOND_ITS_REGION(rogue -> rogue.tell(ring(rogue, 2, 64, 1, 64))),
-    SECOND_RING_ANSWER(Prelude.RING, rogue -> rogue.tell(new Control.RingAnswer(true))),
-    CONFIRMATION_OF_NOTHING(rogue -> rogue.tell(new Control.CloseConfirmed())),
+    SECOND_RING_ANSWER(Prelude.RING, rogue -> rogue.tell(new Control().ringAnswer(true))),
+    CONFIRMATION_OF_NOTHING(rogue -> rogue.tell(new Control().closeConfirmed())),
     SECOND_CLOSE(rogue -> rogue.tell(close(0, false), close(0, false))),
     LEAVING_TWICE(rogue -> rogue.tell(close(0, true), close(0, true))),
     LEAVING_AT_ANOTHER_END(rogue -> rogue.tell(close(0, false), close(1, true))),
@@ -146,7 +147,10 @@ public enum Breach {
     }
 
     static byte[] request(long length, boolean writable, List<RemoteRegion> source) {
-        return Forger.packet(PacketType.REQUEST, Wire.ORIGIN, new Rts(0, length, writable, source).toBytes());
+        return Forger.packet(
+                PacketType.REQUEST,
+                Wire.ORIGIN,
+                Rts.of(0, length, writable, source).toBytes());
     }
 
     private static byte[] with(byte[] bytes, int offset, int value) {
@@ -167,10 +171,10 @@ public enum Breach {
     }
 
     private static Control ring(RoguePeer rogue, int slots, int slotBytes, int rails, int bytes) {
-        return new Control.RingOffer(slots, slotBytes, true, rogue.regions(rails, bytes));
+        return new Control().ringOffer(slots, slotBytes, true, rogue.regions(rails, bytes));
     }
 
     private static Control close(int ahead, boolean leaving) {
-        return new Control.Close(Wire.ORIGIN + ahead, leaving, Wire.ORIGIN);
+        return new Control().close(Wire.ORIGIN + ahead, leaving, Wire.ORIGIN);
     }
 }

@@ -67,25 +67,25 @@ final class Forger {
 
     Control control(int transfer) {
         return switch (random.nextInt(18)) {
-            case 0 -> new Control.RailAddresses(List.of(address));
-            case 1 -> new Control.RailsReady();
-            case 2, 3, 4 -> new Control.RingOffer(mostly(4), mostly(128), generator.oneIn(2), regions(512));
-            case 5 -> new Control.RingAnswer(generator.oneIn(2));
-            case 6 -> new Control.RingPark(mostly(1));
-            case 7 -> new Control.RingParked(mostly(1), mostly(Wire.ORIGIN));
-            case 8, 9 -> new Control.Target(mostly(transfer), regions(RoguePeer.LARGE_BYTES));
-            case 10 -> new Control.Finish(mostly(transfer));
-            case 11 -> new Control.Done(mostly(transfer));
-            case 12, 13 -> new Control.Grant(mostly(transfer), mostly(RoguePeer.LARGE_BYTES));
-            case 14 -> new Control.Close(mostly(transfer), generator.oneIn(2), mostly(Wire.ORIGIN));
-            case 15 -> new Control.CloseConfirmed();
-            default -> new Control.Probe();
+            case 0 -> new Control().railAddresses(List.of(address));
+            case 1 -> new Control().railsReady();
+            case 2, 3, 4 -> new Control().ringOffer(mostly(4), mostly(128), generator.oneIn(2), regions(512));
+            case 5 -> new Control().ringAnswer(generator.oneIn(2));
+            case 6 -> new Control().ringPark(mostly(1));
+            case 7 -> new Control().ringParked(mostly(1), mostly(Wire.ORIGIN));
+            case 8, 9 -> new Control().cts(mostly(transfer), regions(RoguePeer.LARGE_BYTES));
+            case 10 -> new Control().fin(mostly(transfer));
+            case 11 -> new Control().done(mostly(transfer));
+            case 12, 13 -> new Control().grant(mostly(transfer), mostly(RoguePeer.LARGE_BYTES));
+            case 14 -> new Control().close(mostly(transfer), generator.oneIn(2), mostly(Wire.ORIGIN));
+            case 15 -> new Control().closeConfirmed();
+            default -> new Control().keepalive();
         };
     }
 
     Rts request() {
         int length = random.nextInt(1, 4096);
-        return new Rts(random.nextInt(), length, generator.oneIn(2), generator.oneIn(2) ? regions(length) : List.of());
+        return Rts.of(random.nextInt(), length, generator.oneIn(2), generator.oneIn(2) ? regions(length) : List.of());
     }
 
     byte[] records() {

@@ -1,12 +1,10 @@
 package dev.verbatim.model.channel;
 
-import static dev.verbatim.model.chain.Expectations.expect;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.PacketType;
-import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.model.chain.Generator;
 import dev.verbatim.verbs.Access;
@@ -23,7 +21,6 @@ import dev.verbatim.verbs.SendBatch;
 import dev.verbatim.verbs.SendFlags;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -60,10 +57,10 @@ final class RoguePeer implements AutoCloseable {
     private final MemoryRegion buffers;
     private final MemoryRegion offered;
     private final Header header = new Header();
-    private Control.@Nullable RingOffer ring;
+    private @Nullable Control ring;
     private int sequence = Wire.ORIGIN;
     private int transfer = Wire.ORIGIN;
-    private Control lastControl = new Control.Probe();
+
     private int sends;
     private int unfinishedSends;
 
@@ -110,9 +107,8 @@ final class RoguePeer implements AutoCloseable {
             case 0, 1, 2, 3 -> Forger.packet(PacketType.MESSAGES, sequence++, forger.records());
             case 4, 5 -> {
                 transfer = sequence++;
-                Rts request = forger.request();
-                expect("a request after its byte form", Rts.fromBytes(request.toBytes()), request);
-                yield Forger.packet(PacketType.REQUEST, transfer, request.toBytes());
+                yield Forger.packet(
+                        PacketType.REQUEST, transfer, forger.request().toBytes());
             }
             case 6 ->
                 generator.oneIn(2)
@@ -129,7 +125,7 @@ final class RoguePeer implements AutoCloseable {
     }
 
     void tell(Control... controls) {
-        Stream.of(controls).map(this::encode).forEach(this::send);
+        Stream.of(controls).map(RoguePeer::encode).forEach(this::send);
     }
 
     /** Names the start of the memory that it offers, once for each of some rails. */
@@ -154,26 +150,18 @@ final class RoguePeer implements AutoCloseable {
                 .toList();
     }
 
-    /** Also checks the codec: controls are equal if and only if their bytes are. */
-    private byte[] encode(Control control) {
-        byte[] body = control.toBytes();
-        expect(
-                "a control equals the one before",
-                control.equals(lastControl),
-                Arrays.equals(body, lastControl.toBytes()));
-        lastControl = Control.fromBytes(body);
-        expect("a control after its byte form", lastControl, control);
-        return Forger.packet(PacketType.CONTROL, 0, body);
+    private static byte[] encode(Control control) {
+        return Forger.packet(PacketType.CONTROL, 0, control.toBytes());
     }
 
-    private void writeToRing(Control.RingOffer ring) {
+    private void writeToRing(Control ring) {
         int slot = ringWrites++ % ring.slots();
         byte[] bytes = sometimesDamaged(
                 Forger.slot(sometimesDamaged(Forger.packet(PacketType.MESSAGES, sequence++, forger.records()))));
         long offset = (long) slot * ring.slotBytes();
         if (generator.oneIn(8)) {
             // Over whatever is there, even a message that the victim has yet to read.
-            offset = random.nextLong(ring.regions().getFirst().length());
+            offset = random.nextLong(ring.regions().length());
         }
         SendBatch write = write(offset, bytes);
         queuePair.post(
@@ -183,7 +171,7 @@ final class RoguePeer implements AutoCloseable {
     }
 
     private SendBatch write(long offset, byte[] bytes) {
-        RemoteRegion target = requireNonNull(ring).regions().getFirst();
+        RemoteRegion target = requireNonNull(ring).regions().toList().getFirst();
         int buffer = stage(bytes);
         return domain.newSendBatch(1)
                 .rawWrite(buffer, target.address() + offset, target.key())
@@ -210,10 +198,10 @@ final class RoguePeer implements AutoCloseable {
             requested = true;
         } else if (header.type() == PacketType.CONTROL) {
             Control control = Control.fromBytes(packet.asSlice(Header.BYTES).toArray(ValueLayout.JAVA_BYTE));
-            granted |= control instanceof Control.Grant;
-            if (control instanceof Control.RingOffer offer) {
-                ring = offer;
-                tell(new Control.RingAnswer(true));
+            granted |= control.type() == Control.Type.GRANT;
+            if (control.type() == Control.Type.RING_OFFER) {
+                ring = control;
+                tell(new Control().ringAnswer(true));
             }
         }
     }

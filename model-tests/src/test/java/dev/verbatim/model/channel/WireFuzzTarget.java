@@ -3,6 +3,7 @@ package dev.verbatim.model.channel;
 import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.eager.RingLayout;
 import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.wire.Body;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
@@ -87,10 +88,10 @@ public final class WireFuzzTarget {
     static List<byte[]> corpus() {
         Forger forger = forger();
         List<byte[]> corpus = new ArrayList<>();
-        Map<Class<?>, Control> controls = new LinkedHashMap<>();
-        while (controls.size() < Control.class.getPermittedSubclasses().length) {
+        Map<Control.Type, Control> controls = new LinkedHashMap<>();
+        while (controls.size() < Control.Type.values().length) {
             Control control = forger.control(Wire.ORIGIN);
-            controls.put(control.getClass(), control);
+            controls.put(control.type(), control);
         }
         controls.values()
                 .forEach(control ->
@@ -108,10 +109,8 @@ public final class WireFuzzTarget {
                         List.of(new RemoteRegion(64, 8, 1), new RemoteRegion(0, 8, 2)),
                         Access.setOf(Access.REMOTE_READ))
                 .toBytes()));
-        corpus.add(Decoder.QUEUE_PAIR_ADDRESS.input(((Control.RailAddresses) controls.get(Control.RailAddresses.class))
-                .addresses()
-                .getFirst()
-                .toBytes()));
+        corpus.add(Decoder.QUEUE_PAIR_ADDRESS.input(
+                controls.get(Control.Type.RAIL_ADDRESSES).addresses().getFirst().toBytes()));
         return corpus;
     }
 
@@ -157,8 +156,8 @@ public final class WireFuzzTarget {
             byte[] body = packet.asSlice(Header.BYTES).toArray(ValueLayout.JAVA_BYTE);
             return switch (header.type()) {
                 case MESSAGES -> endsWithARecord(packet);
-                case REQUEST -> roundTrips(body, Rts::fromBytes, Rts::toBytes, ProtocolViolation.class);
-                case CONTROL -> roundTrips(body, Control::fromBytes, Control::toBytes, ProtocolViolation.class);
+                case REQUEST -> roundTrips(body, Rts::fromBytes, Rewritten::rts, ProtocolViolation.class);
+                case CONTROL -> roundTrips(body, Control::fromBytes, Rewritten::control, ProtocolViolation.class);
                 case CREDIT, FRAGMENT -> true;
             };
         } catch (ProtocolViolation refusal) {
@@ -190,7 +189,11 @@ public final class WireFuzzTarget {
             throw thrown;
         }
         try {
-            Expectations.expect("a value encoded and decoded again", decode.apply(encode.apply(value)), value);
+            byte[] again = encode.apply(value);
+            // An empty list of regions may have come with any length, so only bodies that were written here are
+            // compared.
+            T written = value instanceof Body ? decode.apply(again) : value;
+            Expectations.expect("a value encoded and decoded again", decode.apply(encode.apply(written)), written);
         } catch (RuntimeException thrown) {
             throw new AssertionError(value + " was decoded, but does not survive being encoded", thrown);
         }

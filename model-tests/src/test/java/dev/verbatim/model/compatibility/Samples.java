@@ -13,6 +13,7 @@ import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.model.channel.Rewritten;
 import dev.verbatim.onesided.OneSidedConfig;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Gid;
@@ -131,8 +132,8 @@ final class Samples {
             receiver.poll();
             return ring(receiver.packetBytes(receiver.poll()));
         }));
-        add("request/get", new Rts(-8, REGION.length(), false, REGIONS), Rts::toBytes, Rts::fromBytes);
-        add("request/put", new Rts(9, 100_000, true, List.of()), Rts::toBytes, Rts::fromBytes);
+        add("request/get", Rts.of(-8, REGION.length(), false, REGIONS), Rewritten::rts, Rts::fromBytes);
+        add("request/put", Rts.of(9, 100_000, true, List.of()), Rewritten::rts, Rts::fromBytes);
     }
 
     private static byte[] rereadHeader(byte[] bytes) {
@@ -168,22 +169,23 @@ final class Samples {
     }
 
     private void addControls() {
-        for (Control control : List.of(
-                new Control.RailAddresses(List.of(address(LinkLayer.ETHERNET, Mtu.BYTES_1024))),
-                new Control.RailsReady(),
-                new Control.RingOffer(16, 4096, true, REGIONS),
-                new Control.RingAnswer(true),
-                new Control.RingPark(3),
-                new Control.RingParked(4, -5),
-                new Control.Target(-6, REGIONS),
-                new Control.Finish(7),
-                new Control.Done(8),
-                new Control.Grant(9, 1L << 40),
-                new Control.Probe(),
-                new Control.Close(10, true, 11),
-                new Control.CloseConfirmed())) {
-            add("control/" + control.getClass().getSimpleName(), control, Control::toBytes, Control::fromBytes);
-        }
+        add("RailAddresses", new Control().railAddresses(List.of(address(LinkLayer.ETHERNET, Mtu.BYTES_1024))));
+        add("RailsReady", new Control().railsReady());
+        add("RingOffer", new Control().ringOffer(16, 4096, true, REGIONS));
+        add("RingAnswer", new Control().ringAnswer(true));
+        add("RingPark", new Control().ringPark(3));
+        add("RingParked", new Control().ringParked(4, -5));
+        add("Target", new Control().cts(-6, REGIONS));
+        add("Finish", new Control().fin(7));
+        add("Done", new Control().done(8));
+        add("Grant", new Control().grant(9, 1L << 40));
+        add("Probe", new Control().keepalive());
+        add("Close", new Control().close(10, true, 11));
+        add("CloseConfirmed", new Control().closeConfirmed());
+    }
+
+    private void add(String name, Control control) {
+        all.add(new Sample("control/" + name, control.toBytes(), bytes -> Rewritten.control(Control.fromBytes(bytes))));
     }
 
     private void addJobs() {

@@ -1,20 +1,28 @@
-package dev.verbatim.fastpath.eager;
+package dev.verbatim.fastpath.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Claim;
-import dev.verbatim.fastpath.wire.Records;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.Outbox;
+import dev.verbatim.fastpath.eager.Quarantine;
+import dev.verbatim.fastpath.eager.RingSender;
+import dev.verbatim.fastpath.eager.Scratch;
+import dev.verbatim.fastpath.eager.SourceKind;
 import dev.verbatim.fastpath.wire.Wire;
+import dev.verbatim.verbs.inspect.CallGuard;
 import dev.verbatim.verbs.inspect.CallSite;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A channel's open claim: the ring's next slot if that is free, and otherwise a block that is copied at the commit. */
-public final class Claims {
+final class Claims {
+    private final Lifecycle lifecycle;
     private final Link link;
     private final Outbox outbox;
-    private final OutgoingRing ring;
-    private final Runnable checkOpen;
+    private final CallGuard guard;
+    private final Scratch scratch;
+    private final Quarantine quarantine;
     private final boolean fresh;
     private @Nullable ClaimView view;
     private @Nullable MemorySegment block;
@@ -23,59 +31,69 @@ public final class Claims {
     private boolean open;
     private boolean ended;
 
-    /** Creates the claims of a channel for which {@code checkOpen} throws once it can send no more. */
-    public Claims(Link link, Outbox outbox, OutgoingRing ring, Runnable checkOpen) {
+    Claims(
+            Lifecycle lifecycle,
+            Link link,
+            Outbox outbox,
+            CallGuard guard,
+            Scratch scratch,
+            Quarantine quarantine,
+            boolean checksHazards) {
+        this.lifecycle = lifecycle;
         this.link = link;
         this.outbox = outbox;
-        this.ring = ring;
-        this.checkOpen = checkOpen;
-        this.fresh = link.resources().host().checksHazards();
+        this.guard = guard;
+        this.scratch = scratch;
+        this.quarantine = quarantine;
+        this.fresh = checksHazards;
     }
 
-    public boolean isOpen() {
+    boolean isOpen() {
         return open;
     }
 
     /** Opens a claim. The outbox must have room, which nothing can take before the commit. */
-    public Claim open(int tag, int length) {
+    Claim open(int tag, int length) {
         if (view == null || fresh) {
-            view = new ClaimView(this, link.resources().guard(), fresh);
+            view = new ClaimView(this, guard, fresh);
         }
-        if (outbox.ringTakes(length)) {
-            view.point(tag, ring.mirror(), ring.packetOffset() + Records.packetSize(0), length);
+        RingSender ring = freeSlot(length);
+        if (ring != null) {
+            view.point(tag, ring.mirror(), ring.messageOffset(), length);
         } else {
-            block = link.resources().scratch().take(length);
+            block = scratch.take(length);
             // What the user does not write must not be another peer's data.
             for (int offset = 0; offset < length; offset += Long.BYTES) {
                 block.set(Wire.LONG, offset, 0);
             }
             view.point(tag, block, 0, length);
         }
-        if (link.inspector().isTracing()) {
-            site = link.inspector().callSite();
-            link.inspector().trace("claimed " + Link.describeMessage(tag, length) + site);
+        if (link.inspector.isTracing()) {
+            site = link.inspector.callSite();
+            link.inspector.trace("claimed " + Link.describeMessage(tag, length) + site);
         }
         open = true;
+        lifecycle.review();
         return view;
     }
 
     /** Names the open claim in an indented line, or returns nothing. */
-    public String describeOpen() {
+    String describeOpen() {
         return open ? "\n  the claim made" + site + " has been neither committed nor aborted" : "";
     }
 
     /** Aborts the open claim, if there is one. */
-    public void cancel() {
+    void cancel() {
         if (view != null) {
             view.close();
         }
     }
 
     /** Frees the mirror, now or when the user has finished with it. The rails must have been destroyed. */
-    public void end() {
+    void end() {
         ended = true;
         if (!open) {
-            ring.free();
+            outbox.freeMirror();
         }
     }
 
@@ -88,7 +106,7 @@ public final class Claims {
         if (fresh) {
             escaped |= escapes;
             if (block == null && memory.scope().isAlive()) {
-                block = link.resources().scratch().take(length);
+                block = scratch.take(length);
                 MemorySegment.copy(memory, start, block, 0, length);
                 requireNonNull(view).point(tag, block, 0, length);
             }
@@ -97,9 +115,10 @@ public final class Claims {
 
     void commit(int tag, MemorySegment memory, long offset, int length) {
         try {
-            checkOpen.run();
-            if (block == null && outbox.ringTakes(length)) {
-                outbox.postInPlace(tag, length);
+            lifecycle.checkWorking();
+            RingSender ring = block == null ? freeSlot(length) : null;
+            if (ring != null) {
+                outbox.commitSlot(ring, tag, length);
             } else if (!outbox.offer(tag, SourceKind.SEGMENT, memory, offset, length)) {
                 throw new IllegalStateException("the room that a claim had reserved was taken");
             }
@@ -112,17 +131,22 @@ public final class Claims {
         open = false;
         if (block != null) {
             if (escaped) {
-                link.resources().quarantine().add(block, "the claim made" + site);
+                quarantine.add(block, "the claim made" + site);
             } else {
-                link.resources().scratch().release(block);
+                scratch.release(block);
             }
             block = null;
         }
         escaped = false;
         if (ended) {
-            ring.free();
-        } else if (link.owner().isEnding()) {
-            link.owner().schedule();
+            outbox.freeMirror();
+        } else {
+            lifecycle.review();
+            lifecycle.resumeEnding();
         }
+    }
+
+    private @Nullable RingSender freeSlot(int length) {
+        return outbox.backlogSize() == 0 ? outbox.ringWithRoom(length) : null;
     }
 }

@@ -1,4 +1,4 @@
-package dev.verbatim.fastpath.endpoint;
+package dev.verbatim.fastpath.transport;
 
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Selector;
@@ -63,11 +63,11 @@ public final class Mailbox {
         }
     }
 
-    void setSleeping(boolean value) {
+    public void setSleeping(boolean value) {
         sleeping = value;
     }
 
-    int runTasks() {
+    public int runTasks() {
         int count = 0;
         for (; count < TASKS_PER_PASS; count++) {
             Runnable task = tasks.poll();

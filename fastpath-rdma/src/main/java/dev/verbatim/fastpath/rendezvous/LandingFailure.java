@@ -1,7 +1,7 @@
-package dev.verbatim.fastpath.endpoint;
+package dev.verbatim.fastpath.rendezvous;
 
 /** Carries whatever the user's landing threw, so that it is not mistaken for a failure of the device or the peer. */
-final class LandingFailure extends RuntimeException {
+public final class LandingFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     LandingFailure(Throwable thrown) {

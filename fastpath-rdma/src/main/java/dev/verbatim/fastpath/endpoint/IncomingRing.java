@@ -1,17 +1,20 @@
-package dev.verbatim.fastpath.eager;
+package dev.verbatim.fastpath.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.wire.Control;
+import dev.verbatim.fastpath.eager.Inbox;
+import dev.verbatim.fastpath.eager.Link;
+import dev.verbatim.fastpath.eager.RingLayout;
+import dev.verbatim.fastpath.eager.RingMemory;
+import dev.verbatim.fastpath.eager.RingReceiver;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.RemoteRegion;
 import java.util.List;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One whose flags are polled can be parked: the peer promises immediate data on its next write, so that an idle ring
  * costs a poll nothing and its endpoint can sleep.
  */
-public final class IncomingRing {
+final class IncomingRing {
     private static final int POLL_LIMIT = 16;
     private static final int EMPTY_POLLS_BEFORE_PARKING = 10_000;
 
@@ -38,8 +41,14 @@ public final class IncomingRing {
         PARK_PROMISED
     }
 
+    private final RdmaChannel channel;
     private final Link link;
-    private final IntConsumer arrivals;
+    private final List<ChannelRail> rails;
+    private final Inbox inbox;
+    private final EndpointConfig config;
+    private final PolledRings rings;
+    private final RingMemory ringMemory;
+    private final boolean checksHazards;
     private Stage stage;
     private Watch watch = Watch.NONE;
     private int packetsToOffer;
@@ -50,94 +59,99 @@ public final class IncomingRing {
     private int parkRound;
     private int writtenBeforePark;
 
-    /** Creates a ring that is yet to be offered. The slot of each packet will go to {@code arrivals}. */
-    public IncomingRing(Link link, IntConsumer arrivals) {
+    IncomingRing(
+            RdmaChannel channel,
+            Link link,
+            List<ChannelRail> rails,
+            Inbox inbox,
+            EndpointConfig config,
+            PolledRings rings,
+            RingMemory ringMemory,
+            boolean checksHazards) {
+        this.channel = channel;
         this.link = link;
-        this.arrivals = arrivals;
-        EndpointConfig config = link.resources().config();
+        this.rails = rails;
+        this.inbox = inbox;
+        this.config = config;
+        this.rings = rings;
+        this.ringMemory = ringMemory;
+        this.checksHazards = checksHazards;
         this.stage = config.get(Setting.RING_SLOTS) > 0 ? Stage.COUNTING : Stage.ENDED;
         this.packetsToOffer = config.get(Setting.RING_THRESHOLD);
     }
 
     /** Counts a packet that came by send/receive. */
-    public void countPacket() {
+    void countPacket() {
         packetsToOffer = Math.max(0, packetsToOffer - 1);
     }
 
-    public void offerIfDue() {
-        if (stage == Stage.COUNTING
-                && packetsToOffer == 0
-                && link.resources().rings().hasRoom()) {
+    void offerIfDue() {
+        if (stage == Stage.COUNTING && packetsToOffer == 0 && rings.hasRoom()) {
             stage = Stage.ENDED;
             offer();
         }
     }
 
-    public void onAnswer(Control.RingAnswer answer) {
+    void onAnswer(boolean accepted) {
         Wire.require(stage == Stage.OFFERED, "an answer to no offer of a ring");
-        if (answer.accepted()) {
+        if (accepted) {
             stage = Stage.ACCEPTED;
         } else {
             Wire.require(receiver().ledger().arrived() == Wire.ORIGIN, "a refusal of a ring that it used");
-            link.credits().incomingRing(null);
+            link.credits.incomingRing(null);
             end();
         }
     }
 
-    public void onParked(Control.RingParked parked) {
-        if (watch == Watch.PARK_ASKED && parked.round() == parkRound) {
+    void onParked(int round, int written) {
+        if (watch == Watch.PARK_ASKED && round == parkRound) {
             watch = Watch.PARK_PROMISED;
-            writtenBeforePark = parked.written();
+            writtenBeforePark = written;
         }
     }
 
     /** Takes a write with immediate data, which either names its slot or wakes a parked ring. */
-    public void onWritten(int slot) {
+    void onWritten(int slot) {
         Wire.require(isLive(), "a write to a ring that it does not have");
         if (byFlags) {
             wake();
         } else {
             receiver().arrive(slot);
-            arrivals.accept(slot);
+            channel.receiveFromRing(requireNonNull(channel.lifecycle.session), receiver(), slot);
         }
     }
 
-    public RingReceiver receiver() {
+    RingReceiver receiver() {
         return requireNonNull(receiver);
     }
 
     /** Returns the value of {@link Counter#RING_MODE}. */
-    public int mode() {
+    int mode() {
         if (stage != Stage.ACCEPTED) {
             return 0;
         }
         return byFlags ? 1 : 2;
     }
 
-    public void release(int slot) {
-        receiver().release(slot);
-        freeIfUnused();
-    }
-
     /** Takes the packets that were complete when the rails stopped. */
-    public void takeRemaining() {
+    void takeRemaining() {
         if (byFlags && isLive()) {
             take(Integer.MAX_VALUE);
         }
     }
 
     /** Revokes the ring, which no write may be on its way to. The memory stays for as long as messages are in it. */
-    public void end() {
+    void end() {
         boolean wasLive = isLive();
         stage = Stage.ENDED;
         if (wasLive) {
             stopWatching();
-            link.resources().rings().leave();
+            rings.leave();
             PinnedMemory revoked = requireNonNull(memory);
             for (int hca = 0; hca < revoked.hcas(); hca++) {
                 revoked.deregister(hca);
             }
-            freeIfUnused();
+            inbox.endRing(revoked);
         }
     }
 
@@ -153,7 +167,7 @@ public final class IncomingRing {
             return taken;
         } catch (RuntimeException failure) {
             stopWatching();
-            link.owner().failed(failure);
+            channel.lifecycle.failed(failure);
             return 1;
         }
     }
@@ -161,42 +175,40 @@ public final class IncomingRing {
     void askToPark() {
         if (watch == Watch.POLLED) {
             watch = Watch.PARK_ASKED;
-            link.control(link.reused().ringPark(++parkRound));
+            link.control().ringPark(++parkRound);
         }
     }
 
     private void offer() {
-        Resources resources = link.resources();
-        EndpointConfig config = resources.config();
+
         RingLayout layout = new RingLayout(config.get(Setting.RING_SLOTS), config.get(Setting.RING_SLOT_BYTES));
         byFlags = switch (config.get(Setting.RING_ARRIVAL)) {
-            case AUTO -> link.rails().stream().allMatch(rail -> rail.queuePair().placesDataInOrder());
+            case AUTO -> rails.stream().allMatch(rail -> rail.queuePair().placesDataInOrder());
             case FLAGS -> true;
             case IMMEDIATE -> false;
         };
-        PinnedMemory allocated = resources
-                .ringMemory()
-                .tryAllocate(layout.bytes(), Access.setOf(Access.LOCAL_WRITE, Access.REMOTE_WRITE));
+        PinnedMemory allocated =
+                ringMemory.tryAllocate(layout.bytes(), Access.setOf(Access.LOCAL_WRITE, Access.REMOTE_WRITE));
         if (allocated == null) {
             return;
         }
-        if (!byFlags && !link.rails().stream().allMatch(rail -> rail.provideReceives(layout.slots()))) {
-            resources.ringMemory().free(allocated);
+        if (!byFlags && !rails.stream().allMatch(rail -> rail.receives.provide(layout.slots()))) {
+            ringMemory.free(allocated);
             return;
         }
         memory = allocated;
-        receiver = new RingReceiver(
-                layout, allocated.segment(), byFlags || resources.host().checksHazards());
+        receiver = new RingReceiver(layout, allocated.segment(), byFlags || checksHazards);
+        inbox.openRing(receiver);
         stage = Stage.OFFERED;
-        resources.rings().join();
-        link.credits().incomingRing(receiver);
+        rings.join();
+        link.credits.incomingRing(receiver);
         if (byFlags) {
             wake();
         }
-        List<RemoteRegion> regions = link.rails().stream()
-                .map(rail -> allocated.region(rail.hca()).remote())
+        List<RemoteRegion> regions = rails.stream()
+                .map(rail -> allocated.region(rail.hcaIndex()).remote())
                 .toList();
-        link.control(new Control.RingOffer(layout.slots(), layout.slotBytes(), !byFlags, regions));
+        link.control().ringOffer(layout.slots(), layout.slotBytes(), !byFlags, regions);
     }
 
     private int take(int limit) {
@@ -206,7 +218,7 @@ public final class IncomingRing {
             if (slot == RingReceiver.NONE) {
                 break;
             }
-            arrivals.accept(slot);
+            channel.receiveFromRing(requireNonNull(channel.lifecycle.session), receiver(), slot);
             taken++;
         }
         return taken;
@@ -218,7 +230,7 @@ public final class IncomingRing {
 
     private void wake() {
         if (watch == Watch.NONE) {
-            link.resources().rings().watch(this);
+            rings.watch(this);
         }
         watch = Watch.POLLED;
         emptyPolls = 0;
@@ -226,15 +238,8 @@ public final class IncomingRing {
 
     private void stopWatching() {
         if (watch != Watch.NONE) {
-            link.resources().rings().unwatch(this);
+            rings.unwatch(this);
             watch = Watch.NONE;
-        }
-    }
-
-    private void freeIfUnused() {
-        if (stage == Stage.ENDED && memory != null && !receiver().isInUse()) {
-            link.resources().ringMemory().free(memory);
-            memory = null;
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.verbatim.fastpath.eager;
+package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.Claim;
 import dev.verbatim.fastpath.wire.Wire;

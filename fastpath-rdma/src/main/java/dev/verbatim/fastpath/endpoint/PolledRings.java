@@ -1,10 +1,10 @@
-package dev.verbatim.fastpath.eager;
+package dev.verbatim.fastpath.endpoint;
 
 import java.util.ArrayList;
 import java.util.List;
 
 /** An endpoint's incoming rings: how many there may be, and which of them have flags to poll. */
-public final class PolledRings {
+final class PolledRings {
     private final int limit;
     private final List<IncomingRing> watched = new ArrayList<>();
     private int count;
@@ -13,13 +13,8 @@ public final class PolledRings {
         this.limit = limit;
     }
 
-    /** Returns the number of rings, offered ones included. */
-    public int count() {
-        return count;
-    }
-
     /** Takes the packets that have arrived, and returns how many. */
-    public int poll() {
+    int poll() {
         int packets = 0;
         // Backwards, since a ring may leave the list during its poll.
         for (int index = watched.size() - 1; index >= 0; index--) {
@@ -29,15 +24,20 @@ public final class PolledRings {
     }
 
     /** Starts to park every ring that is polled. */
-    public void park() {
+    void park() {
         for (int index = 0; index < watched.size(); index++) {
             watched.get(index).askToPark();
         }
     }
 
     /** Returns whether every next write will raise a completion. */
-    public boolean areParked() {
+    boolean areParked() {
         return watched.isEmpty();
+    }
+
+    /** Returns the number of rings, offered ones included. */
+    int count() {
+        return count;
     }
 
     boolean hasRoom() {

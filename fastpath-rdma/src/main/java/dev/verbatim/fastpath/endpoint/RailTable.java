@@ -1,4 +1,4 @@
-package dev.verbatim.fastpath.transport;
+package dev.verbatim.fastpath.endpoint;
 
 import java.util.Arrays;
 import java.util.Comparator;
@@ -11,36 +11,38 @@ import org.jspecify.annotations.Nullable;
 final class RailTable {
     private static final int BUCKET_BITS = 11;
 
-    private final @Nullable Rail[] buckets = new Rail[1 << BUCKET_BITS];
+    private final @Nullable ChannelRail[] buckets = new ChannelRail[1 << BUCKET_BITS];
 
-    void add(Rail rail) {
+    void add(ChannelRail rail) {
         int bucket = bucketOf(rail.number);
         rail.nextInTable = buckets[bucket];
         buckets[bucket] = rail;
     }
 
     @Nullable
-    Rail find(int number) {
-        Rail rail = buckets[bucketOf(number)];
+    ChannelRail find(int number) {
+        ChannelRail rail = buckets[bucketOf(number)];
         while (rail != null && rail.number != number) {
             rail = rail.nextInTable;
         }
         return rail;
     }
 
-    List<Rail> all() {
+    /** Returns the rails that a channel still has, oldest first. */
+    List<ChannelRail> inUse() {
         return Arrays.stream(buckets)
                 .flatMap(first -> Stream.iterate(first, Objects::nonNull, rail -> rail.nextInTable))
+                .filter(rail -> !rail.retired)
                 .sorted(Comparator.comparingInt(rail -> rail.serial))
                 .toList();
     }
 
     void remove(int number) {
         int bucket = bucketOf(number);
-        Rail rail = buckets[bucket];
+        ChannelRail rail = buckets[bucket];
         buckets[bucket] = null;
         while (rail != null) {
-            Rail next = rail.nextInTable;
+            ChannelRail next = rail.nextInTable;
             if (rail.number != number) {
                 add(rail);
             }
