@@ -1,5 +1,7 @@
 package dev.verbatim.verbs;
 
+import java.time.Duration;
+
 /**
  * Lets one thread sleep until any of several sources is ready, or another thread wakes it.
  *
@@ -30,6 +32,14 @@ public interface Selector extends AutoCloseable {
 
     /** Runs the actions of the sources that are ready now. It does not sleep, and does not use up a wake-up. */
     int selectNow();
+
+    /**
+     * Returns how long a loop that spins should leave between two calls of {@link #selectNow()}: 20 microseconds where each
+     * is a system call. It is zero in a simulation, whose clock stands still while a thread spins.
+     */
+    default Duration pollInterval() {
+        return Duration.ZERO;
+    }
 
     /** Ends the current {@link #select}, or else the next one. Harmless after closing. */
     void wakeup();

@@ -35,6 +35,7 @@ public final class CreditAccount {
     }
 
     public void spend() {
+        assert available() > 0;
         spent++;
     }
 

@@ -19,6 +19,7 @@ public final class CreditLedger {
     }
 
     public void release() {
+        assert held() > 0;
         released++;
     }
 

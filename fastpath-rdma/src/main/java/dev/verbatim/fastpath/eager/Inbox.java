@@ -27,23 +27,26 @@ public final class Inbox {
     /** Whether the user keeps its messages from handlers. */
     public boolean paused;
 
+    final Channel channel;
     final Link link;
 
     private final MessagePool messages;
     private final Scratch scratch;
     private final RingMemory ringMemory;
     private final LandingArea landingArea;
-    private final ReorderBuffer<Packet> packets;
+    private final ReorderBuffer packets;
     private final Deque<Packet> requests = new ArrayDeque<>(0);
     private final long maxLandingBytes;
     private final boolean poisons;
     private long landingBytes;
     private @Nullable RingReceiver ring;
+    private Packet[] slots = {};
 
     /** The memory of a ring that has ended while messages were in it. */
     private @Nullable PinnedMemory endedRing;
 
     public Inbox(
+            Channel channel,
             Link link,
             EndpointConfig config,
             MessagePool messages,
@@ -51,12 +54,13 @@ public final class Inbox {
             RingMemory ringMemory,
             LandingArea landingArea,
             boolean checksHazards) {
+        this.channel = channel;
         this.link = link;
         this.messages = messages;
         this.scratch = scratch;
         this.ringMemory = ringMemory;
         this.landingArea = landingArea;
-        this.packets = new ReorderBuffer<>(
+        this.packets = new ReorderBuffer(
                 config.get(Setting.WINDOW) * link.rails.size() + config.get(Setting.RING_SLOTS), Wire.ORIGIN);
         this.maxLandingBytes = config.get(Setting.LANDING_BYTES);
         this.poisons = checksHazards;
@@ -64,6 +68,12 @@ public final class Inbox {
 
     public void openRing(RingReceiver receiver) {
         ring = receiver;
+        slots = new Packet[receiver.slots()];
+        for (int slot = 0; slot < slots.length; slot++) {
+            slots[slot] = new Packet(slot);
+            slots[slot].inbox = this;
+            slots[slot].memory = receiver.memory();
+        }
     }
 
     /** Frees the ring's memory, as soon as no message is in it. */
@@ -74,7 +84,7 @@ public final class Inbox {
 
     /** Takes a packet of messages out of a receive. */
     public void addReceived(int sequence, int rail, Receives receives, int slot, int length) {
-        Packet packet = admit(sequence, rail, Packet.NONE);
+        Packet packet = admit(sequence, rail);
         MemorySegment received = receives.segment(slot);
         packet.buffer = length > COPY_BYTES ? receives.detach(slot) : null;
         if (packet.buffer != null) {
@@ -89,13 +99,36 @@ public final class Inbox {
         place(packet);
     }
 
+    /** Points a view at a ring packet's message without queueing it, if that is its only one and the next to deliver. */
+    public boolean tryLend(MessageView view, int sequence, int slot, long offset, int length) {
+        Packet packet = slots[slot];
+        long frame = requireNonNull(packet.memory).get(Wire.LONG, offset + Header.BYTES);
+        int bytes = Records.length(frame);
+        if (paused
+                || bytes < 0
+                || bytes > link.maxMessageBytes
+                || Records.packetSize(bytes) != length
+                || !packets.trySkip(sequence)) {
+            return false;
+        }
+        assert packet.references == 0;
+        view.point(packet, Records.tag(frame), offset + Records.packetSize(0), bytes);
+        noteDelivery(view, bytes, poisons);
+        reportRingIfDue();
+        return true;
+    }
+
     /** Takes a packet of messages that stays in its ring slot. */
     public void addInRing(int sequence, int slot, long offset, int length) {
-        Packet packet = admit(sequence, Packet.NONE, slot);
-        packet.memory = requireNonNull(ring).memory();
+        packets.check(sequence);
+        Packet packet = slots[slot];
+        assert packet.references == 0;
+        packet.sequence = sequence;
+        packet.references = 1;
         packet.cursor = offset + Header.BYTES;
         packet.end = offset + length;
         place(packet);
+        reportRingIfDue();
     }
 
     /** Takes a copy of an RTS. */
@@ -103,7 +136,7 @@ public final class Inbox {
         Rts request = messages.newRts();
         request.read(received, length);
         checkLength(request.length());
-        Packet packet = admit(sequence, rail, Packet.NONE);
+        Packet packet = admit(sequence, rail);
         packet.request = request;
         place(packet);
     }
@@ -137,32 +170,30 @@ public final class Inbox {
         return first != null && first.memory != null;
     }
 
-    /** Points a view at the next message, which there must be, and moves past it. */
-    public void next(Channel channel, MessageView view) {
+    /** Points a view at the next message, which there must be, and moves past it. Returns whether its packet has more. */
+    public boolean next(MessageView view) {
         Packet packet = requireNonNull(packets.peek());
         MemorySegment memory = requireNonNull(packet.memory);
-        packet.endWatch();
-        if (packet.request != null) {
-            view.point(channel, this, packet, memory, packet.request.tag(), 0, packet.request.length());
+        Rts request = packet.request;
+        long length;
+        if (request == null) {
+            long frame = Records.read(memory, packet.cursor, packet.end);
+            int bytes = Records.length(frame);
+            checkLength(bytes);
+            view.point(packet, Records.tag(frame), packet.cursor + Records.HEADER_BYTES, bytes);
+            packet.cursor += Records.size(bytes);
+            length = bytes;
         } else {
-            int length = Records.length(memory, packet.cursor, packet.end);
-            checkLength(length);
-            int tag = Records.tag(memory, packet.cursor);
-            view.point(channel, this, packet, memory, tag, packet.cursor + Records.HEADER_BYTES, length);
-            packet.cursor += Records.size(length);
+            packet.endWatch();
+            length = request.length();
+            view.point(packet, request.tag(), 0, length);
         }
-        if (poisons && (packet.request == null || packet.landing != null)) {
-            view.poisonAfterUse();
-        }
-        if (link.inspector.isTracing()) {
-            link.inspector.trace(
-                    "delivered " + Link.describeMessage(view.tag(), view.length()) + " from " + link.peerName);
-        }
-        link.counters.count(Counter.MESSAGES_RECEIVED);
-        link.counters.add(Counter.BYTES_RECEIVED, view.length());
-        if (packet.request != null || packet.cursor == packet.end) {
+        noteDelivery(view, length, poisons && (request == null || packet.landing != null));
+        boolean more = request == null && packet.cursor != packet.end;
+        if (!more) {
             removeFirst(packet);
         }
+        return more;
     }
 
     /** Throws away the messages that could be delivered. */
@@ -176,7 +207,7 @@ public final class Inbox {
     public void truncate() {
         requests.clear();
         packets.stream().forEach(Packet::endWatch);
-        packets.truncate(packet -> packet.memory != null, this::letGo);
+        packets.truncate(this::letGo);
     }
 
     /** Returns how many messages have arrived whole and wait for the user. */
@@ -193,28 +224,32 @@ public final class Inbox {
     void retain(Packet packet) {
         if (packet.slot != Packet.NONE) {
             requireNonNull(ring).retain(packet.slot);
-            returnCreditIfDue();
+            reportRingIfDue();
         }
     }
 
+    /** Gives up a reference to a packet. The last one earns the peer its credit. */
     void release(Packet packet) {
+        assert packet.references > 0;
         if (--packet.references > 0) {
             return;
         }
         if (packet.slot != Packet.NONE) {
             releaseSlot(packet.slot);
-        } else {
-            link.credits.ledger(packet.rail).release();
-            giveBackMemory(packet);
+            return;
         }
-        packet.memory = null;
+        link.credits.ledger(packet.rail).release();
+        giveBackMemory(packet);
         messages.recycle(packet);
-        returnCreditIfDue();
+        if (link.credits.isPacketDue()) {
+            link.turn.schedule();
+        }
     }
 
     public void releaseSlot(int slot) {
         requireNonNull(ring).release(slot);
         freeRingIfUnused();
+        reportRingIfDue();
     }
 
     private void freeRingIfUnused() {
@@ -224,8 +259,8 @@ public final class Inbox {
         }
     }
 
-    private void returnCreditIfDue() {
-        if (link.credits.isPacketDue()) {
+    private void reportRingIfDue() {
+        if (requireNonNull(ring).isReportDue()) {
             link.turn.schedule();
         }
     }
@@ -246,35 +281,51 @@ public final class Inbox {
         }
     }
 
-    private Packet admit(int sequence, int rail, int slot) {
+    private Packet admit(int sequence, int rail) {
         packets.check(sequence);
-        if (rail != Packet.NONE) {
-            link.credits.ledger(rail).arrive();
-        }
+        link.credits.ledger(rail).arrive();
         Packet packet = messages.newPacket();
+        packet.inbox = this;
         packet.sequence = sequence;
         packet.references = 1;
         packet.rail = rail;
-        packet.slot = slot;
         return packet;
     }
 
     private void place(Packet packet) {
+        if (packets.put(packet.sequence, packet)) {
+            noteInOrder(packet);
+            return;
+        }
         if (packet.sequence != packets.missing()) {
             link.counters.count(Counter.PARKED_PACKETS);
         }
-        packets.put(packet.sequence, packet);
         for (Packet next = packets.advance(); next != null; next = packets.advance()) {
-            if (next.request != null) {
-                requests.add(next);
-            }
+            noteInOrder(next);
+        }
+    }
+
+    private void noteDelivery(MessageView view, long length, boolean poisonsIt) {
+        if (poisonsIt) {
+            view.poisonAfterUse();
+        }
+        if (link.inspector.isTracing()) {
+            link.inspector.trace("delivered " + Link.describeMessage(view.tag(), length) + " from " + link.peerName);
+        }
+        link.counters.countMessage(Counter.MESSAGES_RECEIVED, Counter.BYTES_RECEIVED, length);
+    }
+
+    private void noteInOrder(Packet packet) {
+        if (packet.request != null) {
+            requests.add(packet);
+            link.turn.schedule();
         }
     }
 
     private void removeFirst(Packet packet) {
-        packet.endWatch();
         packets.removeFirst();
         if (packet.request != null) {
+            packet.endWatch();
             landingBytes -= packet.request.length();
             link.turn.schedule();
         }

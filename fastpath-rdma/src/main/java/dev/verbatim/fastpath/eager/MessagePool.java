@@ -1,6 +1,5 @@
 package dev.verbatim.fastpath.eager;
 
-import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.transport.Mailbox;
 import dev.verbatim.fastpath.wire.Rts;
@@ -18,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The views that one endpoint lends to its user, and the way back for those that other threads release. */
 public final class MessagePool {
+    private static final long NOBODY = -1;
+
     /** Whether every view is a new object. */
     private final boolean fresh;
 
@@ -33,7 +34,7 @@ public final class MessagePool {
     private final AtomicReference<@Nullable RetainedView> returned = new AtomicReference<>();
 
     /** Need not be volatile: a thread finds itself here only between its own two writes. */
-    private @Nullable Thread deliveringThread;
+    private long deliveringThreadId = NOBODY;
 
     public MessagePool(Host host, CallGuard guard, Mailbox mailbox) {
         this.fresh = host.checksHazards();
@@ -44,12 +45,12 @@ public final class MessagePool {
 
     /** Says whether the calling thread is running handlers. It reclaims right after them, so it needs no alert. */
     public void setDelivering(boolean delivering) {
-        deliveringThread = delivering ? Thread.currentThread() : null;
+        deliveringThreadId = delivering ? Thread.currentThread().threadId() : NOBODY;
     }
 
     /** Returns whether the calling thread is running handlers. */
     public boolean isDelivering() {
-        return Thread.currentThread().equals(deliveringThread);
+        return Thread.currentThread().threadId() == deliveringThreadId;
     }
 
     /** Returns a view for one call of a handler. */
@@ -58,8 +59,8 @@ public final class MessagePool {
     }
 
     /** Takes an inbox's next message as a retained one. */
-    public RetainedMessage retainNext(Inbox inbox, Channel channel) {
-        inbox.next(channel, briefView);
+    public RetainedMessage retainNext(Inbox inbox) {
+        inbox.next(briefView);
         try {
             return briefView.retain();
         } finally {
@@ -96,7 +97,7 @@ public final class MessagePool {
     }
 
     Packet newPacket() {
-        return sparePackets.isEmpty() ? new Packet() : sparePackets.pop();
+        return sparePackets.isEmpty() ? new Packet(Packet.NONE) : sparePackets.pop();
     }
 
     Rts newRts() {
@@ -108,6 +109,8 @@ public final class MessagePool {
             spareRequests.push(packet.request);
             packet.request = null;
         }
+        packet.inbox = null;
+        packet.memory = null;
         sparePackets.push(packet);
     }
 
@@ -139,7 +142,7 @@ public final class MessagePool {
         do {
             view.nextReturned = returned.get();
         } while (!returned.compareAndSet(view.nextReturned, view));
-        if (!Thread.currentThread().equals(deliveringThread)) {
+        if (!isDelivering()) {
             mailbox.alert();
         }
     }

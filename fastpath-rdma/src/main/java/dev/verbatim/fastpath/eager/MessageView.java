@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
 public class MessageView implements Message {
     private final MessagePool messages;
     private final BytesView bytes;
-    private @Nullable Channel channel;
-    private @Nullable Inbox inbox;
     private @Nullable Packet packet;
-    private @Nullable MemorySegment memory;
+
+    /** Any thread may end the view, but only the owner then lets go of the packet. */
+    private boolean open;
+
     private @Nullable Readers readers;
     private int tag;
     private long start;
@@ -33,8 +34,7 @@ public class MessageView implements Message {
 
     @Override
     public final Channel channel() {
-        live();
-        return requireNonNull(channel);
+        return requireNonNull(livePacket().inbox).channel;
     }
 
     @Override
@@ -86,13 +86,13 @@ public class MessageView implements Message {
 
     @Override
     public final RetainedMessage retain() {
-        MemorySegment kept = live();
+        Packet kept = livePacket();
         RetainedView retained = messages.newRetained();
-        retained.point(channel(), requireNonNull(inbox), requireNonNull(packet), kept, tag, start, length);
+        retained.point(kept, tag, start, length);
         if (readers != null) {
             ((MessageView) retained).readers = readers.add(retained);
         }
-        inbox.retain(packet);
+        requireNonNull(kept.inbox).retain(kept);
         return retained;
     }
 
@@ -100,20 +100,16 @@ public class MessageView implements Message {
     public final void release() {
         invalidate();
         Packet held = packet;
-        Inbox home = inbox;
         packet = null;
-        inbox = null;
-        channel = null;
-        if (held != null && home != null) {
-            home.release(held);
+        if (held != null) {
+            requireNonNull(held.inbox).release(held);
         }
     }
 
-    final void point(Channel from, Inbox home, Packet in, MemorySegment where, int newTag, long offset, long count) {
-        channel = from;
-        inbox = home;
+    final void point(Packet in, int newTag, long offset, long count) {
+        assert packet == null;
         packet = in;
-        memory = where;
+        open = true;
         tag = newTag;
         start = offset;
         length = count;
@@ -127,12 +123,12 @@ public class MessageView implements Message {
     }
 
     final boolean isFrom(Inbox home) {
-        return home.equals(inbox);
+        return packet != null && home.equals(packet.inbox);
     }
 
     final void invalidate() {
         bytes.revoke();
-        memory = null;
+        open = false;
         if (readers != null) {
             readers.remove(this);
         }
@@ -143,8 +139,12 @@ public class MessageView implements Message {
     }
 
     private MemorySegment live() {
-        MemorySegment current = memory;
-        if (current == null) {
+        return requireNonNull(livePacket().memory);
+    }
+
+    private Packet livePacket() {
+        Packet current = packet;
+        if (!open || current == null) {
             throw new IllegalStateException(
                     "the message has been released; to keep one past its handler, use what retain() returns");
         }

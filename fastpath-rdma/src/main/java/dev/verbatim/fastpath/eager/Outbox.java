@@ -7,6 +7,7 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.transport.CounterArray;
 import dev.verbatim.fastpath.transport.Rail;
+import dev.verbatim.fastpath.transport.WorkListener;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.PacketType;
@@ -34,12 +35,16 @@ public final class Outbox {
     /** The longest message that fits a packet. */
     public final int maxSmallBytes;
 
+    /** Whether small messages may share a packet. */
+    public final boolean coalesces;
+
     private final Link link;
     private final Credits credits;
     private final CounterArray counters;
     private final Rail[] rails;
     private final RingMemory ringMemory;
     private final long ownRingBytes;
+    private final long maxRingBytes;
     private final Backlog backlog;
     private int nextSequence = Wire.ORIGIN;
 
@@ -59,45 +64,56 @@ public final class Outbox {
         this.ringMemory = ringMemory;
         this.ownRingBytes = (long) config.get(Setting.RING_SLOTS) * config.get(Setting.RING_SLOT_BYTES);
         this.maxSmallBytes = link.packetBytes - Records.packetSize(0);
+        this.maxRingBytes = Math.min(maxSmallBytes, link.maxMessageBytes);
         // Packets that are shared before the ring exists should still fit it.
         int ringPacketBytes = ownRingBytes > 0 ? link.peer.ringPacketBytes() : 0;
         int sharedBytes = ringPacketBytes > 0 ? Math.min(ringPacketBytes, link.packetBytes) : link.packetBytes;
-        this.backlog =
-                new Backlog(scratch, config.get(Setting.BACKLOG), config.get(Setting.COALESCING) ? sharedBytes : 0);
+        this.coalesces = config.get(Setting.COALESCING);
+        this.backlog = new Backlog(scratch, config.get(Setting.BACKLOG), coalesces ? sharedBytes : 0);
     }
 
-    /** Returns the ring if its next slot takes a small message now. Nothing may be waiting ahead of that. */
-    public @Nullable RingSender ringWithRoom(int length) {
-        return ringWithRoomForPacket(Records.packetSize(length));
+    /** Returns the ring if its next slot takes a message now. Nothing may be waiting ahead of that. */
+    public @Nullable RingSender ringWithRoom(long length) {
+        return length <= maxRingBytes ? ringWithRoomForPacket(Records.packetSize((int) length)) : null;
     }
 
-    /** Sends a message whose bytes are in the mirror's next slot. */
-    public void commitSlot(RingSender sender, int tag, int length) {
+    /** Sends a message whose bytes are in the mirror's next slot. If the device refuses, the link has failed. */
+    public boolean commitSlot(RingSender sender, int tag, int length) {
         assert backlog.isEmpty();
-        Records.frame(sender.mirror(), sender.packetOffset() + Header.BYTES, tag, length);
         trace(tag, length, "by the ring");
-        postSlot(sender, nextSequence++, Records.packetSize(length), 1);
+        Records.frame(sender.mirror(), sender.packetOffset() + Header.BYTES, tag, length);
+        boolean posted = postSlot(sender, nextSequence++, Records.packetSize(length), 1);
         countAccepted(length);
+        return posted;
     }
 
-    /** Takes a small message, or returns false. If the source cannot be read, it throws and nothing has changed. */
-    public boolean offer(int tag, SourceKind kind, Object source, long offset, int length) {
-        RingSender sender = backlog.isEmpty() ? ringWithRoom(length) : null;
+    /**
+     * Takes a small message, or returns false. If the source cannot be read, it throws and nothing has changed.
+     *
+     * @param more whether others are about to follow, so that it should wait for the next turn and share their packet
+     */
+    public boolean offer(int tag, SourceKind kind, Object source, long offset, int length, boolean more) {
+        boolean mayLeave = backlog.isEmpty() && !more;
+        RingSender sender = mayLeave ? ringWithRoom(length) : null;
         if (sender != null) {
-            kind.copy(source, offset, sender.mirror(), sender.messageOffset(), length);
+            kind.copy(source, offset, sender.mirror(), sender.beginMessage(length), length);
             commitSlot(sender, tag, length);
             return true;
         }
         if (backlog.tryAppend(tag, kind, source, offset, length)) {
             counters.count(Counter.COALESCED_MESSAGES);
             trace(tag, length, "into the backlog");
-        } else if (!backlog.isEmpty() || !trySend(tag, kind, source, offset, length)) {
+        } else if (!mayLeave || !trySend(tag, kind, source, offset, length)) {
             if (!backlog.hasRoom()) {
                 return false;
             }
             backlog.add(nextSequence, tag, kind, source, offset, length);
             nextSequence++;
-            counters.count(Counter.CREDIT_STALLS);
+            if (more) {
+                link.turn.schedule();
+            } else {
+                counters.count(Counter.CREDIT_STALLS);
+            }
             trace(tag, length, "into the backlog");
         }
         countAccepted(length);
@@ -170,7 +186,11 @@ public final class Outbox {
                 : null;
         if (memory != null) {
             mirror = memory;
-            ring = new RingSender(layout, memory.segment(), rails.length);
+            ring = new RingSender(
+                    layout,
+                    memory.segment(),
+                    rails.length,
+                    Arrays.stream(rails).mapToInt(Rail::inlineBytes).min().orElseThrow());
             mirrorByRail = Arrays.stream(rails)
                     .map(rail -> memory.region(rail.hcaIndex()))
                     .toArray(MemoryRegion[]::new);
@@ -213,9 +233,9 @@ public final class Outbox {
     }
 
     /** Puts the header and the flags around the mirror's next packet, and writes it to the peer. */
-    private void postSlot(RingSender sender, int sequence, int bytes, int messages) {
+    private boolean postSlot(RingSender sender, int sequence, int bytes, int messages) {
         int rail = sender.rail();
-        boolean awaited = sender.endsRun();
+        WorkListener awaiting = sender.endsRun() ? sender : null;
         long offset = sender.slotOffset();
         credits.stamp(sender.mirror(), sender.packetOffset(), PacketType.MESSAGES, sequence);
         int slot = sender.seal(bytes);
@@ -223,18 +243,20 @@ public final class Outbox {
         try {
             rails[rail].writeSlot(
                     mirrorByRail[rail],
-                    offset,
+                    sender.mirrorOffset(),
                     RingLayout.framedBytes(bytes),
                     ringByRail[rail],
+                    offset,
                     immediate,
-                    awaited,
-                    sender,
+                    awaiting,
                     slot);
             nextImmediate = false;
             counters.add(Counter.RING_MESSAGES, messages);
+            return true;
         } catch (RuntimeException refused) {
             // That leaves a gap in the order, so the channel cannot go on.
             link.fail(refused);
+            return false;
         }
     }
 
@@ -274,7 +296,7 @@ public final class Outbox {
     private boolean post(Backlog.Waiting waiting, MemorySegment held) {
         RingSender sender = ringWithRoomForPacket(waiting.bytes);
         if (sender != null) {
-            MemorySegment.copy(held, 0, sender.mirror(), sender.packetOffset(), waiting.bytes);
+            MemorySegment.copy(held, 0, sender.mirror(), sender.begin(waiting.bytes), waiting.bytes);
             trace(waiting, "by the ring");
             postSlot(sender, waiting.sequence, waiting.bytes, waiting.messages);
             return true;
@@ -313,7 +335,6 @@ public final class Outbox {
     }
 
     private void countAccepted(long length) {
-        counters.count(Counter.MESSAGES_SENT);
-        counters.add(Counter.BYTES_SENT, length);
+        counters.countMessage(Counter.MESSAGES_SENT, Counter.BYTES_SENT, length);
     }
 }

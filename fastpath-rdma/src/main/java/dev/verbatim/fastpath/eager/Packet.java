@@ -18,11 +18,14 @@ public final class Packet {
     /** The inbox's own, until all its messages are delivered, and one for each view. */
     int references;
 
-    /** The rail whose window it counts against, or NONE. */
+    /** The rail whose window it counts against, unless it is in a ring. */
     int rail;
 
-    /** Its ring slot, or NONE. */
-    int slot;
+    /** The ring slot that it always stands for, or NONE. */
+    final int slot;
+
+    @Nullable
+    Inbox inbox;
 
     /** Where its messages are; null for a large one that has not landed. */
     @Nullable
@@ -46,7 +49,9 @@ public final class Packet {
     private final LandingLimit.Share share = new LandingLimit.Share();
     private Destination watched = Destination.UNWATCHED;
 
-    Packet() {}
+    Packet(int slot) {
+        this.slot = slot;
+    }
 
     public int sequence() {
         return sequence;
@@ -84,10 +89,8 @@ public final class Packet {
 
     /** Gives the user's memory back. If that has been freed, reading the message throws, which says enough. */
     void endWatch() {
-        if (request != null) {
-            watched.end(memory != null && memory.scope().isAlive());
-            watched = Destination.UNWATCHED;
-        }
+        watched.end(memory != null && memory.scope().isAlive());
+        watched = Destination.UNWATCHED;
     }
 
     /** Returns how many of its messages are yet to be delivered, up to the first that is malformed. */
@@ -98,7 +101,7 @@ public final class Packet {
         int count = 0;
         try {
             for (long at = cursor; at < end; count++) {
-                at += Records.size(Records.length(memory, at, end));
+                at += Records.size(Records.length(Records.read(memory, at, end)));
             }
             return count;
         } catch (ProtocolViolation reportedAtDelivery) {

@@ -1,39 +1,36 @@
 package dev.verbatim.fastpath.eager;
 
 import dev.verbatim.fastpath.wire.Wire;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Holds numbered items until those before them have come and gone. Numbers wrap, so only differences are compared.
- *
- * @param <T> the items
- */
-final class ReorderBuffer<T> {
-    private final List<@Nullable T> items;
+/** Holds packets until those before them have come and gone. Sequence numbers wrap, so only differences are compared. */
+final class ReorderBuffer {
+    private final @Nullable Packet[] packets;
+    private final int mask;
     private final int capacity;
     private int first;
     private int missing;
 
+    /** How many packets wait for {@link #advance}. */
+    private int parked;
+
     ReorderBuffer(int capacity, int origin) {
         this.capacity = capacity;
-        this.items = new ArrayList<>(Collections.<@Nullable T>nCopies(Integer.highestOneBit(2 * capacity - 1), null));
+        this.packets = new Packet[Integer.highestOneBit(2 * capacity - 1)];
+        this.mask = packets.length - 1;
         this.first = origin;
         this.missing = origin;
     }
 
-    /** Returns the number of the item that leaves next. */
+    /** Returns the number of the packet that leaves next. */
     int first() {
         return first;
     }
 
-    /** Returns the number after those that {@link #advance} has passed. */
+    /** Returns the number after those that have come in order. */
     int missing() {
         return missing;
     }
@@ -42,55 +39,67 @@ final class ReorderBuffer<T> {
     void check(int sequence) {
         int ahead = sequence - first;
         Wire.require(
-                ahead >= 0 && ahead < capacity && items.get(indexOf(sequence)) == null,
+                ahead >= 0 && ahead < capacity && packets[sequence & mask] == null,
                 "a sequence number that is repeated or outside its window");
     }
 
-    void put(int sequence, T item) {
-        items.set(indexOf(sequence), item);
+    /** Takes a packet, and returns whether it is the missing one and the only news. Otherwise {@link #advance} must follow. */
+    boolean put(int sequence, Packet packet) {
+        packets[sequence & mask] = packet;
+        boolean inOrder = sequence == missing && parked == 0;
+        missing += inOrder ? 1 : 0;
+        parked += inOrder ? 0 : 1;
+        return inOrder;
     }
 
-    /** Returns each item once, as soon as all before it are there; null at a gap. */
-    @Nullable
-    T advance() {
-        T item = missing - first < capacity ? items.get(indexOf(missing)) : null;
-        if (item != null) {
+    /** Lets a number come and go at once, if it is the next and nothing is held. */
+    boolean trySkip(int sequence) {
+        boolean skips = sequence == first && sequence == missing && parked == 0;
+        if (skips) {
+            first++;
             missing++;
         }
-        return item;
+        return skips;
+    }
+
+    /** Returns each parked packet once, as soon as all before it are there; null at a gap. */
+    @Nullable
+    Packet advance() {
+        Packet packet = missing - first < capacity ? packets[missing & mask] : null;
+        if (packet != null) {
+            missing++;
+            parked--;
+        }
+        return packet;
     }
 
     @Nullable
-    T peek() {
-        return items.get(indexOf(first));
+    Packet peek() {
+        return first == missing ? null : packets[first & mask];
     }
 
     void removeFirst() {
-        items.set(indexOf(first++), null);
+        assert peek() != null;
+        packets[first++ & mask] = null;
     }
 
     /** Returns what it holds, in order. */
-    Stream<T> stream() {
+    Stream<Packet> stream() {
         return IntStream.range(0, capacity)
-                .mapToObj(ahead -> Stream.ofNullable(items.get(indexOf(first + ahead))))
-                .flatMap(item -> item);
+                .boxed()
+                .flatMap(ahead -> Stream.ofNullable(packets[(first + ahead) & mask]));
     }
 
-    /** Keeps the run of items at the front that pass a test, and hands over the rest. */
-    void truncate(Predicate<T> keep, Consumer<T> removed) {
+    /** Keeps the run of packets at the front that can be delivered, and hands over the rest. Nothing may come after this. */
+    void truncate(Consumer<Packet> removed) {
         boolean keeping = true;
         for (int ahead = 0; ahead < capacity; ahead++) {
-            int index = indexOf(first + ahead);
-            T item = items.get(index);
-            keeping = keeping && item != null && keep.test(item);
-            if (!keeping && item != null) {
-                items.set(index, null);
-                removed.accept(item);
+            Packet packet = packets[(first + ahead) & mask];
+            keeping = keeping && packet != null && packet.memory != null;
+            if (!keeping && packet != null) {
+                packets[(first + ahead) & mask] = null;
+                removed.accept(packet);
             }
         }
-    }
-
-    private int indexOf(int sequence) {
-        return sequence & (items.size() - 1);
     }
 }

@@ -2,17 +2,15 @@ package dev.verbatim.fastpath.eager;
 
 import dev.verbatim.fastpath.wire.Wire;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Finds packets in a ring, and earns credit for the run of released slots at its tail. */
 public final class RingReceiver {
     /** What {@link #poll} returns if no packet is complete. */
     public static final int NONE = -1;
 
-    private static final VarHandle FLAG =
-            ValueLayout.JAVA_LONG.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
+    private static final int START_BYTES = 128;
 
     private static final byte FREE = 0;
     private static final byte ARRIVED = 1;
@@ -24,8 +22,13 @@ public final class RingReceiver {
     private final boolean clears;
     private final CreditLedger ledger;
     private final byte[] states;
+
+    /** The start of each slot, where a short packet lies. Filling a segment is quick, but slicing one would allocate. */
+    private final MemorySegment[] starts;
+
     private final int[] packetBytes;
     private int next;
+    private long nextOffset;
     private int tail;
     private int inUse;
     private boolean holdReported;
@@ -41,10 +44,17 @@ public final class RingReceiver {
         this.ledger = new CreditLedger(layout.slots());
         this.states = new byte[layout.slots()];
         this.packetBytes = new int[layout.slots()];
+        this.starts = new MemorySegment[layout.slots()];
+        Arrays.setAll(
+                starts, slot -> memory.asSlice(layout.slotOffset(slot), Math.min(START_BYTES, layout.slotBytes())));
     }
 
-    public RingLayout layout() {
-        return layout;
+    public int slots() {
+        return states.length;
+    }
+
+    public long packetOffset(int slot) {
+        return layout.packetOffset(slot);
     }
 
     public MemorySegment memory() {
@@ -55,21 +65,29 @@ public final class RingReceiver {
         return ledger;
     }
 
+    /** Returns whether {@link #poll} may find something. A loop that asks needs a fence in each round. */
+    public boolean hasHeadFlag() {
+        return memory.get(Wire.LONG, nextOffset) != 0;
+    }
+
     /** Takes the next slot if both its flags are there. */
     public int poll() {
         int slot = next;
-        long head = states[slot] == FREE ? (long) FLAG.getAcquire(memory, layout.slotOffset(slot)) : 0;
-        if (head == 0) {
+        long head = memory.get(Wire.LONG, nextOffset);
+        if (head == 0 || states[slot] != FREE) {
             return NONE;
         }
         int length = layout.packetBytes(head);
-        long end = (long) FLAG.getAcquire(memory, layout.packetOffset(slot) + length);
+        long end = memory.get(Wire.LONG, nextOffset + RingLayout.FLAG_BYTES + length);
         if (end == 0) {
             return NONE;
         }
         Wire.require(end == head, "a ring slot whose flags differ");
         take(slot, length);
         next = layout.after(slot);
+        nextOffset = layout.slotOffset(next);
+        // The packet must not be read before its flags.
+        VarHandle.acquireFence();
         return slot;
     }
 
@@ -90,8 +108,11 @@ public final class RingReceiver {
     }
 
     public void release(int slot) {
-        if (clears) {
-            int bytes = RingLayout.framedBytes(packetBytes[slot]);
+        assert states[slot] == ARRIVED || states[slot] == RETAINED;
+        int bytes = RingLayout.framedBytes(packetBytes[slot]);
+        if (clears && bytes <= START_BYTES) {
+            starts[slot].fill((byte) 0);
+        } else if (clears) {
             Wire.zero(memory, layout.slotOffset(slot), bytes);
         }
         states[slot] = RELEASED;

@@ -17,12 +17,15 @@ public enum SourceKind {
 
     /** Copies bytes. For a buffer the offset is absolute; for Chronicle Bytes it counts from the read position. */
     public void copy(Object source, long offset, MemorySegment destination, long destinationOffset, int length) {
-        switch (this) {
-            case SEGMENT -> MemorySegment.copy((MemorySegment) source, offset, destination, destinationOffset, length);
-            case ARRAY ->
-                MemorySegment.copy(source, (int) offset, destination, ValueLayout.JAVA_BYTE, destinationOffset, length);
-            case BUFFER -> copyBuffer((ByteBuffer) source, (int) offset, destination, destinationOffset, length);
-            case BYTES -> BytesSource.copy((Bytes<?>) source, offset, destination, destinationOffset, length);
+        // A switch would look the constant up in a table, which the compiler cannot fold.
+        if (this == SEGMENT) {
+            MemorySegment.copy((MemorySegment) source, offset, destination, destinationOffset, length);
+        } else if (this == ARRAY) {
+            MemorySegment.copy(source, (int) offset, destination, ValueLayout.JAVA_BYTE, destinationOffset, length);
+        } else if (this == BUFFER) {
+            copyBuffer((ByteBuffer) source, (int) offset, destination, destinationOffset, length);
+        } else {
+            BytesSource.copy((Bytes<?>) source, offset, destination, destinationOffset, length);
         }
     }
 

@@ -61,7 +61,7 @@ final class ChannelRail extends Rail {
                 retire(id, false);
             } else {
                 retire(id, succeeded(completion));
-                owner.sendsRetired();
+                owner.channel.onSendsRetired();
             }
         } catch (RuntimeException thrown) {
             owner.failed(thrown);

@@ -1,5 +1,7 @@
 package dev.verbatim.fastpath.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Endpoint;
@@ -13,8 +15,6 @@ import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,7 +41,14 @@ final class ChannelTable {
     private final Set<RdmaChannel> ended = new LinkedHashSet<>();
 
     private final Set<RdmaChannel> unaccepted = new LinkedHashSet<>();
-    private final Deque<RdmaChannel> ready = new ArrayDeque<>();
+    /** The queue of channels with events, linked through them. */
+    private @Nullable RdmaChannel firstReady;
+
+    private @Nullable RdmaChannel lastReady;
+    private int readyCount;
+
+    /** How many more events the present poll may deliver. */
+    private int allowance;
 
     private int forgotten;
 
@@ -103,35 +110,51 @@ final class ChannelTable {
         return first;
     }
 
-    /** Delivers up to {@code limit} events, and returns how many. */
-    int deliver(int limit, EventHandler handler) {
-        int delivered = 0;
-        while (delivered < limit && !ready.isEmpty()) {
-            RdmaChannel channel = ready.remove();
-            channel.queued = false;
-            try {
-                int end = (int) Math.min(limit, (long) delivered + EVENTS_PER_TURN);
-                while (delivered < end && channel.deliverOne(handler)) {
-                    delivered++;
-                }
-            } finally {
-                channel.signal();
-            }
+    /** Begins a poll that delivers up to {@code limit} events. */
+    void allow(int limit) {
+        allowance = limit;
+    }
+
+    int allowance() {
+        return allowance;
+    }
+
+    /** Returns whether an event may go to the handler now, ahead of no other. */
+    boolean mayDeliverAtOnce() {
+        return allowance > 0 && firstReady == null;
+    }
+
+    void countDelivery() {
+        allowance--;
+    }
+
+    /** Delivers as many of the queued events as the poll may. */
+    void deliver(EventHandler handler) {
+        while (allowance > 0 && firstReady != null) {
+            allowance -= takeReady().deliver(Math.min(allowance, EVENTS_PER_TURN), handler);
         }
-        return delivered;
     }
 
     /** Aborts every channel, and drops all that was not delivered. */
     void abortAll() {
         live().forEach(RdmaChannel::abort);
-        ready.forEach(channel -> channel.queued = false);
-        ready.clear();
+        while (firstReady != null) {
+            takeReady();
+        }
         List.copyOf(ended).forEach(RdmaChannel::silence);
     }
 
     void offerReady(RdmaChannel channel) {
-        channel.queued = true;
-        ready.add(channel);
+        if (!channel.queued) {
+            channel.queued = true;
+            readyCount++;
+            if (lastReady == null) {
+                firstReady = channel;
+            } else {
+                lastReady.nextReady = channel;
+            }
+            lastReady = channel;
+        }
     }
 
     void offerAccepted(RdmaChannel channel) {
@@ -152,10 +175,28 @@ final class ChannelTable {
         ended.remove(channel);
         unaccepted.remove(channel);
         // A silenced channel delivers nothing, so the queue is searched only once it may be half full of them.
-        if (channel.queued && ++forgotten > ready.size() / 2) {
-            ready.removeIf(each -> each.silenced);
+        if (channel.queued && ++forgotten > readyCount / 2) {
+            for (int left = readyCount; left > 0; left--) {
+                RdmaChannel each = takeReady();
+                if (!each.silenced) {
+                    offerReady(each);
+                }
+            }
             forgotten = 0;
         }
+    }
+
+    private RdmaChannel takeReady() {
+        RdmaChannel channel = requireNonNull(firstReady);
+        if (--readyCount == 0) {
+            firstReady = null;
+            lastReady = null;
+        } else {
+            firstReady = channel.nextReady;
+            channel.nextReady = null;
+        }
+        channel.queued = false;
+        return channel;
     }
 
     private RdmaChannel enrol(RdmaChannel channel) {

@@ -59,7 +59,7 @@ final class Claims {
         }
         RingSender ring = freeSlot(length);
         if (ring != null) {
-            view.point(tag, ring.mirror(), ring.messageOffset(), length);
+            view.point(tag, ring.mirror(), ring.beginMessage(length), length);
         } else {
             block = scratch.take(length);
             // What the user does not write must not be another peer's data.
@@ -119,7 +119,7 @@ final class Claims {
             RingSender ring = block == null ? freeSlot(length) : null;
             if (ring != null) {
                 outbox.commitSlot(ring, tag, length);
-            } else if (!outbox.offer(tag, SourceKind.SEGMENT, memory, offset, length)) {
+            } else if (!outbox.offer(tag, SourceKind.SEGMENT, memory, offset, length, false)) {
                 throw new IllegalStateException("the room that a claim had reserved was taken");
             }
         } finally {

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.eager.Inbox;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.RingLayout;
 import dev.verbatim.fastpath.eager.RingMemory;
 import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.Access;
@@ -24,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * costs a poll nothing and its endpoint can sleep.
  */
 final class IncomingRing {
-    private static final int POLL_LIMIT = 16;
-    private static final int EMPTY_POLLS_BEFORE_PARKING = 10_000;
+
+    private static final int SLOTS_PER_POLL = 16;
 
     private enum Stage {
         COUNTING,
@@ -55,7 +57,9 @@ final class IncomingRing {
     private @Nullable PinnedMemory memory;
     private @Nullable RingReceiver receiver;
     private boolean byFlags;
-    private int emptyPolls;
+    private boolean broken;
+    private boolean active;
+    private int arrivedAtSweep;
     private int parkRound;
     private int writtenBeforePark;
 
@@ -85,11 +89,19 @@ final class IncomingRing {
         packetsToOffer = Math.max(0, packetsToOffer - 1);
     }
 
-    void offerIfDue() {
-        if (stage == Stage.COUNTING && packetsToOffer == 0 && rings.hasRoom()) {
+    /** Offers the ring if that is due, and parks it once the writes before the peer's promise have come. */
+    void advance(boolean open) {
+        if (isParking() && receiver().ledger().arrived() - writtenBeforePark >= 0) {
+            stopWatching();
+        }
+        if (open && stage == Stage.COUNTING && packetsToOffer == 0 && rings.hasRoom()) {
             stage = Stage.ENDED;
             offer();
         }
+    }
+
+    boolean isParking() {
+        return watch == Watch.PARK_PROMISED;
     }
 
     void onAnswer(boolean accepted) {
@@ -117,7 +129,7 @@ final class IncomingRing {
             wake();
         } else {
             receiver().arrive(slot);
-            channel.receiveFromRing(requireNonNull(channel.lifecycle.session), receiver(), slot);
+            channel.receiveOnRing(receiver(), slot, null);
         }
     }
 
@@ -135,8 +147,8 @@ final class IncomingRing {
 
     /** Takes the packets that were complete when the rails stopped. */
     void takeRemaining() {
-        if (byFlags && isLive()) {
-            take(Integer.MAX_VALUE);
+        if (byFlags && isLive() && !broken) {
+            take(receiver(), Integer.MAX_VALUE, null);
         }
     }
 
@@ -155,21 +167,26 @@ final class IncomingRing {
         }
     }
 
-    int poll() {
-        try {
-            int taken = take(POLL_LIMIT);
-            emptyPolls = taken > 0 ? 0 : emptyPolls + 1;
-            if (watch == Watch.PARK_PROMISED && receiver().ledger().arrived() - writtenBeforePark >= 0) {
-                stopWatching();
-            } else if (emptyPolls == EMPTY_POLLS_BEFORE_PARKING) {
-                askToPark();
-            }
-            return taken;
-        } catch (RuntimeException failure) {
-            stopWatching();
-            channel.lifecycle.failed(failure);
-            return 1;
+    /** Takes the slots whose flags are there, and returns how many. */
+    int poll(RingReceiver ring, @Nullable EventHandler handler) {
+        return take(ring, SLOTS_PER_POLL, handler);
+    }
+
+    /** Reads the ring no more, and ends the channel. */
+    void fail(ProtocolViolation violation) {
+        broken = true;
+        stopWatching();
+        channel.lifecycle.failed(violation);
+    }
+
+    /** Starts to park the ring if it has been idle since the last call. */
+    void parkIfIdle() {
+        int arrived = receiver().ledger().arrived();
+        if (!active && arrived == arrivedAtSweep) {
+            askToPark();
         }
+        active = false;
+        arrivedAtSweep = arrived;
     }
 
     void askToPark() {
@@ -211,16 +228,22 @@ final class IncomingRing {
         link.control().ringOffer(layout.slots(), layout.slotBytes(), !byFlags, regions);
     }
 
-    private int take(int limit) {
+    private int take(RingReceiver ring, int limit, @Nullable EventHandler handler) {
         int taken = 0;
-        while (taken < limit) {
-            int slot = receiver().poll();
+        do {
+            int slot;
+            try {
+                slot = ring.poll();
+            } catch (ProtocolViolation violation) {
+                fail(violation);
+                return taken + 1;
+            }
             if (slot == RingReceiver.NONE) {
                 break;
             }
-            channel.receiveFromRing(requireNonNull(channel.lifecycle.session), receiver(), slot);
-            taken++;
-        }
+            channel.receiveOnRing(ring, slot, handler);
+            // A handler may have ended the channel, and freed the ring.
+        } while (++taken < limit && !broken && stage != Stage.ENDED && ring.hasHeadFlag());
         return taken;
     }
 
@@ -233,7 +256,7 @@ final class IncomingRing {
             rings.watch(this);
         }
         watch = Watch.POLLED;
-        emptyPolls = 0;
+        active = true;
     }
 
     private void stopWatching() {

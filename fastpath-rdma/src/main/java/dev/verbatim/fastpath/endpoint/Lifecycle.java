@@ -40,6 +40,7 @@ final class Lifecycle {
         CLOSED
     }
 
+    final RdmaChannel channel;
     final ChannelScheduler<Lifecycle>.Entry turn;
     final CounterArray counters;
     final String peerName;
@@ -51,7 +52,6 @@ final class Lifecycle {
     /** Whether the user has been told that the channel is ending. */
     boolean endKnown;
 
-    private final RdmaChannel channel;
     private final ProgressEngine engine;
     private final SessionFactory sessions;
     private final Host host;
@@ -207,6 +207,7 @@ final class Lifecycle {
                 current.closeHandshake.leave();
             }
             stage = Stage.CLOSING;
+            channel.setSteady(null);
             turn.limitDeadline(host.deadlineAfter(timeout));
             schedule();
         }
@@ -246,12 +247,14 @@ final class Lifecycle {
         }
     }
 
-    /** Takes stock after work on the session. */
+    /** Takes stock after any work on the session but the common case: whether it has failed, and whether it is steady. */
     void review() {
-        RuntimeException problem = requireNonNull(session).link.takeFailure();
+        Session current = requireNonNull(session);
+        RuntimeException problem = current.link.takeFailure();
         if (problem != null) {
             failed(problem);
         }
+        channel.setSteady(stage == Stage.OPEN && current.isSteady() ? current : null);
     }
 
     void schedule() {
@@ -280,11 +283,6 @@ final class Lifecycle {
         } else if (listens()) {
             requireNonNull(session).incomingRing.onWritten(immediate);
         }
-    }
-
-    /** Notes that entries of a send queue are free again. */
-    void sendsRetired() {
-        schedule();
     }
 
     void failed(Throwable problem) {
@@ -455,6 +453,7 @@ final class Lifecycle {
     /** Notes the first cause, and leaves the rest to the channel's next turn. */
     private void fail(CloseReason why) {
         status.note(why);
+        channel.setSteady(null);
         if (stage.compareTo(Stage.FAILED) < 0) {
             stage = Stage.FAILED;
             schedule();
@@ -480,6 +479,7 @@ final class Lifecycle {
 
     private void finish() {
         stage = Stage.FLUSHING;
+        channel.setSteady(null);
         try {
             teardown.finish(connection, session, this::takeRemainingRingPackets);
         } catch (RuntimeException problem) {
@@ -490,12 +490,8 @@ final class Lifecycle {
     }
 
     private void takeRemainingRingPackets() {
-        try {
-            if (listens()) {
-                requireNonNull(session).incomingRing.takeRemaining();
-            }
-        } catch (ProtocolViolation violation) {
-            fail(CloseReason.of(violation));
+        if (listens()) {
+            requireNonNull(session).incomingRing.takeRemaining();
         }
     }
 

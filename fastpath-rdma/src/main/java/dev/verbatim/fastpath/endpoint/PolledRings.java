@@ -1,38 +1,64 @@
 package dev.verbatim.fastpath.endpoint;
 
-import java.util.ArrayList;
-import java.util.List;
+import dev.verbatim.fastpath.EventHandler;
+import dev.verbatim.fastpath.eager.RingReceiver;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** An endpoint's incoming rings: how many there may be, and which of them have flags to poll. */
 final class PolledRings {
+    /** A ring that brings nothing from one sweep to the next is parked. */
+    private static final int POLLS_PER_SWEEP = 5_000;
+
+    /** A poll that has found a packet looks at this many more rings. The next goes on from the last that had one. */
+    private static final int RINGS_AFTER_A_PACKET = 15;
+
     private final int limit;
-    private final List<IncomingRing> watched = new ArrayList<>();
+    private IncomingRing[] watched = {};
+
+    /** Those of the watched, so that a ring with nothing new costs a poll one read of its memory and little else. */
+    private RingReceiver[] receivers = {};
+
+    private int watchedCount;
     private int count;
+    private int next;
+    private int polls;
 
     PolledRings(int limit) {
         this.limit = limit;
     }
 
-    /** Takes the packets that have arrived, and returns how many. */
-    int poll() {
+    /** Takes the packets that have arrived, and returns how many. With a handler, some may be delivered at once. */
+    int poll(@Nullable EventHandler handler) {
+        VarHandle.acquireFence();
         int packets = 0;
-        // Backwards, since a ring may leave the list during its poll.
-        for (int index = watched.size() - 1; index >= 0; index--) {
-            packets += watched.get(index).poll();
+        int index = next;
+        for (int left = watchedCount; left > 0 && watchedCount > 0; left--) {
+            index = index < watchedCount ? index : 0;
+            RingReceiver receiver = receivers[index++];
+            if (receiver.hasHeadFlag()) {
+                packets += watched[index - 1].poll(receiver, handler);
+                next = index;
+                left = packets > 0 ? Math.min(left, RINGS_AFTER_A_PACKET + 1) : left;
+            }
+        }
+        if (++polls == POLLS_PER_SWEEP) {
+            polls = 0;
+            forEach(IncomingRing::parkIfIdle);
         }
         return packets;
     }
 
     /** Starts to park every ring that is polled. */
     void park() {
-        for (int index = 0; index < watched.size(); index++) {
-            watched.get(index).askToPark();
-        }
+        forEach(IncomingRing::askToPark);
     }
 
     /** Returns whether every next write will raise a completion. */
     boolean areParked() {
-        return watched.isEmpty();
+        return watchedCount == 0;
     }
 
     /** Returns the number of rings, offered ones included. */
@@ -45,6 +71,7 @@ final class PolledRings {
     }
 
     void join() {
+        assert hasRoom();
         count++;
     }
 
@@ -53,10 +80,30 @@ final class PolledRings {
     }
 
     void watch(IncomingRing ring) {
-        watched.add(ring);
+        if (watchedCount == watched.length) {
+            watched = Arrays.copyOf(watched, 2 * watchedCount + 1);
+            receivers = Arrays.copyOf(receivers, watched.length);
+        }
+        receivers[watchedCount] = ring.receiver();
+        watched[watchedCount++] = ring;
     }
 
+    /** A poll that is under way may then pass a ring over, but it has found work, so another follows. */
     void unwatch(IncomingRing ring) {
-        watched.remove(ring);
+        int index = 0;
+        while (!ring.equals(watched[index])) {
+            index++;
+        }
+        watchedCount--;
+        watched[index] = watched[watchedCount];
+        receivers[index] = receivers[watchedCount];
+        Arrays.fill(watched, watchedCount, watchedCount + 1, null);
+        Arrays.fill(receivers, watchedCount, watchedCount + 1, null);
+    }
+
+    private void forEach(Consumer<IncomingRing> action) {
+        for (int index = 0; index < watchedCount; index++) {
+            action.accept(watched[index]);
+        }
     }
 }

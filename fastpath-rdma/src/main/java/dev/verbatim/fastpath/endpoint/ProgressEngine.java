@@ -22,8 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes an endpoint's progress, and waits when there is none to make. It never runs a handler. */
 final class ProgressEngine {
-    /** Asking the selector is a system call, so a busy endpoint does it once in this many passes. */
+    /** A busy endpoint reads the clock and asks the selector once in this many passes. */
     private static final int PASSES_PER_SELECT = 64;
+
+    /** As in MVAPICH2, a message on a ring does not wait for a poll of the completion queues, unless several have come. */
+    private static final int PACKETS_PER_COMPLETION_POLL = 4;
 
     private static final long SHORTEST_NAP_NANOS = 100_000;
     private static final long LONGEST_NAP_NANOS = 50_000_000;
@@ -43,12 +46,16 @@ final class ProgressEngine {
     private final PolledRings rings;
     private final Closer queues = new Closer();
     private final long spinNanos;
+    private final long selectIntervalNanos;
     private Adapter[] adapters;
     private @Nullable VerbsException deviceFailure;
     private boolean closed;
     private boolean inPass;
     private int passes;
+    private int packetsSinceCompletions;
     private boolean worked;
+    private long nextSelectNanos;
+    private long nextYieldNanos;
     private long idleSinceNanos;
     private long lastDeadlineNanos;
 
@@ -72,6 +79,7 @@ final class ProgressEngine {
         this.counters = counters;
         this.scheduler = new ChannelScheduler<>(host, devices.config().get(Setting.PEER_TIMEOUT));
         this.spinNanos = devices.config().get(Setting.SPIN_TIME).toNanos();
+        this.selectIntervalNanos = selector.pollInterval().toNanos();
         closer.add(queues, Closer::close);
         openQueues();
     }
@@ -159,12 +167,17 @@ final class ProgressEngine {
 
     /** Makes one pass, and returns how much it did. */
     int progress() {
-        return pass(true);
+        return pass(true, pollRings());
+    }
+
+    /** Makes the rest of a pass, for a caller who has just polled the rings and found so many packets. */
+    int progress(int ringPackets) {
+        return pass(true, ringPackets);
     }
 
     /** Makes a pass that looks for packets and completions only, and so makes no system call. */
     void nudge() {
-        pass(false);
+        pass(false, pollRings());
     }
 
     /** Sends what delivery has made due, such as credits. */
@@ -200,10 +213,12 @@ final class ProgressEngine {
             for (Adapter adapter : adapters) {
                 until = Math.min(until, adapter.nextTimerNanos());
             }
-            if (now - idleSinceNanos < spinNanos) {
-                host.tryIdle(Math.min(until, idleSinceNanos + spinNanos));
-            } else {
+            if (now - idleSinceNanos >= spinNanos) {
                 sleep(now, until);
+            } else if (now >= nextYieldNanos) {
+                // Where selecting is a system call, so is idling.
+                nextYieldNanos = now + selectIntervalNanos;
+                host.tryIdle(Math.min(until, idleSinceNanos + spinNanos));
             }
         }
         return true;
@@ -216,15 +231,26 @@ final class ProgressEngine {
         }
     }
 
-    private int pass(boolean thorough) {
+    private int pollRings() {
         checkUsable();
+        return rings.poll(null);
+    }
+
+    private int pass(boolean thorough, int packets) {
         inPass = true;
         try {
-            int work = mailbox.runTasks() + messages.reclaim() + pollCompletions();
-            work += rings.poll();
+            int work = packets + mailbox.runTasks() + messages.reclaim();
+            packetsSinceCompletions += packets;
+            if (packets == 0 || packetsSinceCompletions >= PACKETS_PER_COMPLETION_POLL) {
+                packetsSinceCompletions = 0;
+                work += pollCompletions();
+            }
             if (thorough && (work == 0 || scheduler.hasDeadlines() || ++passes % PASSES_PER_SELECT == 0)) {
-                work += selector.selectNow();
-                work += runTimers(host.nanoTime());
+                long now = host.nanoTime();
+                if (now >= nextSelectNanos) {
+                    nextSelectNanos = now + selectIntervalNanos;
+                    work += selector.selectNow() + runTimers(host.nanoTime());
+                }
             }
             work += giveTurns();
             worked |= work > 0;

@@ -1,5 +1,7 @@
 package dev.verbatim.fastpath.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.ChannelException.Kind;
@@ -12,10 +14,10 @@ import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.SendResult;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.eager.Inbox;
 import dev.verbatim.fastpath.eager.MessagePool;
 import dev.verbatim.fastpath.eager.MessageView;
 import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.eager.RingSender;
 import dev.verbatim.fastpath.eager.SourceKind;
 import dev.verbatim.fastpath.rendezvous.AccessQueue;
 import dev.verbatim.fastpath.rendezvous.AccessRequest;
@@ -43,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  * Its stage is the {@link Lifecycle}'s, which holds the {@link Session} from when the peer has answered.
  */
 public final class RdmaChannel implements Channel {
+
     // The kinds of room that a caller can have been refused.
     private static final int PACKET = 1;
     private static final int LARGE_SEND = 2;
@@ -53,6 +56,9 @@ public final class RdmaChannel implements Channel {
 
     /** Whether it is in its table's queue for delivery. */
     boolean queued;
+
+    @Nullable
+    RdmaChannel nextReady;
 
     /** Whether the user has the channel, so that no event need introduce it. */
     boolean announced;
@@ -70,6 +76,15 @@ public final class RdmaChannel implements Channel {
     private final Duration defaultTimeout;
     private final InetSocketAddress remoteAddress;
     private final long greeting;
+    /**
+     * The session, while the channel is open and only small messages are under way. It decides the common case: then no
+     * other part has anything to do or to report, and none is asked.
+     */
+    private @Nullable Session steady;
+
+    /** Whether a handler has a message whose packet holds more, so that its replies are likely to come in a row too. */
+    private boolean amidPacket;
+
     private @Nullable Object attachment;
 
     private int wantedRoom;
@@ -95,40 +110,85 @@ public final class RdmaChannel implements Channel {
 
     // ---- The common case: a small message on the ring
 
-    // HOT
+    /** The common send. It returns false, having done nothing, in any other case. */
+    private boolean sendOnRing(int tag, SourceKind kind, Object source, long offset, long length) {
+        Session session = steady;
+        RingSender ring = session == null || amidPacket ? null : session.outbox.ringWithRoom(length);
+        if (session == null || ring == null) {
+            return false;
+        }
+        assert isStillSteady(session);
+        kind.copy(source, offset, ring.mirror(), ring.beginMessage((int) length), (int) length);
+        if (!session.outbox.commitSlot(ring, tag, (int) length)) {
+            lifecycle.review();
+            throw lifecycle.unusable();
+        }
+        return true;
+    }
 
-    /** The common receive, in a pass of progress: a slot's packet goes into the inbox, and its bytes stay where they are. */
-    void receiveFromRing(Session session, RingReceiver ring, int slot) {
-        long offset = ring.layout().packetOffset(slot);
+    /**
+     * The common receive. A slot's message goes straight to the handler if nothing comes before it. Otherwise, or with no
+     * handler, its packet goes into the inbox. Either way its bytes stay in the slot until the view is released.
+     */
+    void receiveOnRing(RingReceiver ring, int slot, @Nullable EventHandler handler) {
+        Session session = requireNonNull(lifecycle.session);
+        long offset = ring.packetOffset(slot);
         int length = ring.packetBytes(slot);
+        MessageView view = handler != null && steady != null && table.mayDeliverAtOnce() ? messages.forHandler() : null;
         try {
             Header header = session.readHeader(ring.memory(), offset, length);
             Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
-            session.inbox.addInRing(header.sequence(), slot, offset, length);
+            if (view == null || !session.inbox.tryLend(view, header.sequence(), slot, offset, length)) {
+                session.inbox.addInRing(header.sequence(), slot, offset, length);
+                if (steady == null) {
+                    session.heard(PacketType.MESSAGES);
+                } else {
+                    table.offerReady(this);
+                }
+                return;
+            }
         } catch (ProtocolViolation violation) {
             session.inbox.releaseSlot(slot);
-            throw violation;
+            session.incomingRing.fail(violation);
+            return;
         }
+        assert isStillSteady(session);
+        table.countDelivery();
+        handle(view, requireNonNull(handler));
     }
 
-    /** The rest of the common receive, after the pass: the handler gets a view, whose release earns the peer a credit. */
-    private boolean deliverMessage(Inbox inbox, EventHandler handler) {
-        MessageView view = messages.forHandler();
-        try {
-            inbox.next(this, view);
-        } catch (ProtocolViolation violation) {
-            lifecycle.reject(violation);
-            return false;
-        }
+    /** Releasing the view earns the peer a credit, unless the handler has retained the message. */
+    private void handle(MessageView view, EventHandler handler) {
         delivering = true;
         try {
             handler.onMessage(view);
         } finally {
             delivering = false;
+            amidPacket = false;
             view.release();
-            lifecycle.resumeEnding();
+            if (steady == null) {
+                lifecycle.resumeEnding();
+            }
         }
-        return true;
+    }
+
+    /** Notes that entries of a send queue are free again, which something may have been waiting for. */
+    void onSendsRetired() {
+        assert steady == null || isStillSteady(steady);
+        if (steady == null) {
+            lifecycle.schedule();
+        }
+    }
+
+    void setSteady(@Nullable Session session) {
+        steady = announced && wantedRoom == 0 ? session : null;
+    }
+
+    /** Whatever has unsettled the session since its last review must have asked for a turn. */
+    private boolean isStillSteady(Session session) {
+        return lifecycle.state() == State.OPEN
+                && wantedRoom == 0
+                && (session.isSteady() || lifecycle.turn.isScheduled());
     }
 
     // ---- Sending
@@ -258,13 +318,18 @@ public final class RdmaChannel implements Channel {
     private void send(int tag, SourceKind kind, Object source, long offset, long length, Duration timeout) {
         try (var _ = engine.enter()) {
             engine.checkMayWait();
-            sendWaiting(tag, kind, source, offset, length, timeout);
+            if (!sendOnRing(tag, kind, source, offset, length)) {
+                sendWaiting(tag, kind, source, offset, length, timeout);
+            }
         }
     }
 
     private SendResult trySend(int tag, SourceKind kind, Object source, long offset, long length, long id) {
         try (var _ = engine.enter()) {
-            return sendIfRoom(tag, kind, source, offset, length, id);
+            engine.checkUsable();
+            return sendOnRing(tag, kind, source, offset, length)
+                    ? SendResult.SENT
+                    : sendIfRoom(tag, kind, source, offset, length, id);
         }
     }
 
@@ -307,7 +372,7 @@ public final class RdmaChannel implements Channel {
     }
 
     private boolean offer(Session session, int tag, SourceKind kind, Object source, long offset, int length) {
-        boolean taken = session.outbox.offer(tag, kind, source, offset, length);
+        boolean taken = session.outbox.offer(tag, kind, source, offset, length, amidPacket);
         lifecycle.review();
         lifecycle.checkWorking();
         return taken;
@@ -326,6 +391,7 @@ public final class RdmaChannel implements Channel {
     private void lookForCredit(long length) {
         Session session = sessionIfOpen();
         if (session != null
+                && !amidPacket
                 && length <= session.outbox.maxSmallBytes
                 && !session.outbox.isClearFor((int) length)
                 && !session.closeHandshake.peerHasClosed()) {
@@ -549,7 +615,7 @@ public final class RdmaChannel implements Channel {
             session.largeReceives.askForNext();
         } else if (!silenced && session != null) {
             try {
-                return messages.retainNext(session.inbox, this);
+                return messages.retainNext(session.inbox);
             } catch (ProtocolViolation violation) {
                 lifecycle.reject(violation);
             } finally {
@@ -577,16 +643,32 @@ public final class RdmaChannel implements Channel {
 
     /** Queues the channel for delivery if it has an event. */
     void signal() {
-        if (!queued && hasEvent()) {
+        if (hasEvent()) {
             table.offerReady(this);
         }
     }
 
-    /** Delivers one event, and returns whether there was one. */
-    boolean deliverOne(EventHandler handler) {
-        if (!hasEvent()) {
-            return false;
+    /** Delivers up to {@code limit} events, and returns how many. If it has more, it goes back in the queue. */
+    int deliver(int limit, EventHandler handler) {
+        int delivered = 0;
+        try {
+            while (hasEvent()) {
+                if (delivered == limit) {
+                    table.offerReady(this);
+                    break;
+                }
+                boolean done = steady != null ? deliverMessage(steady, handler) : deliverAny(handler);
+                delivered += done ? 1 : 0;
+            }
+        } catch (Throwable thrown) {
+            signal();
+            throw thrown;
         }
+        return delivered;
+    }
+
+    /** Returns false if the event was a message that turned out to be malformed. */
+    private boolean deliverAny(EventHandler handler) {
         Session session = lifecycle.sessionIfOpened();
         if (session != null && !announced) {
             announce(handler);
@@ -596,7 +678,7 @@ public final class RdmaChannel implements Channel {
             wantedRoom = 0;
             handler.onWritable(this);
         } else if (session != null && session.inbox.hasMessage()) {
-            return deliverMessage(session.inbox, handler) || deliverOne(handler);
+            return deliverMessage(session, handler);
         } else {
             silence();
             handler.onClosed(this, lifecycle.failure());
@@ -633,7 +715,22 @@ public final class RdmaChannel implements Channel {
         }
     }
 
+    private boolean deliverMessage(Session session, EventHandler handler) {
+        MessageView view = messages.forHandler();
+        try {
+            amidPacket = session.inbox.next(view) && session.outbox.coalesces;
+        } catch (ProtocolViolation violation) {
+            lifecycle.reject(violation);
+            return false;
+        }
+        handle(view, handler);
+        return true;
+    }
+
     private boolean hasEvent() {
+        if (steady != null) {
+            return steady.inbox.hasMessage() && !steady.inbox.paused;
+        }
         Session session = lifecycle.sessionIfOpened();
         if (silenced || session == null) {
             return !silenced && lifecycle.isClosed();

@@ -187,7 +187,8 @@ public final class RdmaEndpoint implements Endpoint {
             }
             requireNonNull(handler, "handler");
             checkNotPolling("poll");
-            return engine.progress() + deliver(limit, handler);
+            engine.checkUsable();
+            return deliver(limit, handler, true);
         }
     }
 
@@ -198,12 +199,12 @@ public final class RdmaEndpoint implements Endpoint {
             checkNotPolling("poll");
             engine.checkMayWait();
             engine.progress();
-            int delivered = deliver(EVENTS_PER_WAIT, handler);
+            int delivered = deliver(EVENTS_PER_WAIT, handler, false);
             long deadline = delivered > 0 ? 0 : host.deadlineAfter(timeout);
             boolean inTime = true;
             while (delivered == 0 && inTime && !mailbox.takeWakeup()) {
                 inTime = engine.step(deadline);
-                delivered = deliver(EVENTS_PER_WAIT, handler);
+                delivered = deliver(EVENTS_PER_WAIT, handler, false);
             }
             return delivered;
         }
@@ -307,17 +308,22 @@ public final class RdmaEndpoint implements Endpoint {
         return true;
     }
 
-    private int deliver(int limit, EventHandler handler) {
+    /** Delivers events, amid a pass of progress if that is asked for, and returns how much that did and how many they were. */
+    private int deliver(int limit, EventHandler handler, boolean withPass) {
         messages.setDelivering(true);
-        int delivered = 1;
+        channels.allow(limit);
+        boolean followsUp = true;
         try {
-            delivered = channels.deliver(limit, handler);
-            return delivered;
+            int work = withPass ? engine.progress(rings.poll(handler)) : 0;
+            int leftAfterPass = channels.allowance();
+            channels.deliver(handler);
+            followsUp = channels.allowance() < leftAfterPass;
+            return work + limit - channels.allowance();
         } finally {
             messages.setDelivering(false);
             // What is still undelivered belongs to paused channels, which must not hold up the others.
-            boolean admitted = delivered < limit && landingLimit.askForAny();
-            if (delivered > 0 || admitted) {
+            boolean admitted = channels.allowance() > 0 && landingLimit.askForAny();
+            if (followsUp || admitted) {
                 engine.followUp();
             }
         }

@@ -13,6 +13,7 @@ import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
+import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -71,14 +72,30 @@ final class Session {
         header.read(packet, offset, length);
         link.credits.apply(header);
         silentTicks = 0;
-        largeReceives.heard(header.type());
-        link.turn.schedule();
         return header;
+    }
+
+    /** Has the parts that may have been waiting for a packet look again. */
+    void heard(PacketType type) {
+        largeReceives.heard(type);
+        link.turn.schedule();
+    }
+
+    /** Returns whether nothing waits: for credit, for room in a send queue, for the peer or for the user. */
+    boolean isSteady() {
+        return isFlushed()
+                && !usesUserMemory()
+                && !inbox.hasWaitingRequests()
+                && outcomes.isEmpty()
+                && !claims.isOpen()
+                && !link.credits.isPacketDue()
+                && !incomingRing.isParking()
+                && !closeHandshake.peerHasClosed();
     }
 
     void onReceived(ChannelRail rail, int slot, int length) {
         MemorySegment packet = rail.receives.segment(slot);
-        readHeader(packet, 0, length);
+        heard(readHeader(packet, 0, length).type());
         switch (header.type()) {
             case MESSAGES -> {
                 inbox.addReceived(header.sequence(), rail.index(), rail.receives, slot, length);
@@ -97,9 +114,7 @@ final class Session {
             link.rails.get(index).postDeferred();
         }
         link.postControls();
-        if (open) {
-            incomingRing.offerIfDue();
-        }
+        incomingRing.advance(open);
         if (closeHandshake.isLeaving()) {
             inbox.discardDeliverable();
         }

@@ -71,7 +71,7 @@ final class SessionFactory {
                 staging,
                 lifecycle.counters,
                 Inspector.of(devices.host()));
-        Inbox inbox = new Inbox(link, config, messages, scratch, ringMemory, landingArea, checksHazards);
+        Inbox inbox = new Inbox(channel, link, config, messages, scratch, ringMemory, landingArea, checksHazards);
         Outbox outbox = new Outbox(link, config, scratch, ringMemory);
         Outcomes outcomes = new Outcomes(config.get(Setting.MAX_PENDING), checksHazards);
         return new Session(

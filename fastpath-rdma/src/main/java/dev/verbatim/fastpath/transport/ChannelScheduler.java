@@ -29,6 +29,9 @@ public final class ChannelScheduler<T> {
     private long nextTickNanos = Long.MAX_VALUE;
     private long serials;
 
+    /** How many entries are scheduled or starved, counting twice one that is both. */
+    private int waiting;
+
     /** One channel's place in the queues. */
     public final class Entry {
         private final T channel;
@@ -68,6 +71,7 @@ public final class ChannelScheduler<T> {
         public void schedule() {
             if (!isScheduled) {
                 isScheduled = true;
+                waiting++;
                 scheduled.add(this);
             }
         }
@@ -80,6 +84,7 @@ public final class ChannelScheduler<T> {
         public void starve() {
             if (!isStarved) {
                 isStarved = true;
+                waiting++;
                 starved.add(this);
             }
         }
@@ -119,9 +124,13 @@ public final class ChannelScheduler<T> {
 
     /** Returns how many channels want a turn now, counting those that starved if there is a buffer for them. */
     public int turnsWanted(Buffers buffers) {
+        if (waiting == 0) {
+            return 0;
+        }
         if (!starved.isEmpty() && buffers.hasReserve()) {
             for (Entry entry = starved.poll(); entry != null; entry = starved.poll()) {
                 entry.isStarved = false;
+                waiting--;
                 entry.schedule();
             }
         }
@@ -131,6 +140,7 @@ public final class ChannelScheduler<T> {
     public T nextTurn() {
         Entry entry = scheduled.remove();
         entry.isScheduled = false;
+        waiting--;
         return entry.channel;
     }
 

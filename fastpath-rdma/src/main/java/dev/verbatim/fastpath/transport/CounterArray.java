@@ -1,5 +1,7 @@
 package dev.verbatim.fastpath.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Counter.Scope;
 import dev.verbatim.fastpath.Counters;
@@ -17,12 +19,14 @@ public final class CounterArray implements Counters {
     private static final int COUNTERS = Counter.values().length;
 
     private final long[] values = new long[COUNTERS];
-    private final @Nullable CounterArray endpoint;
+    /** Those of the endpoint, if these are a channel's. */
+    private final long @Nullable [] sums;
+
     private volatile ToLongFunction<Counter> levels = _ -> 0;
 
     /** Creates an endpoint's counters, or those of one of its channels. */
     public CounterArray(@Nullable CounterArray endpoint) {
-        this.endpoint = endpoint;
+        this.sums = endpoint == null ? null : endpoint.values;
     }
 
     /** Names the source of the values that are read off when asked for, rather than counted. */
@@ -34,13 +38,27 @@ public final class CounterArray implements Counters {
         add(counter, 1);
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into a private array.
     public void add(Counter counter, long amount) {
-        int index = counter.ordinal();
-        VALUE.setOpaque(values, index, values[index] + amount);
+        long[] endpoint = sums;
+        add(values, counter, amount);
         if (endpoint != null) {
-            VALUE.setOpaque(endpoint.values, index, endpoint.values[index] + amount);
+            add(endpoint, counter, amount);
         }
+    }
+
+    /** Counts a channel's message and its bytes. */
+    public void countMessage(Counter messages, Counter bytes, long length) {
+        long[] own = values;
+        long[] endpoint = requireNonNull(sums);
+        add(own, messages, 1);
+        add(own, bytes, length);
+        add(endpoint, messages, 1);
+        add(endpoint, bytes, length);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // An index into a private array.
+    private static void add(long[] array, Counter counter, long amount) {
+        VALUE.setOpaque(array, counter.ordinal(), array[counter.ordinal()] + amount);
     }
 
     @Override
@@ -66,6 +84,6 @@ public final class CounterArray implements Counters {
     }
 
     private boolean applies(Counter counter) {
-        return counter.scope() != (endpoint == null ? Scope.CHANNEL : Scope.ENDPOINT);
+        return counter.scope() != (sums == null ? Scope.CHANNEL : Scope.ENDPOINT);
     }
 }

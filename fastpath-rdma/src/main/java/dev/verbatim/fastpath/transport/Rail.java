@@ -88,22 +88,24 @@ public class Rail {
         return !stopped && deferred == null && log.hasRoom();
     }
 
-    /** Writes a ring slot. Its listener gets the slot once this or a later request has completed. */
+    /** Writes a ring slot. If there is a listener, the write is awaited and it gets the slot. */
     public final void writeSlot(
             MemoryRegion mirror,
             long offset,
             int length,
             RemoteRegion ring,
+            long ringOffset,
             int immediate,
-            boolean awaited,
-            WorkListener listener,
+            @Nullable WorkListener listener,
             int slot) {
         long id = id(listener, slot, null);
-        SendFlags flags = length <= inlineBytes ? log.flags(awaited).and(SendFlags.INLINE) : log.flags(awaited);
+        SendFlags flags = log.flags(listener != null);
+        flags = length <= inlineBytes ? flags.and(SendFlags.INLINE) : flags;
         check(
                 immediate == NO_IMMEDIATE
-                        ? queuePair.postWrite(id, mirror, offset, length, ring, offset, flags)
-                        : queuePair.postWriteWithImmediate(id, mirror, offset, length, ring, offset, immediate, flags));
+                        ? queuePair.postWrite(id, mirror, offset, length, ring, ringOffset, flags)
+                        : queuePair.postWriteWithImmediate(
+                                id, mirror, offset, length, ring, ringOffset, immediate, flags));
         log.markMessages();
     }
 

@@ -155,7 +155,7 @@ public final class RdmaTransfer implements WorkListener {
     private boolean postPiece(Rail on) {
         long bytes = Math.min(pieceBytes, length - posted);
         long at = localOffset + posted;
-        if (INLINE && kind == AccessKind.WRITE && remote != null && length <= on.inlineBytes()) {
+        if (kind == AccessKind.WRITE && remote != null && length <= on.inlineBytes()) {
             SendBatch write = on.batch().write(on.nextId(), remote, remoteStart + posted);
             write.inline(local, at, bytes);
             on.id(this, bytes, null);
@@ -224,6 +224,4 @@ public final class RdmaTransfer implements WorkListener {
             told.fillFailed(unusable);
         }
     }
-
-    private static final boolean INLINE = false;
 }

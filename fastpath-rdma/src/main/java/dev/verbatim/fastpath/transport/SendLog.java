@@ -4,13 +4,19 @@ import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.verbs.SendFlags;
 import org.jspecify.annotations.Nullable;
 
-/** The requests in one send queue, oldest first. A completion retires its own request and all before it. */
+/**
+ * The requests in one send queue, counted from the first. A completion retires its own request and all before it. Only
+ * those with a listener or a buffer are written down.
+ */
 public final class SendLog {
     private final Buffers pool;
     private final int depth;
+    private final int[] counts;
     private final @Nullable WorkListener[] listeners;
     private final long[] arguments;
     private final @Nullable Vbuf[] buffers;
+    private int firstNote;
+    private int endOfNotes;
     private int posted;
     private int retired;
     private int unsignalled;
@@ -22,6 +28,7 @@ public final class SendLog {
         this.pool = pool;
         this.depth = depth;
         int size = Integer.highestOneBit(2 * depth - 1);
+        counts = new int[size];
         listeners = new WorkListener[size];
         arguments = new long[size];
         buffers = new Vbuf[size];
@@ -35,6 +42,7 @@ public final class SendLog {
         return posted == retired;
     }
 
+    /** Returns the count of the next request. */
     int count() {
         return posted;
     }
@@ -54,10 +62,13 @@ public final class SendLog {
     /** Notes the next request, whose buffer it now owns, and returns its count. */
     int add(@Nullable WorkListener listener, long argument, @Nullable Vbuf buffer) {
         assert hasRoom();
-        int at = posted & (buffers.length - 1);
-        listeners[at] = listener;
-        arguments[at] = argument;
-        buffers[at] = buffer;
+        if (listener != null || buffer != null) {
+            int at = endOfNotes++ & (counts.length - 1);
+            counts[at] = posted;
+            listeners[at] = listener;
+            arguments[at] = argument;
+            buffers[at] = buffer;
+        }
         return posted++;
     }
 
@@ -80,8 +91,9 @@ public final class SendLog {
             // This keeps the two within reach of each other as they wrap.
             messagesEnd = count;
         }
-        while (count - retired >= 0) {
-            int at = retired++ & (buffers.length - 1);
+        retired = count - retired >= 0 ? count + 1 : retired;
+        while (firstNote != endOfNotes && count - counts[firstNote & (counts.length - 1)] >= 0) {
+            int at = firstNote++ & (counts.length - 1);
             WorkListener listener = listeners[at];
             Vbuf buffer = buffers[at];
             listeners[at] = null;

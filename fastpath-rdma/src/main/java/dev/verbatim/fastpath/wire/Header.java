@@ -12,8 +12,8 @@ public final class Header {
     private static final int RAIL_SHIFT = 16;
     private static final int VERSION_SHIFT = 24;
     private static final int RING_HELD = 1;
+    private static final PacketType[] TYPES = PacketType.values();
 
-    private PacketType type = PacketType.CREDIT;
     private long first;
     private long second;
 
@@ -27,7 +27,7 @@ public final class Header {
             int ringCredits,
             int creditRail,
             int railCredits) {
-        int kind = type.code()
+        int kind = type.code
                 | (ringHeld ? RING_HELD : 0) << FLAGS_SHIFT
                 | creditRail << RAIL_SHIFT
                 | Wire.VERSION << VERSION_SHIFT;
@@ -42,11 +42,13 @@ public final class Header {
         second = packet.get(Wire.LONG, offset + Long.BYTES);
         Wire.require(byteAt(VERSION_SHIFT) == Wire.VERSION, "a packet of another version");
         Wire.require((byteAt(FLAGS_SHIFT) & ~RING_HELD) == 0, "a packet with unknown flags");
-        type = PacketType.of(byteAt(0));
+        if (byteAt(0) < 1 || byteAt(0) > TYPES.length) {
+            throw new ProtocolViolation("a packet of the unknown type " + byteAt(0));
+        }
     }
 
     public PacketType type() {
-        return type;
+        return TYPES[byteAt(0) - 1];
     }
 
     /** Returns the packet's place in the order or, for a fragment, that of its request. */

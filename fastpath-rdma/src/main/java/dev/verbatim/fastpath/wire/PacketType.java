@@ -8,22 +8,9 @@ public enum PacketType {
     FRAGMENT(4),
     CONTROL(5);
 
-    private static final PacketType[] ALL = values();
-
-    private final int code;
+    final int code;
 
     PacketType(int code) {
         this.code = code;
-    }
-
-    int code() {
-        return code;
-    }
-
-    static PacketType of(int code) {
-        if (code < 1 || code > ALL.length) {
-            throw new ProtocolViolation("a packet of the unknown type " + code);
-        }
-        return ALL[code - 1];
     }
 }

@@ -20,26 +20,29 @@ public final class Records {
 
     /** Writes what surrounds a message's bytes. Left alone, the padding would show a peer another peer's data. */
     public static void frame(MemorySegment packet, long offset, int tag, int length) {
-        packet.set(Wire.INT, offset, length);
-        packet.set(Wire.INT, offset + Integer.BYTES, tag);
-        int tail = length % Long.BYTES;
+        packet.set(Wire.LONG, offset, length | (long) tag << Integer.SIZE);
+        int tail = length & (Long.BYTES - 1);
         if (tail != 0) {
             long last = offset + HEADER_BYTES + length - tail;
             packet.set(Wire.LONG, last, packet.get(Wire.LONG, last) & ((1L << (tail * Byte.SIZE)) - 1));
         }
     }
 
-    /** Reads the length of a message that must end by {@code end}. */
-    public static int length(MemorySegment packet, long offset, long end) {
+    /** Reads the length and the tag of a message that must end by {@code end}, as one word. */
+    public static long read(MemorySegment packet, long offset, long end) {
         Wire.require(end - offset >= HEADER_BYTES, "a packet that ends inside a message's header");
-        int length = packet.get(Wire.INT, offset);
+        long frame = packet.get(Wire.LONG, offset);
         Wire.require(
-                length >= 0 && length <= ((end - offset - HEADER_BYTES) & -Long.BYTES),
+                length(frame) >= 0 && length(frame) <= ((end - offset - HEADER_BYTES) & -Long.BYTES),
                 "a message that is longer than its packet");
-        return length;
+        return frame;
     }
 
-    public static int tag(MemorySegment packet, long offset) {
-        return packet.get(Wire.INT, offset + Integer.BYTES);
+    public static int length(long frame) {
+        return (int) frame;
+    }
+
+    public static int tag(long frame) {
+        return (int) (frame >>> Integer.SIZE);
     }
 }

@@ -20,7 +20,7 @@ class ReorderBufferProperties {
     void itemsLeaveInOrderAcrossBothWraps(
             @ForAll @IntRange(min = 1, max = 9) int capacity, @ForAll boolean atZero, @ForAll long seed) {
         int origin = atZero ? -20 : Integer.MAX_VALUE - 20;
-        ReorderBuffer<Integer> buffer = new ReorderBuffer<>(capacity, origin);
+        ReorderBuffer buffer = new ReorderBuffer(capacity, origin);
         for (int base = 0; base < 50; base += capacity) {
             List<Integer> ordered = IntStream.range(base, base + capacity)
                     .mapToObj(ahead -> origin + ahead)
@@ -30,8 +30,15 @@ class ReorderBufferProperties {
             List<Integer> advanced = new ArrayList<>();
             for (int sequence : shuffled) {
                 buffer.check(sequence);
-                buffer.put(sequence, sequence);
-                Stream.generate(buffer::advance).takeWhile(Objects::nonNull).forEach(advanced::add);
+                Packet packet = new Packet(Packet.NONE);
+                packet.sequence = sequence;
+                if (buffer.put(sequence, packet)) {
+                    advanced.add(sequence);
+                } else {
+                    Stream.generate(buffer::advance)
+                            .takeWhile(Objects::nonNull)
+                            .forEach(next -> advanced.add(next.sequence));
+                }
             }
 
             assertThat(advanced).isEqualTo(ordered);

@@ -63,6 +63,21 @@ class RingProperties {
     }
 
     @Example
+    void inlinePacketsShareTheFirstSlotUnlessTheDeviceHasYetToReadIt() {
+        RingLayout layout = new RingLayout(4, 256);
+        RingSender sender = new RingSender(layout, Arena.ofAuto().allocate(layout.bytes(), 8), 1, 64);
+        assertThat(sender.begin(56)).isEqualTo(layout.packetOffset(0));
+        sender.seal(56);
+        assertThat(sender.begin(48)).isEqualTo(layout.packetOffset(1));
+        sender.seal(48);
+
+        sender.completed(1, null);
+
+        assertThat(sender.begin(48)).isEqualTo(layout.packetOffset(0));
+        assertThat(sender.begin(56)).isEqualTo(layout.packetOffset(2));
+    }
+
+    @Example
     void aSlotNeedsBothItsCreditAndItsCompletion() {
         RingSender sender = new Wiring(1, 1).sender;
         sender.seal(16);
@@ -108,14 +123,18 @@ class RingProperties {
 
         Wiring(int slots, int rails) {
             layout = new RingLayout(slots, SLOT_BYTES);
-            sender = new RingSender(layout, Arena.ofAuto().allocate(layout.bytes(), 8), rails);
+            sender = new RingSender(layout, Arena.ofAuto().allocate(layout.bytes(), 8), rails, 0);
             receiver = new RingReceiver(layout, Arena.ofAuto().allocate(layout.bytes(), 8), true);
         }
 
         /** Fills the next slot with the most dangerous payload: words that are valid flags. */
         void scribbleAndAbort(SplittableRandom random) {
             for (int at = 0; sender.hasRoom() && at < layout.maxPacketBytes(); at += 8) {
-                sender.mirror().set(Wire.LONG, sender.packetOffset() + at, RingLayout.flag(randomLength(random)));
+                sender.mirror()
+                        .set(
+                                Wire.LONG,
+                                sender.begin(layout.maxPacketBytes()) + at,
+                                RingLayout.flag(randomLength(random)));
             }
         }
 
@@ -123,7 +142,7 @@ class RingProperties {
             if (sender.hasRoom()) {
                 scribbleAndAbort(random);
                 int length = randomLength(random);
-                ByteBuffer packet = bytesAt(sender.mirror(), sender.packetOffset(), length);
+                ByteBuffer packet = bytesAt(sender.mirror(), sender.begin(length), length);
                 writes.add(new Write(sender.seal(length), packet));
             }
         }

@@ -168,7 +168,7 @@ public final class WireFuzzTarget {
     private static boolean endsWithARecord(MemorySegment packet) {
         long at = Header.BYTES;
         do {
-            at += Records.size(Records.length(packet, at, packet.byteSize()));
+            at += Records.size(Records.length(Records.read(packet, at, packet.byteSize())));
         } while (at < packet.byteSize());
         Expectations.expect("the end of the last record", at, packet.byteSize());
         return true;

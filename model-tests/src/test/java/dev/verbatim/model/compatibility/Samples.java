@@ -121,8 +121,9 @@ final class Samples {
         }
         all.add(new Sample("message", message(-7, new byte[] {1, 2, 3}), bytes -> {
             MemorySegment in = MemorySegment.ofArray(bytes);
-            int end = Records.HEADER_BYTES + Records.length(in, 0, bytes.length);
-            return message(Records.tag(in, 0), Arrays.copyOfRange(bytes, Records.HEADER_BYTES, end));
+            long frame = Records.read(in, 0, bytes.length);
+            int end = Records.HEADER_BYTES + Records.length(frame);
+            return message(Records.tag(frame), Arrays.copyOfRange(bytes, Records.HEADER_BYTES, end));
         }));
         all.add(new Sample("ring", ring(24), bytes -> {
             RingReceiver receiver = new RingReceiver(
@@ -162,9 +163,11 @@ final class Samples {
     /** Returns two slots with the flags of a packet each. */
     private static byte[] ring(int packetBytes) {
         MemorySegment mirror = Arena.ofAuto().allocate(128, 8);
-        RingSender sender = new RingSender(new RingLayout(2, 64), mirror, 1);
-        sender.seal(packetBytes);
-        sender.seal(packetBytes);
+        RingSender sender = new RingSender(new RingLayout(2, 64), mirror, 1, 0);
+        for (int slot = 0; slot < 2; slot++) {
+            sender.begin(packetBytes);
+            sender.seal(packetBytes);
+        }
         return mirror.toArray(ValueLayout.JAVA_BYTE);
     }
 

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.verbs.Selectable;
 import dev.verbatim.verbs.Selector;
+import dev.verbatim.verbs.provider.JdkRuntime;
 import dev.verbatim.verbs.provider.SelectorDriver;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A selector. Its monitor is never held while it sleeps or runs an action, and is taken after a source's. */
 final class CheckedSelector implements Selector {
     private static final int MAX_READY = 32;
+    private static final Duration SYSTEM_CALL_INTERVAL = Duration.ofNanos(20_000);
 
     private record Watch(Readiness readiness, Runnable onReady) {}
 
@@ -92,6 +95,11 @@ final class CheckedSelector implements Selector {
         ensureOpen();
         host.runtime.schedulingPoint();
         return dispatch(0, false);
+    }
+
+    @Override
+    public Duration pollInterval() {
+        return host.runtime instanceof JdkRuntime ? SYSTEM_CALL_INTERVAL : Duration.ZERO;
     }
 
     int selectUnlessClosed(long deadlineNanos) {
