@@ -7,14 +7,11 @@ import dev.verbatim.fastpath.transport.BufferDemand;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.PathSettings;
-import dev.verbatim.verbs.Verbs;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,11 +54,7 @@ public final class EndpointConfig {
      * @param otherNames the settings of other modules or of the program, which are not to be reported
      */
     public static EndpointConfig fromEnvironment(String... otherNames) {
-        System.Logger log = System.getLogger("dev.verbatim.fastpath");
-        List<String> others = new ArrayList<>(Verbs.settingNames());
-        others.addAll(List.of(otherNames));
-        return DEFAULTS.with(new SettingSources(settingNames(), others)
-                .read(System.getenv(), System.getProperties(), text -> log.log(System.Logger.Level.WARNING, text)));
+        return DEFAULTS.with(SettingSources.fromEnvironment(settingNames(), List.of(otherNames)));
     }
 
     /** Returns the names that {@link #with(String, String)} takes: those of {@link Setting}, and those of the path. */
@@ -79,7 +72,7 @@ public final class EndpointConfig {
     /** Changes a setting. */
     public <T> EndpointConfig with(Setting<T> setting, T value) {
         Map<String, Object> changed = new TreeMap<>(given);
-        changed.put(setting.name(), naming(setting.name(), () -> setting.checked(value)));
+        changed.put(setting.name(), SettingSources.naming(setting.name(), () -> setting.checked(value)));
         return new EndpointConfig(changed, path, allocator);
     }
 
@@ -98,10 +91,12 @@ public final class EndpointConfig {
                     .filter(candidate -> candidate.name().equals(name))
                     .findFirst();
             if (setting.isPresent()) {
-                changed.put(name, naming(name, () -> setting.get().parse(entry.getValue())));
+                changed.put(
+                        name, SettingSources.naming(name, () -> setting.get().parse(entry.getValue())));
             } else {
                 PathSettings before = changedPath;
-                changedPath = naming(name, () -> PathSetting.named(name).apply(before, entry.getValue()));
+                changedPath = SettingSources.naming(
+                        name, () -> PathSetting.named(name).apply(before, entry.getValue()));
             }
         }
         return new EndpointConfig(changed, changedPath, allocator);
@@ -193,13 +188,5 @@ public final class EndpointConfig {
     private int firstBuffers() {
         int initial = get(Setting.POOL_INITIAL);
         return get(Setting.POOL_MAX) == 0 ? initial : Math.min(initial, get(Setting.POOL_MAX));
-    }
-
-    private static <T> T naming(String name, Supplier<T> value) {
-        try {
-            return value.get();
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("bad value for " + name + ": " + e.getMessage(), e);
-        }
     }
 }

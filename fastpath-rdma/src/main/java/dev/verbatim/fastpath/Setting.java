@@ -7,7 +7,6 @@ import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.verbs.DevicePort;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -26,11 +25,8 @@ public final class Setting<T> {
     private static final List<Setting<?>> ALL = new ArrayList<>();
 
     /** The devices to use, at most 8. By default, the one that the endpoint's first address leads to. */
-    public static final Setting<List<DevicePort>> DEVICES = new Setting<>(
-            "devices",
-            List.of(),
-            text -> Arrays.stream(text.split(",")).map(DevicePort::parse).toList(),
-            ports -> {
+    public static final Setting<List<DevicePort>> DEVICES =
+            new Setting<>("devices", List.of(), Spellings::devices, ports -> {
                 require(ports.size() <= MAX_RAILS, "at most " + MAX_RAILS + " devices", ports);
                 require(ports.stream().distinct().count() == ports.size(), "without repeats", ports);
                 return List.copyOf(ports);

@@ -3,9 +3,9 @@ package dev.verbatim.onesided;
 import dev.verbatim.fastpath.Pin;
 import dev.verbatim.fastpath.job.Job;
 import dev.verbatim.onesided.firehose.FirehoseTable;
-import dev.verbatim.onesided.rank.Exposure;
 import dev.verbatim.onesided.rank.HeapSetup;
 import dev.verbatim.onesided.rank.Rank;
+import dev.verbatim.onesided.rank.WindowState;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
@@ -84,10 +84,10 @@ public final class OneSided implements AutoCloseable {
      *     budget would not give each rank a region
      */
     public Window allocate(long bytes, Pinning pinning) {
-        return window("allocate(" + pinning.name() + ")", exposure -> {
+        return window("allocate(" + pinning.name() + ")", state -> {
             switch (pinning) {
-                case WHOLE -> exposure.allocatePinned(bytes, self.settings.allocator());
-                case ON_DEMAND -> exposure.allocateUnpinned(bytes);
+                case WHOLE -> state.allocatePinned(bytes, self.settings.allocator());
+                case ON_DEMAND -> state.allocateUnpinned(bytes);
             }
         });
     }
@@ -100,8 +100,7 @@ public final class OneSided implements AutoCloseable {
      *     is not mapped
      */
     public Window expose(MemorySegment memory, Pinning pinning) {
-        return window(
-                "expose(" + pinning.name() + ")", exposure -> exposure.adopt(memory, pinning == Pinning.ON_DEMAND));
+        return window("expose(" + pinning.name() + ")", state -> state.adopt(memory, pinning == Pinning.ON_DEMAND));
     }
 
     /** Makes a symmetric heap of 256 MiB that is shared where it can be. */
@@ -280,10 +279,10 @@ public final class OneSided implements AutoCloseable {
         return pending;
     }
 
-    private Window window(String call, Consumer<Exposure> contribute) {
+    private Window window(String call, Consumer<WindowState> contribute) {
         try (var _ = self.guard.enter()) {
             return new Window(
-                    self, Exposure.create(self, exposure -> exposure.publish(call, () -> contribute.accept(exposure))));
+                    self, WindowState.create(self, state -> state.publish(call, () -> contribute.accept(state))));
         }
     }
 }

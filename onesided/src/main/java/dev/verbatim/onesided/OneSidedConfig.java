@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.text.SettingSources;
+import dev.verbatim.fastpath.text.Spellings;
 import dev.verbatim.onesided.device.Settings;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinBudget;
@@ -13,7 +15,9 @@ import dev.verbatim.verbs.PathSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The settings of {@link OneSided}. It is immutable: each method returns a changed copy, and throws {@code
@@ -24,6 +28,19 @@ import java.util.function.Consumer;
  * Pinning#ON_DEMAND} window pinned.
  */
 public final class OneSidedConfig {
+    private static final String PREFIX = SettingSources.ONE_SIDED;
+    private static final List<String> NAMES = List.of(
+            "devices",
+            "rails",
+            "timeout",
+            "pin.limit",
+            "pin.firehose",
+            "pin.local",
+            "pin.bounce",
+            "region.size",
+            "pending",
+            "shared.directory");
+
     private static final int MAX_REGION_BYTES = 128 << 10;
     private static final int MAX_PENDING = 1 << 16;
     private static final long USUAL_BOUNCE_BYTES = 1 << 20;
@@ -48,9 +65,57 @@ public final class OneSidedConfig {
 
     private OneSidedConfig() {}
 
-    /** Returns the defaults. */
+    /** Returns the defaults, whatever the environment says. */
     public static OneSidedConfig defaults() {
         return new OneSidedConfig();
+    }
+
+    /**
+     * Returns the defaults, changed by the environment and then by system properties. An unknown name under {@code
+     * verbatim.onesided} or {@code verbatim.path} is an error, and any other under {@code verbatim} is logged as a warning;
+     * both give the nearest known name.
+     *
+     * @param otherNames the settings of other modules or of the program, which are not to be reported
+     */
+    public static OneSidedConfig fromEnvironment(String... otherNames) {
+        OneSidedConfig config = defaults();
+        List<String> others = Stream.concat(EndpointConfig.settingNames().stream(), Stream.of(otherNames))
+                .toList();
+        for (Map.Entry<String, String> entry :
+                SettingSources.fromEnvironment(settingNames(), others).entrySet()) {
+            config = config.with(entry.getKey(), entry.getValue());
+        }
+        return config;
+    }
+
+    /** Returns the names that {@link #with} takes: its own, and those of the path. */
+    public static List<String> settingNames() {
+        return Stream.concat(
+                        NAMES.stream().map(PREFIX::concat),
+                        EndpointConfig.settingNames().stream().filter(name -> name.startsWith("verbatim.path.")))
+                .toList();
+    }
+
+    /** Changes a setting by name. Sizes and times take units, as in {@code 4k}, {@code 4 KiB} and {@code 250ms}. */
+    public OneSidedConfig with(String name, String value) {
+        String known = new SettingSources(settingNames(), List.of()).resolve(name);
+        if (!known.startsWith(PREFIX)) {
+            return path(fabric.with(known, value).path());
+        }
+        String text = value.strip();
+        return SettingSources.naming(known, () -> switch (known.substring(PREFIX.length())) {
+            case "devices" -> devices(Spellings.devices(text));
+            case "rails" -> rails(Spellings.count(text));
+            case "timeout" -> timeout(Spellings.duration(text));
+            case "pin.limit" -> pinLimitBytes(Spellings.bytes(text));
+            case "pin.firehose" -> firehoseBytes(Spellings.bytes(text));
+            case "pin.local" -> localPinBytes(Spellings.bytes(text));
+            case "pin.bounce" -> bounceBytes(Spellings.bytes(text));
+            case "region.size" -> regionBytes(Math.clamp(Spellings.bytes(text), 0, Integer.MAX_VALUE));
+            case "pending" -> maxPending(Spellings.count(text));
+            case "shared.directory" -> sharedDirectory(Path.of(text));
+            default -> throw new AssertionError(known);
+        });
     }
 
     /** Sets the devices, at most 8; by default, the host's default device. Each must reach its counterpart on every rank. */

@@ -2,8 +2,8 @@ package dev.verbatim.onesided;
 
 import dev.verbatim.onesided.heap.FreedBlocks;
 import dev.verbatim.onesided.heap.HeapSpace;
-import dev.verbatim.onesided.rank.Exposure;
 import dev.verbatim.onesided.rank.Rank;
+import dev.verbatim.onesided.rank.WindowState;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -23,10 +23,10 @@ public final class SymmetricHeap extends Window {
     private final HeapSpace space;
     private final @Nullable FreedBlocks freed;
 
-    SymmetricHeap(Rank self, Exposure exposure) {
-        super(self, exposure);
-        space = new HeapSpace(exposure.memory().byteSize());
-        freed = self.host.checksHazards() ? exposure.watchBlocks() : null;
+    SymmetricHeap(Rank self, WindowState state) {
+        super(self, state);
+        space = new HeapSpace(state.memory().byteSize());
+        freed = self.host.checksHazards() ? state.watchBlocks() : null;
     }
 
     /** Allocates a block that is aligned for atomics. */
@@ -63,7 +63,7 @@ public final class SymmetricHeap extends Window {
      */
     public void free(long offset) {
         try (var _ = self.guard.enter()) {
-            exposure.checkOpen();
+            state.checkOpen();
             self.collectives.agree("free(" + offset + ") in " + this, () -> {
                 self.waits.fence(Transfers.ALL);
                 space.requireBlock(offset);
@@ -77,6 +77,6 @@ public final class SymmetricHeap extends Window {
 
     /** Returns whether puts and gets reach a rank by plain copies. Atomics always go through the device. */
     public boolean isSharedWith(int rank) {
-        return exposure.target(rank).mapped() != null;
+        return state.target(rank).mapped() != null;
     }
 }

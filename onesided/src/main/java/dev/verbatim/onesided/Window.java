@@ -1,7 +1,7 @@
 package dev.verbatim.onesided;
 
-import dev.verbatim.onesided.rank.Exposure;
 import dev.verbatim.onesided.rank.Rank;
+import dev.verbatim.onesided.rank.WindowState;
 import dev.verbatim.onesided.transfer.Kind;
 import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.verbs.VerbsException;
@@ -40,21 +40,21 @@ import java.time.Duration;
  */
 public sealed class Window implements AutoCloseable permits SymmetricHeap {
     final Rank self;
-    final Exposure exposure;
+    final WindowState state;
 
-    Window(Rank self, Exposure exposure) {
+    Window(Rank self, WindowState state) {
         this.self = self;
-        this.exposure = exposure;
+        this.state = state;
     }
 
     /** Returns this rank's part, for plain loads and stores. */
     public final MemorySegment local() {
-        return exposure.memory();
+        return state.memory();
     }
 
     /** Returns the size of a rank's part. */
     public final long byteSize(int rank) {
-        return exposure.target(rank).bytes();
+        return state.target(rank).bytes();
     }
 
     /** Copies a segment to an offset of a rank. */
@@ -77,8 +77,7 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
     /** Starts a put of part of a segment. */
     public final long startPut(int rank, long offset, MemorySegment source, long sourceOffset, long length) {
         try (var _ = self.guard.enter()) {
-            return self.waits.start(
-                    Kind.PUT, exposure.target(rank, offset, length), offset, source, sourceOffset, length);
+            return self.waits.start(Kind.PUT, state.target(rank, offset, length), offset, source, sourceOffset, length);
         }
     }
 
@@ -103,7 +102,7 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
     public final long startGet(int rank, long offset, MemorySegment destination, long destinationOffset, long length) {
         try (var _ = self.guard.enter()) {
             return self.waits.start(
-                    Kind.GET, exposure.target(rank, offset, length), offset, destination, destinationOffset, length);
+                    Kind.GET, state.target(rank, offset, length), offset, destination, destinationOffset, length);
         }
     }
 
@@ -180,16 +179,16 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
     @Override
     public final void close() {
         try (var _ = self.guard.enter()) {
-            exposure.free();
+            state.free();
         }
     }
 
     @Override
     public final String toString() {
-        return "window " + exposure.id();
+        return "window " + state.id();
     }
 
     private Target word(int rank, long offset) {
-        return exposure.target(rank, offset, Long.BYTES);
+        return state.target(rank, offset, Long.BYTES);
     }
 }

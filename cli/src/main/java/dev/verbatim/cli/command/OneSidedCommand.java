@@ -13,7 +13,6 @@ import dev.verbatim.cli.report.Units;
 import dev.verbatim.cli.window.AccessPlan;
 import dev.verbatim.cli.window.RandomAccesses;
 import dev.verbatim.cli.window.Totals;
-import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.job.Job;
 import dev.verbatim.onesided.OneSided;
 import dev.verbatim.onesided.OneSidedConfig;
@@ -22,7 +21,6 @@ import dev.verbatim.onesided.Sharing;
 import dev.verbatim.onesided.Statistic;
 import dev.verbatim.onesided.SymmetricHeap;
 import dev.verbatim.onesided.Window;
-import dev.verbatim.verbs.PathSettings;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -155,12 +153,12 @@ public final class OneSidedCommand extends ReportingCommand {
     }
 
     private OneSidedConfig config() {
-        PathSettings path =
-                Misuse.inEnvironment(EndpointConfig::fromEnvironment).path();
-        OneSidedConfig timed = Misuse.blaming(
-                "--timeout", () -> OneSidedConfig.defaults().path(path).timeout(timeout));
-        OneSidedConfig placed = Misuse.blaming("--device", () -> timed.devices(where.devices()));
-        OneSidedConfig railed = Misuse.blaming("--rails", () -> placed.rails(Objects.requireNonNullElse(rails, 0)));
+        OneSidedConfig inherited = Misuse.inEnvironment(OneSidedConfig::fromEnvironment);
+        OneSidedConfig timed = Misuse.blaming("--timeout", () -> inherited.timeout(timeout));
+        OneSidedConfig placed =
+                where.devices().isEmpty() ? timed : Misuse.blaming("--device", () -> timed.devices(where.devices()));
+        Integer count = rails;
+        OneSidedConfig railed = count == null ? placed : Misuse.blaming("--rails", () -> placed.rails(count));
         Long limit = pinLimitBytes;
         return limit == null ? railed : Misuse.blaming("--pin-limit", () -> railed.pinLimitBytes(limit));
     }

@@ -12,6 +12,7 @@ import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.Hello;
 import dev.verbatim.fastpath.wire.PacketType;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
+import dev.verbatim.vbuf.Role;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.verbs.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
@@ -115,7 +116,7 @@ public final class Link {
         if (bytes <= rail.inlineBytes()) {
             return staging;
         }
-        opened = rail.buffers().takeForSend();
+        opened = rail.buffers().takeForSend(Role.SEND);
         if (opened == null) {
             turn.starve();
             return null;

@@ -86,7 +86,7 @@ final class ProgressEngine {
 
     /** Opens a pool and queues on the devices that the group has now. There must be no others. */
     void openQueues() {
-        Buffers pool = queues.add(new Buffers(devices), Buffers::close);
+        Buffers pool = queues.add(Buffers.open(devices), Buffers::close);
         Adapter[] opened = IntStream.range(0, devices.all().size())
                 .mapToObj(hca -> queues.add(new Adapter(devices, hca, pool, counters, mailbox), Adapter::close))
                 .toArray(Adapter[]::new);

@@ -1,5 +1,6 @@
 package dev.verbatim.fastpath.text;
 
+import dev.verbatim.verbs.Verbs;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -9,12 +10,16 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Picks known settings out of the environment and system properties, and reports the names that nobody knows. */
 public final class SettingSources {
+    /** The family that onesided reads, whose names the modules below it cannot know. */
+    public static final String ONE_SIDED = "verbatim.onesided.";
+
     private final List<String> own;
     private final List<String> all;
 
@@ -25,6 +30,25 @@ public final class SettingSources {
     public SettingSources(List<String> own, List<String> others) {
         this.own = own;
         this.all = Stream.concat(own.stream(), others.stream()).toList();
+    }
+
+    /** Reads this process's settings, and logs the names that nobody knows. */
+    public static Map<String, String> fromEnvironment(List<String> own, List<String> others) {
+        System.Logger log = System.getLogger("dev.verbatim.fastpath");
+        return new SettingSources(
+                        own,
+                        Stream.concat(Verbs.settingNames().stream(), others.stream())
+                                .toList())
+                .read(System.getenv(), System.getProperties(), text -> log.log(System.Logger.Level.WARNING, text));
+    }
+
+    /** Makes a setting's value, and names the setting if that is refused. */
+    public static <T> T naming(String name, Supplier<T> value) {
+        try {
+            return value.get();
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("bad value for " + name + ": " + e.getMessage(), e);
+        }
     }
 
     /** Returns the values by their proper names. A property wins, and a blank value counts as not set. */
@@ -52,7 +76,8 @@ public final class SettingSources {
         }
         if (own.stream().anyMatch(known -> dotted.startsWith(family(known)))) {
             found.put(resolve(name), value);
-        } else if (all.stream().noneMatch(known -> dotted(known).equals(dotted))) {
+        } else if (!dotted.startsWith(ONE_SIDED)
+                && all.stream().noneMatch(known -> dotted(known).equals(dotted))) {
             warnings.accept(unknown(name));
         }
     }

@@ -1,10 +1,12 @@
 package dev.verbatim.fastpath.text;
 
+import dev.verbatim.verbs.DevicePort;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.text.Normalizer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -73,6 +75,11 @@ public final class Spellings {
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(
                         "'" + text + "' is not one of " + Arrays.toString(type.getEnumConstants())));
+    }
+
+    /** Reads ports, with commas between them. */
+    public static List<DevicePort> devices(String text) {
+        return Arrays.stream(text.split(",")).map(DevicePort::parse).toList();
     }
 
     private static @Nullable TimeUnit unit(String word) {

@@ -8,22 +8,36 @@ import dev.verbatim.vbuf.Role;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.vbuf.VbufPool;
 import dev.verbatim.vbuf.VbufPoolBuilder;
+import dev.verbatim.vbuf.cache.RegistrationCache;
 import dev.verbatim.verbs.VerbsException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's pool, with a few buffers kept back so that receives can never take the last one that a send needs. */
+/** A pool, with a few buffers kept back so that receives can never take the last one that a send needs. */
 public final class Buffers {
-    private final Devices devices;
+    private final RegistrationCache cache;
     private final VbufPool pool;
     private final int cap;
+    private final int reserved;
     private final Deque<Vbuf> reserve = new ArrayDeque<>();
 
-    public Buffers(Devices devices) {
-        this.devices = devices;
+    /** Takes over a pool that has {@code cap} buffers at most. The cache's idle registrations give way to receives. */
+    public Buffers(VbufPool pool, int cap, int reserved, RegistrationCache cache) {
+        this.pool = pool;
+        this.cap = cap;
+        this.reserved = reserved;
+        this.cache = cache;
+        while (reserve.size() < reserved) {
+            reserve.push(requireNonNull(pool.acquire(Role.SEND)));
+        }
+    }
+
+    /** Opens an endpoint's pool. */
+    public static Buffers open(Devices devices) {
         EndpointConfig config = devices.config();
-        cap = config.get(Setting.POOL_MAX) == 0
+        int cap = config.get(Setting.POOL_MAX) == 0
                 ? VbufPool.MAX_VBUFS
                 : Math.min(config.get(Setting.POOL_MAX), VbufPool.MAX_VBUFS);
         int least = (int) BufferDemand.least(
@@ -35,10 +49,7 @@ public final class Buffers {
                 .maxVbufs(cap)
                 .allocator(devices.allocator())
                 .budget(devices.budget());
-        pool = build(builder);
-        while (reserve.size() < BufferDemand.SEND_RESERVE) {
-            reserve.push(requireNonNull(pool.acquire(Role.SEND)));
-        }
+        return new Buffers(build(builder, devices.cache()), cap, BufferDemand.SEND_RESERVE, devices.cache());
     }
 
     public int bufferBytes() {
@@ -50,8 +61,8 @@ public final class Buffers {
         return cap;
     }
 
-    public @Nullable Vbuf takeForSend() {
-        Vbuf buffer = pool.acquire(Role.SEND);
+    public @Nullable Vbuf takeForSend(Role role) {
+        Vbuf buffer = pool.acquire(role);
         return buffer != null ? buffer : reserve.poll();
     }
 
@@ -62,7 +73,7 @@ public final class Buffers {
     /** Takes a buffer without which a channel cannot open, at the expense of idle registrations if need be. */
     public Vbuf demandForReceive() {
         Vbuf buffer = takeForReceive();
-        if (buffer == null && devices.cache().evictIdle() > 0) {
+        if (buffer == null && cache.evictIdle() > 0) {
             buffer = takeForReceive();
         }
         if (buffer == null) {
@@ -76,7 +87,7 @@ public final class Buffers {
     }
 
     public void release(Vbuf buffer) {
-        if (reserve.size() < BufferDemand.SEND_RESERVE) {
+        if (reserve.size() < reserved) {
             reserve.push(buffer.role(Role.SEND));
         } else {
             buffer.release();
@@ -97,19 +108,17 @@ public final class Buffers {
     }
 
     public void close() {
-        while (!reserve.isEmpty()) {
-            reserve.pop().release();
-        }
-        pool.close();
+        List<Vbuf> last = List.copyOf(reserve);
+        reserve.clear();
+        pool.releaseAndClose(last);
     }
 
     /** The group's other endpoints may have filled the budget with registrations that they no longer use. */
-    private VbufPool build(VbufPoolBuilder builder) {
+    private static VbufPool build(VbufPoolBuilder builder, RegistrationCache cache) {
         try {
             return builder.build();
         } catch (VerbsException refusal) {
-            if (refusal.reason() != VerbsException.Reason.PIN_LIMIT
-                    || devices.cache().evictIdle() == 0) {
+            if (refusal.reason() != VerbsException.Reason.PIN_LIMIT || cache.evictIdle() == 0) {
                 throw refusal;
             }
             return builder.build();

@@ -9,6 +9,10 @@ import java.util.function.Consumer;
 public final class Closer {
     private final Deque<Runnable> steps = new ArrayDeque<>();
 
+    public void add(Runnable step) {
+        steps.push(step);
+    }
+
     /** Returns what was opened, after noting how to close it. */
     public <T> T add(T opened, Consumer<T> close) {
         steps.push(() -> close.accept(opened));

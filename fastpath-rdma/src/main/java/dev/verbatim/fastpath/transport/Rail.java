@@ -191,7 +191,7 @@ public class Rail {
         post(batch().send(id(null, 0, null)), true);
     }
 
-    static void check(boolean posted) {
+    protected static void check(boolean posted) {
         if (!posted) {
             throw new VerbsException(VerbsException.Reason.DEVICE_FAILED, "a send queue was full before its time");
         }

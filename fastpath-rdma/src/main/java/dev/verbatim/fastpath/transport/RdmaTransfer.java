@@ -3,6 +3,7 @@ package dev.verbatim.fastpath.transport;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.vbuf.PinnedMemory;
+import dev.verbatim.vbuf.Role;
 import dev.verbatim.vbuf.Vbuf;
 import dev.verbatim.verbs.MemoryRegion;
 import dev.verbatim.verbs.QueuePair;
@@ -35,6 +36,9 @@ public final class RdmaTransfer implements WorkListener {
     private @Nullable Rail rail;
     private AccessKind kind = AccessKind.READ;
     private long length;
+
+    /** The length, unless it has been cut short. */
+    private long end;
 
     /** Null where the key is a peer's word, for one transfer. */
     private @Nullable RemoteRegion remote;
@@ -71,6 +75,7 @@ public final class RdmaTransfer implements WorkListener {
         remoteStart = address;
         remoteKey = key;
         length = bytes;
+        end = bytes;
         posted = 0;
         completed = 0;
         inFlight = 0;
@@ -95,7 +100,7 @@ public final class RdmaTransfer implements WorkListener {
 
     /** Gives up what has not been posted. */
     public void cutShort() {
-        length = posted;
+        end = posted;
     }
 
     /**
@@ -105,7 +110,7 @@ public final class RdmaTransfer implements WorkListener {
      */
     public boolean canPost() {
         Rail on = requireNonNull(rail);
-        return posted < length && on.hasRoom() && (remote == null || !kind.stores() || on.fetchesInFlight == 0);
+        return posted < end && on.hasRoom() && (remote == null || !kind.stores() || on.fetchesInFlight == 0);
     }
 
     /** Posts up to so many pieces, as far as the rail and the pool allow, and returns how many. */
@@ -115,6 +120,15 @@ public final class RdmaTransfer implements WorkListener {
             pieces++;
         }
         return pieces;
+    }
+
+    /** Returns whether it needs neither a registration nor a buffer. */
+    public boolean isInline() {
+        return kind == AccessKind.WRITE && length <= requireNonNull(rail).inlineBytes();
+    }
+
+    public boolean usesBuffers() {
+        return pinned == null && !isInline();
     }
 
     public long postedBytes() {
@@ -130,11 +144,11 @@ public final class RdmaTransfer implements WorkListener {
     }
 
     public boolean isPosted() {
-        return posted == length;
+        return posted == end;
     }
 
     public boolean isComplete() {
-        return completed == length;
+        return completed == end;
     }
 
     @Override
@@ -155,7 +169,7 @@ public final class RdmaTransfer implements WorkListener {
     private boolean postPiece(Rail on) {
         long bytes = Math.min(pieceBytes, length - posted);
         long at = localOffset + posted;
-        if (kind == AccessKind.WRITE && remote != null && length <= on.inlineBytes()) {
+        if (remote != null && isInline()) {
             SendBatch write = on.batch().write(on.nextId(), remote, remoteStart + posted);
             write.inline(local, at, bytes);
             on.id(this, bytes, null);
@@ -167,7 +181,7 @@ public final class RdmaTransfer implements WorkListener {
             long offset = local.address() + at - pinned.segment().address();
             post(on, on.id(this, bytes, null), pinned.region(on.hcaIndex()), offset, bytes);
         } else {
-            Vbuf buffer = on.buffers().takeForSend();
+            Vbuf buffer = on.buffers().takeForSend(kind.fetches() ? Role.ONE_SIDED_GET : Role.ONE_SIDED_PUT);
             if (buffer == null) {
                 return false;
             }

@@ -53,7 +53,7 @@ public final class SendLog {
     }
 
     /** Returns the flags of the next request. Every half queue is signalled, or it would fill up for good. */
-    SendFlags flags(boolean awaited) {
+    public SendFlags flags(boolean awaited) {
         boolean signalled = awaited || unsignalled + 1 >= depth / 2;
         unsignalled = signalled ? 0 : unsignalled + 1;
         return signalled ? SendFlags.SIGNALED : SendFlags.UNSIGNALED;

@@ -134,13 +134,14 @@ record Idling(Wait call, Alarm alarm, Duration time, boolean inHandler) implemen
             now = stage.clock.now();
         }
         if (alarm == Alarm.ADOPTION) {
+            long opened = near.count(Counter.CHANNELS_OPENED);
             Line caller = adopt(stage);
             if (call == Wait.POLL || call == Wait.ACCEPT) {
                 waiting.expectReturn();
                 stage.clock.expectPromptly("the end of " + call, now, waiting.endNanos);
                 return;
             }
-            while (!caller.announced) {
+            while (!caller.announced || near.count(Counter.CHANNELS_OPENED) == opened) {
                 stage.clock.expectPromptly("the answer to an adopted request", now, stage.clock.now());
                 waiting.expectWaitingAfter(Clock.PROMPT.dividedBy(10));
             }

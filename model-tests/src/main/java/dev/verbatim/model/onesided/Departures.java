@@ -126,7 +126,7 @@ final class Departures {
         Runnable call = switch (meeting) {
             case BARRIER -> member.world::barrier;
             case NEW_WINDOW -> () -> member.world.allocate(1, Pinning.ON_DEMAND);
-            case NEW_HEAP -> () -> member.world.createHeap(1, Sharing.AUTO);
+            case NEW_HEAP -> () -> createHeap(member);
             case CLOSE_OF_WINDOW -> window::close;
             case CLOSE -> member.world::close;
         };
@@ -143,6 +143,18 @@ final class Departures {
             window.close();
         }
         Mistakes.useFreed(window);
+    }
+
+    /** If damage has cut off the absent rank, nothing is awaited, and a rank with no room for the heap says that. */
+    private void createHeap(Member member) {
+        try {
+            member.world.createHeap(1, Sharing.AUTO);
+        } catch (VerbsException failure) {
+            if (failure.reason() == Reason.PIN_LIMIT && shape.firehosesTakeAllRoom() && losses.isDamaged()) {
+                throw new RankThreads.Abandoned();
+            }
+            throw failure;
+        }
     }
 
     /** A refused move harms nothing, while a refused request costs the link. */

@@ -6,6 +6,8 @@ import static dev.verbatim.model.onesided.SequentialMemory.zeros;
 
 import dev.verbatim.onesided.Sharing;
 import dev.verbatim.onesided.SymmetricHeap;
+import dev.verbatim.sim.fault.Fault;
+import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.VerbsException.Reason;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -43,7 +45,7 @@ final class Heaps {
                 ranks().allMatch(one -> ranks().allMatch(other -> !areNeighbours(one, other) || hasDirectory(one)));
         if (rankThreads.shape.firehosesTakeAllRoom() || (sharing == Sharing.ON && !canShare)) {
             Reason reason = rankThreads.shape.firehosesTakeAllRoom() ? Reason.PIN_LIMIT : Reason.NOT_SUPPORTED;
-            rankThreads.meet(member -> Expect.failure(reason, () -> member.world.createHeap(bytes, sharing)));
+            rankThreads.meet(member -> expectRefusal(member, reason, sharing));
             return;
         }
         rankThreads.meet(member -> {
@@ -86,6 +88,18 @@ final class Heaps {
             Expect.refusal(IllegalStateException.class, () -> heap.allocate(1), "has been freed");
             Expect.refusal(IllegalStateException.class, () -> heap.free(0), "has been freed");
         });
+    }
+
+    /** Each rank reports its own failure first, and on one that may be a fault's. */
+    private void expectRefusal(Member member, Reason reason, Sharing sharing) {
+        try {
+            Expect.failure(reason, () -> member.world.createHeap(bytes, sharing));
+        } catch (VerbsException other) {
+            if (other.reason() != Reason.OUT_OF_RESOURCES
+                    || !rankThreads.stage.hasStruck(Fault.SETUP_FAILURE::equals)) {
+                throw other;
+            }
+        }
     }
 
     private void allocate(long size, long alignment) {

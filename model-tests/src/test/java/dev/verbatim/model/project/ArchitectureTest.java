@@ -48,7 +48,7 @@ class ArchitectureTest {
         "dev.verbatim.ibverbs.., dev.verbatim.verbs..",
         "dev.verbatim.vbuf.., dev.verbatim.verbs dev.verbatim.verbs.inspect net.openhft.. jdk.jfr..",
         "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
-        "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job jdk.jfr..",
+        "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job dev.verbatim.fastpath.text dev.verbatim.fastpath.transport jdk.jfr..",
         "dev.verbatim.model.., dev.verbatim.verbs dev.verbatim.sim dev.verbatim.sim.profile dev.verbatim.sim.fault dev.verbatim.vbuf.. dev.verbatim.fastpath.. dev.verbatim.onesided net.openhft.. com.sun.management.."
     })
     void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {

@@ -1,7 +1,7 @@
 package dev.verbatim.onesided.collective;
 
+import dev.verbatim.onesided.control.ControlMessages;
 import dev.verbatim.onesided.control.Peers;
-import dev.verbatim.onesided.control.Postbox;
 import dev.verbatim.onesided.control.Topic;
 import dev.verbatim.onesided.control.Wire;
 import dev.verbatim.onesided.progress.Progress;
@@ -46,21 +46,21 @@ public final class Collectives {
     private final Inspector inspector;
     private final Duration timeout;
     private final Peers peers;
-    private final Postbox postbox;
+    private final ControlMessages messages;
     private final Progress progress;
     private final List<Deque<Contribution>> unread = new ArrayList<>();
     private long completed;
     private @Nullable String unfinished;
 
-    public Collectives(Host host, Duration timeout, Peers peers, Postbox postbox, Progress progress) {
+    public Collectives(Host host, Duration timeout, Peers peers, ControlMessages messages, Progress progress) {
         this.host = host;
         this.inspector = Inspector.of(host);
         this.timeout = timeout;
         this.peers = peers;
-        this.postbox = postbox;
+        this.messages = messages;
         this.progress = progress;
         ranks().forEach(_ -> unread.add(new ArrayDeque<>(MAX_UNREAD)));
-        postbox.subscribe(Topic.CONTRIBUTION, (rank, message) -> {
+        messages.subscribe(Topic.CONTRIBUTION, (rank, message) -> {
             Wire.require(unread.get(rank).size() < MAX_UNREAD, "it ran ahead of the collective calls");
             unread.get(rank).add(Contribution.read(message));
         });
@@ -97,7 +97,7 @@ public final class Collectives {
             if (ownFailure == null) {
                 writer.write(rank, value);
             }
-            postbox.send(rank, Topic.CONTRIBUTION, new Contribution(call, ownFailure, value.flip()).toBytes());
+            messages.send(rank, Topic.CONTRIBUTION, new Contribution(call, ownFailure, value.flip()).toBytes());
         }
         try {
             awaitAll(call);
@@ -142,7 +142,7 @@ public final class Collectives {
     }
 
     private boolean isAwaited(int rank) {
-        return !peers.isLost(rank) && (unread.get(rank).isEmpty() || !postbox.isFlushed(rank));
+        return !peers.isLost(rank) && (unread.get(rank).isEmpty() || !messages.isFlushed(rank));
     }
 
     private VerbsException timedOut(String call) {

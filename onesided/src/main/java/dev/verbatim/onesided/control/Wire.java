@@ -69,7 +69,7 @@ public final class Wire {
         return reason.isEmpty() ? null : new VerbsException(VerbsException.Reason.valueOf(reason), getText(in));
     }
 
-    /** Throws what makes the postbox cut off the sender, unless a rule holds. */
+    /** Throws what has the sender cut off, unless a rule holds. */
     public static void require(boolean holds, String otherwise) {
         if (!holds) {
             throw new IllegalArgumentException(otherwise);

@@ -64,11 +64,6 @@ public final class FirehoseTable {
         return firehose;
     }
 
-    /** Takes a further reference. */
-    public void retain(Firehose firehose) {
-        firehose.references++;
-    }
-
     /** Gives up a reference, which must be kept for as long as the firehose is pending. */
     public void release(Firehose firehose) {
         if (--firehose.references == 0 && firehose.keys != null) {

@@ -1,28 +1,28 @@
 package dev.verbatim.onesided.firehose;
 
+import dev.verbatim.onesided.control.ControlMessages;
 import dev.verbatim.onesided.control.Peers;
-import dev.verbatim.onesided.control.Postbox;
 import dev.verbatim.onesided.control.Topic;
 import dev.verbatim.onesided.device.Settings;
 import java.util.Arrays;
 import java.util.function.ToLongFunction;
 
-/** Both sides of the protocol, joined to the postbox. */
+/** Both sides of the protocol, joined to the messages. */
 public final class Firehoses {
     private final MoveServer server;
     private final FirehoseTable[] tables;
 
-    public Firehoses(Settings settings, Peers peers, Postbox postbox, MoveServer server) {
+    public Firehoses(Settings settings, Peers peers, ControlMessages messages, MoveServer server) {
         this.server = server;
         this.tables = new FirehoseTable[peers.size()];
-        Arrays.setAll(tables, rank -> new FirehoseTable(rank, settings, move -> postbox.send(rank, Topic.MOVE, move)));
-        postbox.subscribe(
+        Arrays.setAll(tables, rank -> new FirehoseTable(rank, settings, move -> messages.send(rank, Topic.MOVE, move)));
+        messages.subscribe(
                 Topic.MOVE,
-                (rank, message) -> postbox.send(
+                (rank, message) -> messages.send(
                         rank,
                         Topic.MOVED,
                         server.serve(rank, Move.read(message)).toBytes()));
-        postbox.subscribe(Topic.MOVED, (rank, message) -> tables[rank].answered(Moved.read(message)));
+        messages.subscribe(Topic.MOVED, (rank, message) -> tables[rank].answered(Moved.read(message)));
     }
 
     public MoveServer server() {

@@ -1,7 +1,7 @@
 package dev.verbatim.onesided.progress;
 
+import dev.verbatim.onesided.control.ControlMessages;
 import dev.verbatim.onesided.control.Peers;
-import dev.verbatim.onesided.control.Postbox;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.Host;
 import java.time.Duration;
@@ -16,23 +16,23 @@ public final class Progress {
 
     private final Host host;
     private final Peers peers;
-    private final Postbox postbox;
+    private final ControlMessages messages;
     private final Transfers transfers;
     private int passes;
     private long currentDeadlineNanos;
     private long nextProbeNanos;
     private long waitedNanos;
 
-    public Progress(Host host, Peers peers, Postbox postbox, Transfers transfers) {
+    public Progress(Host host, Peers peers, ControlMessages messages, Transfers transfers) {
         this.host = host;
         this.peers = peers;
-        this.postbox = postbox;
+        this.messages = messages;
         this.transfers = transfers;
     }
 
     /** Makes one full pass, and returns how much it did. */
     public int pass() {
-        return postbox.poll() + transfers.poll() + peers.settle();
+        return messages.poll() + transfers.poll() + peers.settle();
     }
 
     /** Makes a pass now and then, for the sake of calls that never have to wait. */
@@ -61,7 +61,7 @@ public final class Progress {
 
     /** Makes a rank's death show. One that died with its channel's credits used up can be probed only along a rail. */
     public void probe(int rank) {
-        if (!postbox.probe(rank)) {
+        if (!messages.probe(rank)) {
             transfers.probe(rank);
         }
     }
@@ -90,7 +90,7 @@ public final class Progress {
         long until = Math.min(deadlineNanos, nextProbeNanos);
         try {
             if (maySleep) {
-                postbox.sleep(Duration.ofNanos(until - now));
+                messages.sleep(Duration.ofNanos(until - now));
             } else {
                 host.tryIdle(until);
             }

@@ -33,22 +33,22 @@ public final class HeapSetup {
                 .toList();
     }
 
-    public Exposure create(String call) {
-        return Exposure.create(rank, exposure -> {
+    public WindowState create(String call) {
+        return WindowState.create(rank, state -> {
             try {
-                List<Offer> offers = exposure.publish(call, () -> allocate(exposure), files::own);
-                rank.collectives.agree(call, () -> mapNeighbours(exposure, offers));
+                List<Offer> offers = state.publish(call, () -> allocate(state), files::own);
+                rank.collectives.agree(call, () -> mapNeighbours(state, offers));
             } finally {
                 files.deleteOwn();
             }
         });
     }
 
-    private void allocate(Exposure exposure) {
+    private void allocate(WindowState state) {
         if (bytes < 1) {
             throw new IllegalArgumentException("a heap needs at least 1 byte, not " + bytes);
         }
-        exposure.allocatePinned(bytes, neighbours.isEmpty() ? rank.settings.allocator() : this::allocateShared);
+        state.allocatePinned(bytes, neighbours.isEmpty() ? rank.settings.allocator() : this::allocateShared);
     }
 
     private MemorySegment allocateShared(Arena arena, long wholePages) throws IOException {
@@ -63,14 +63,14 @@ public final class HeapSetup {
         }
     }
 
-    private void mapNeighbours(Exposure exposure, List<Offer> offers) {
+    private void mapNeighbours(WindowState state, List<Offer> offers) {
         if (neighbours.isEmpty()) {
             return;
         }
-        Arena arena = exposure.openArena();
+        Arena arena = state.openArena();
         for (int peer : neighbours) {
             try {
-                exposure.map(
+                state.map(
                         peer,
                         files.map(offers.get(peer).file(), offers.get(peer).bytes(), arena));
             } catch (IOException failure) {

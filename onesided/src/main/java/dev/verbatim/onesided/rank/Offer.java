@@ -39,7 +39,8 @@ record Offer(
                 ? bytes == 0 || quota >= settings.regionCharge()
                 : keys.length() == bytes && keys.regions().size() == settings.hcas();
         Wire.require(
-                bytes >= 0 && bytes <= Exposure.MAX_BYTES && reachable, "it offered a window that cannot be reached");
+                bytes >= 0 && bytes <= WindowState.MAX_BYTES && reachable,
+                "it offered a window that cannot be reached");
         return new Offer(bytes, (flags & WRITABLE) != 0, (flags & ATOMICS) != 0, quota, file, keys);
     }
 }

@@ -3,15 +3,15 @@ package dev.verbatim.onesided.rank;
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.job.Job;
 import dev.verbatim.fastpath.job.Mesh;
+import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.onesided.collective.Collectives;
 import dev.verbatim.onesided.collective.MismatchException;
+import dev.verbatim.onesided.control.ControlMessages;
 import dev.verbatim.onesided.control.Peers;
-import dev.verbatim.onesided.control.Postbox;
 import dev.verbatim.onesided.device.Adapters;
 import dev.verbatim.onesided.device.PinAccount;
 import dev.verbatim.onesided.device.Rights;
 import dev.verbatim.onesided.device.Settings;
-import dev.verbatim.onesided.device.Teardown;
 import dev.verbatim.onesided.firehose.Firehoses;
 import dev.verbatim.onesided.firehose.MoveServer;
 import dev.verbatim.onesided.lock.Locks;
@@ -51,38 +51,38 @@ public final class Rank {
     final boolean hasAtomics;
 
     /** What frees each window and pin that is still open. */
-    private final Set<Teardown> holdings = new LinkedHashSet<>();
+    private final Set<Closer> holdings = new LinkedHashSet<>();
 
-    private final Teardown teardown;
+    private final Closer closer;
     private final Mesh mesh;
     private final List<String> machines;
     private boolean closed;
 
-    private Rank(Job job, Settings settings, Teardown teardown) {
+    private Rank(Job job, Settings settings, Closer closer) {
         this.host = job.host();
         this.settings = settings;
-        this.teardown = teardown;
+        this.closer = closer;
         guard = new CallGuard(Inspector.of(host), "the one-sided memory of rank " + job.rank());
         peers = new Peers(job.rank(), job.size());
         account = new PinAccount(settings.pinLimitBytes(), settings.pageBytes());
-        account.charge(Postbox.pinnedBytes(settings, job.size()), "messages among " + job.size() + " ranks");
-        Adapters adapters = new Adapters(host, settings, teardown);
+        account.charge(ControlMessages.pinnedBytes(settings, job.size()), "messages among " + job.size() + " ranks");
+        Adapters adapters = new Adapters(host, settings, closer);
         domains = adapters.domains();
         hasAtomics = Rights.includeAtomics(domains);
-        local = new LocalMemory(host, settings, domains, account, teardown);
-        mesh = teardown.add(
-                Mesh.connect(job, Postbox.config(settings, job.size()), settings.timeout()),
+        local = new LocalMemory(host, settings, domains, account, closer);
+        mesh = closer.add(
+                Mesh.connect(job, ControlMessages.config(settings, job.size()), settings.timeout()),
                 connected -> connected.endpoint().abort());
-        Postbox postbox = new Postbox(mesh, peers);
+        ControlMessages messages = new ControlMessages(mesh, peers);
         firehoses = new Firehoses(
-                settings, peers, postbox, new MoveServer(settings, peers, domains, account, local::evictIdle));
-        transfers = new Transfers(host, settings, adapters, local, peers, firehoses, teardown);
-        progress = new Progress(host, peers, postbox, transfers);
+                settings, peers, messages, new MoveServer(settings, peers, domains, account, local::evictIdle));
+        transfers = new Transfers(host, settings, adapters, local, peers, firehoses, closer);
+        progress = new Progress(host, peers, messages, transfers);
         waits = new Waits(host, settings.timeout(), peers, transfers, progress);
-        collectives = new Collectives(host, settings.timeout(), peers, postbox, progress);
+        collectives = new Collectives(host, settings.timeout(), peers, messages, progress);
         locks = new Locks(host, peers, transfers, progress, waits);
         try {
-            machines = new Introductions(settings, mesh, transfers).connectRails(domains, peers, collectives);
+            machines = new RailBootstrap(settings, mesh, transfers).connectRails(domains, peers, collectives);
         } catch (MismatchException mismatch) {
             takeLeave(); // So that the others learn the cause too, and not just that this rank is gone.
             throw mismatch;
@@ -92,11 +92,11 @@ public final class Rank {
 
     /** Opens and connects everything, or leaves nothing open. */
     public static Rank open(Job job, Settings settings) {
-        Teardown teardown = new Teardown();
+        Closer closer = new Closer();
         try {
-            return new Rank(job, settings, teardown);
+            return new Rank(job, settings, closer);
         } catch (RuntimeException | Error failure) {
-            teardown.runAfter(failure);
+            closer.closeAfter(failure);
             throw failure;
         }
     }
@@ -126,7 +126,7 @@ public final class Rank {
     /** Registers the user's memory for local use, and returns what ends that. */
     public Runnable pin(MemorySegment memory) {
         Set<Access> rights = memory.isReadOnly() ? Access.setOf() : Access.setOf(Access.LOCAL_WRITE);
-        Teardown holding = new Teardown();
+        Closer holding = new Closer();
         account.require(account.total().chargeToRegister(memory.byteSize(), domains.size()), "local memory");
         keepPinned(() -> PinnedMemory.register(domains, memory, rights, account.total()), holding);
         hold(holding);
@@ -145,22 +145,22 @@ public final class Rank {
         if (closed) {
             return;
         }
-        Teardown ending = new Teardown();
+        Closer ending = new Closer();
         ending.add(this::abort);
         ending.add(this::takeLeave);
         if (collectives.isInStep()) {
             ending.add(() -> barrier("close()"));
         }
-        ending.run();
+        ending.close();
     }
 
     public void abort() {
         if (!closed) {
             closed = true;
-            holdings.forEach(holding -> teardown.add(holding::run));
+            holdings.forEach(holding -> closer.add(holding::close));
             holdings.clear();
-            teardown.add(transfers::severAll);
-            teardown.run();
+            closer.add(transfers::severAll);
+            closer.close();
         }
     }
 
@@ -169,7 +169,7 @@ public final class Rank {
     }
 
     /** Pins memory until a holding ends, at the expense of whatever is idle if the system has no more room. */
-    PinnedMemory keepPinned(Supplier<PinnedMemory> pin, Teardown holding) {
+    PinnedMemory keepPinned(Supplier<PinnedMemory> pin, Closer holding) {
         PinnedMemory memory;
         try {
             memory = pin.get();
@@ -186,13 +186,13 @@ public final class Rank {
         return memory;
     }
 
-    void hold(Teardown holding) {
+    void hold(Closer holding) {
         holdings.add(holding);
     }
 
-    void release(Teardown holding) {
+    void release(Closer holding) {
         holdings.remove(holding);
-        holding.run();
+        holding.close();
     }
 
     /** Lets the last messages arrive before the channels go. */

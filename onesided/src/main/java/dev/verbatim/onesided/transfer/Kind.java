@@ -1,30 +1,21 @@
 package dev.verbatim.onesided.transfer;
 
-/** What an operation does. */
+import dev.verbatim.fastpath.transport.AccessKind;
+
+/** What an operation does, in the words of its reports. */
 public enum Kind {
-    PUT("a put"),
-    GET("a get"),
-    FETCH_ADD("a fetch-add"),
-    COMPARE_SWAP("a compare-and-swap");
+    PUT(AccessKind.WRITE, "a put"),
+    GET(AccessKind.READ, "a get"),
+    FETCH_ADD(AccessKind.FETCH_ADD, "a fetch-add"),
+    COMPARE_SWAP(AccessKind.COMPARE_SWAP, "a compare-and-swap");
+
+    final AccessKind access;
 
     private final String words;
 
-    Kind(String words) {
+    Kind(AccessKind access, String words) {
+        this.access = access;
         this.words = words;
-    }
-
-    boolean isAtomic() {
-        return this == FETCH_ADD || this == COMPARE_SWAP;
-    }
-
-    /** Returns whether bytes come back into local memory. */
-    boolean fetches() {
-        return this != PUT;
-    }
-
-    /** Returns whether it may change the remote memory. */
-    boolean stores() {
-        return this != GET;
     }
 
     @Override

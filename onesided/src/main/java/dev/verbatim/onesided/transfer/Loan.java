@@ -60,8 +60,9 @@ final class Loan {
             if (--writers[block] == 0 && memory.scope().isAlive() && memory.isAccessibleBy(Thread.currentThread())) {
                 long start = (long) block << BLOCK_SHIFT;
                 MemorySegment part = memory.asSlice(start, Math.min(1L << BLOCK_SHIFT, memory.byteSize() - start));
-                watches[block] =
-                        kind.fetches() ? inspector.watchDestination(part, name) : inspector.watchSource(part, name);
+                watches[block] = kind.access.fetches()
+                        ? inspector.watchDestination(part, name)
+                        : inspector.watchSource(part, name);
             }
         }
     }

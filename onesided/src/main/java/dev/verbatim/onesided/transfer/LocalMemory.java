@@ -2,9 +2,10 @@ package dev.verbatim.onesided.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.fastpath.transport.Buffers;
+import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.onesided.device.PinAccount;
 import dev.verbatim.onesided.device.Settings;
-import dev.verbatim.onesided.device.Teardown;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.vbuf.Role;
 import dev.verbatim.vbuf.Vbuf;
@@ -18,7 +19,6 @@ import dev.verbatim.verbs.ProtectionDomain;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The local end of transfers: memory that is registered already, registered on the fly, or copied through buffers. */
 public final class LocalMemory {
@@ -33,19 +33,20 @@ public final class LocalMemory {
     /** Takes the bytes that flushes read, one for each rail. */
     final Vbuf sink;
 
+    final Buffers bounce;
+
     private final PinAccount account;
-    private final VbufPool bounce;
     private final RegistrationCache cache;
     private final boolean registersOnTheFly;
     private final PinnedRanges registered = new PinnedRanges();
 
     public LocalMemory(
-            Host host, Settings settings, List<ProtectionDomain> domains, PinAccount account, Teardown teardown) {
+            Host host, Settings settings, List<ProtectionDomain> domains, PinAccount account, Closer closer) {
         this.account = account;
         long bufferBytes = Math.min(MAX_BUFFER_BYTES, settings.bounceBytes() / MIN_BUFFERS);
         int buffers = (int) (settings.bounceBytes() / bufferBytes);
         account.require(account.total().chargeToAllocate(buffers * bufferBytes, domains.size()), "bounce buffers");
-        bounce = teardown.add(
+        VbufPool pool = closer.add(
                 VbufPool.builder(host, domains)
                         .vbufBytes(bufferBytes)
                         .maxVbufs(buffers)
@@ -54,14 +55,15 @@ public final class LocalMemory {
                         .budget(account.total())
                         .build(),
                 VbufPool::close);
-        sink = teardown.add(requireNonNull(bounce.acquire(Role.ONE_SIDED_GET)), Vbuf::release);
+        sink = closer.add(requireNonNull(pool.acquire(Role.ONE_SIDED_GET)), Vbuf::release);
         registersOnTheFly = settings.localPinBytes() > 0;
-        cache = teardown.add(
+        cache = closer.add(
                 RegistrationCache.builder(host, domains)
                         .budget(account.setAside(settings.localPinBytes(), "local pins"))
                         .maxIdleBytes(settings.localPinBytes())
                         .build(),
                 RegistrationCache::close);
+        bounce = new Buffers(pool, buffers, 0, cache);
     }
 
     /** Lets transfers post straight from and to memory that stays pinned. */
@@ -84,7 +86,7 @@ public final class LocalMemory {
     }
 
     public int buffersInUse() {
-        return bounce.counters().inUse() - 1;
+        return bounce.inUse() - 1;
     }
 
     int registrationsInUse() {
@@ -92,26 +94,21 @@ public final class LocalMemory {
         return counters.regions() - counters.idleRegions();
     }
 
-    @Nullable
-    Vbuf takeBuffer(Kind kind) {
-        return bounce.acquire(kind.fetches() ? Role.ONE_SIDED_GET : Role.ONE_SIDED_PUT);
-    }
-
     /** Finds or makes a registration for an operation if it can. It never waits, as copying is always possible. */
     void locate(Operation operation) {
         operation.located = true;
         // An atomic's result need not be aligned, which some devices would mind.
-        if (operation.kind.isAtomic() || !operation.local.isNative()) {
+        if (operation.kind.access.isAtomic() || !operation.local.isNative()) {
             return;
         }
         operation.pinned = registered.containing(
-                operation.local, operation.localOffset, operation.length, operation.kind.fetches());
-        if (operation.pinned == null && registersOnTheFly && operation.length > bounce.vbufBytes()) {
+                operation.local, operation.localOffset, operation.length, operation.kind.access.fetches());
+        if (operation.pinned == null && registersOnTheFly && operation.length > bounce.bufferBytes()) {
             Registration registration = cache.acquire(
                     operation.local,
                     operation.localOffset,
                     operation.length,
-                    operation.kind.fetches() ? TO_WRITE : TO_READ);
+                    operation.kind.access.fetches() ? TO_WRITE : TO_READ);
             operation.registration = registration;
             operation.pinned = registration == null ? null : registration.memory();
             account.notePeak();

@@ -68,19 +68,19 @@ final class Operation {
     /** Returns the memory to copy to or from, if the device is not needed. */
     @Nullable
     MemorySegment mapped() {
-        return kind.isAtomic() ? null : target().mapped();
+        return kind.access.isAtomic() ? null : target().mapped();
     }
 
-    /** Tells the hazard checks that the library or a device is about to write a piece's local memory. */
-    void beforeWrite(Piece piece) {
+    /** Tells the hazard checks that the library or a device is about to write some of its local memory. */
+    void beforeWrite(long position, long bytes) {
         if (loan != null) {
-            loan.open(piece.position, piece.length);
+            loan.open(position, bytes);
         }
     }
 
-    void afterWrite(Piece piece) {
+    void afterWrite(long position, long bytes) {
         if (loan != null) {
-            loan.watch(piece.position, piece.length);
+            loan.watch(position, bytes);
         }
     }
 

@@ -1,11 +1,22 @@
 package dev.verbatim.onesided.transfer;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.transport.RdmaTransfer;
 import dev.verbatim.onesided.firehose.Firehose;
-import dev.verbatim.vbuf.Vbuf;
+import dev.verbatim.verbs.RemoteRegion;
 import org.jspecify.annotations.Nullable;
 
 /** A part of an operation that has one rail and one remote key. Objects are reused. */
-final class Piece {
+final class Piece implements RdmaTransfer.Listener {
+    // These stand for the requests on a rail that belong to no operation.
+    static final Piece FLUSH = new Piece(new Operation());
+    static final Piece PROBE = new Piece(new Operation());
+
+    private static final long MAX_REQUEST_BYTES = 4 << 20;
+
+    final RdmaTransfer transfer = new RdmaTransfer(MAX_REQUEST_BYTES, this);
+
     Operation operation;
 
     /** Where it starts within the operation. */
@@ -17,9 +28,9 @@ final class Piece {
     @Nullable
     Firehose firehose;
 
-    /** The bounce buffer that the device is using for it. */
+    /** Null until its transfer has begun. */
     @Nullable
-    Vbuf buffer;
+    RankRail rail;
 
     Piece(Operation operation) {
         this.operation = operation;
@@ -33,8 +44,37 @@ final class Piece {
         return operation.localOffset + position;
     }
 
-    void skip(long bytes) {
-        position += bytes;
-        length -= bytes;
+    RemoteRegion region() {
+        int hca = requireNonNull(rail).hcaIndex();
+        return firehose != null
+                ? firehose.region(hca)
+                : requireNonNull(operation.target().keys()).get(hca);
+    }
+
+    long offsetInRegion() {
+        return remoteOffset() - (firehose == null ? 0 : firehose.start());
+    }
+
+    void begin(RankRail chosen) {
+        rail = chosen;
+        transfer.begin(chosen, operation.kind.access, region(), offsetInRegion(), length);
+        transfer.operands(operation.operand, operation.replacement);
+    }
+
+    @Override
+    public void beforeFill(long at, long bytes, boolean byDevice) {
+        operation.beforeWrite(position + at, bytes);
+    }
+
+    @Override
+    public void pieceCompleted(long at, long bytes, boolean copied) {
+        if (operation.kind.access.fetches()) {
+            operation.afterWrite(position + at, bytes);
+        }
+    }
+
+    @Override
+    public void fillFailed(RuntimeException cause) {
+        operation.fail(cause);
     }
 }

@@ -1,18 +1,21 @@
 package dev.verbatim.onesided.transfer;
 
+import dev.verbatim.fastpath.transport.Rail;
+import dev.verbatim.fastpath.transport.RdmaTransfer;
+import dev.verbatim.onesided.control.Peers;
 import dev.verbatim.onesided.firehose.Firehose;
 import dev.verbatim.onesided.firehose.FirehoseTable;
-import dev.verbatim.vbuf.PinnedMemory;
-import dev.verbatim.vbuf.Vbuf;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The way to one peer, in two stages. Cutting runs ahead and acquires firehoses, so that several moves are under way at
@@ -21,15 +24,18 @@ import java.util.List;
  */
 final class Route {
     private static final int MAX_CUT_AHEAD = 32;
-    private static final long MAX_PIECE_BYTES = 4 << 20;
 
     final int rank;
-    final Rail[] rails;
+    final RankRail[] rails;
 
     /** Whether it is among the routes that progress visits. */
     boolean listed;
 
-    private final Workshop shop;
+    private final Host host;
+    private final Peers peers;
+    private final LocalMemory local;
+    private final Operations operations;
+    private final Pieces pieces;
     private final FirehoseTable firehoses;
     private final int regionShift;
     private final Deque<Operation> uncut = new ArrayDeque<>(0);
@@ -37,12 +43,25 @@ final class Route {
     private int running;
     private int inFlight;
 
-    Route(int rank, Rail[] rails, Workshop shop, FirehoseTable firehoses) {
+    Route(
+            Host host,
+            int rank,
+            RankRail[] rails,
+            int regionBytes,
+            FirehoseTable firehoses,
+            Peers peers,
+            LocalMemory local,
+            Operations operations,
+            Pieces pieces) {
+        this.host = host;
         this.rank = rank;
         this.rails = rails;
-        this.shop = shop;
+        this.regionShift = Integer.numberOfTrailingZeros(regionBytes);
         this.firehoses = firehoses;
-        this.regionShift = Integer.numberOfTrailingZeros(shop.settings.regionBytes());
+        this.peers = peers;
+        this.local = local;
+        this.operations = operations;
+        this.pieces = pieces;
     }
 
     /** Returns whether every operation has ended. */
@@ -55,7 +74,7 @@ final class Route {
     }
 
     boolean needsFlush() {
-        for (Rail rail : rails) {
+        for (RankRail rail : rails) {
             if (rail.needsFlush()) {
                 return true;
             }
@@ -71,7 +90,7 @@ final class Route {
     /** Cuts and posts all that it can, and returns how many steps that took. */
     int advance() {
         int steps = flush();
-        while (!shop.peers.isLost(rank) && (postNext() || cutNext())) {
+        while (!peers.isLost(rank) && (postNext() || cutNext())) {
             steps++;
         }
         return steps + flush();
@@ -80,15 +99,12 @@ final class Route {
     /** A WRITE completes before the target's processor need see it, so a READ follows the last one on each rail. */
     private int flush() {
         int posted = 0;
-        for (int index = 0; index < rails.length && !shop.peers.isLost(rank); index++) {
-            Rail rail = rails[index];
-            if (rail.needsFlush() && rail.hasRoom() && shop.inFlight < shop.adapters.maxRequests()) {
-                Vbuf sink = shop.local.sink;
+        for (int index = 0; index < rails.length && !peers.isLost(rank); index++) {
+            RankRail rail = rails[index];
+            if (rail.needsFlush() && rail.hasRoom() && pieces.room > 0) {
                 try {
-                    rail.postFlush(
-                            sink.region(rail.hca),
-                            sink.offset() + ((long) rank * rails.length + index) % sink.capacity());
-                    addInFlight(rail, rail.flush);
+                    rail.postFlush(local.sink, ((long) rank * rails.length + index) % local.sink.capacity());
+                    addInFlight(rail, Piece.FLUSH);
                     posted++;
                 } catch (VerbsException failure) {
                     loseToLocalFailure(failure);
@@ -100,64 +116,50 @@ final class Route {
 
     /** Writes no bytes, unless a request is in flight that tells as much. */
     void probe() {
-        if (inFlight > 0 || shop.inFlight == shop.adapters.maxRequests()) {
+        if (inFlight > 0 || pieces.room == 0) {
             return;
         }
-        Operation probe = new Operation();
-        probe.unfinished = 1; // It has no handle, so it must never end.
         try {
-            rails[0].postEmpty(shop.adapters.batch(rails[0].hca));
-            addInFlight(rails[0], shop.newPiece(probe, 0, 0, null));
+            rails[0].post(rails[0].batch().write(rails[0].id(null, 0, null), Rail.NOWHERE, 0));
+            addInFlight(rails[0], Piece.PROBE);
         } catch (VerbsException failure) {
             loseToLocalFailure(failure);
         }
     }
 
     /** Takes the success of the oldest request on a rail. */
-    void completed(int index) {
-        Rail rail = rails[index];
-        Piece piece = takeInFlight(rail);
-        if (piece.operation.kind == Kind.PUT && piece.length > 0) {
-            rail.landing.add(piece);
-            return;
-        }
-        while ((piece.length > 0 || piece.equals(rail.flush)) && !rail.landing.isEmpty()) {
+    void completed(int index, long id) {
+        RankRail rail = rails[index];
+        Piece piece = rail.inFlight.remove();
+        inFlight--;
+        pieces.room++;
+        rail.retire(id, true);
+        boolean isFlush = piece.equals(Piece.FLUSH);
+        rail.flushing &= !isFlush;
+        while ((isFlush || piece.operation.kind.access.fetches()) && !rail.landing.isEmpty()) {
             end(rail.landing.remove());
         }
-        if (piece.equals(rail.flush)) {
-            return;
+        if (piece.rail != null && piece.transfer.isComplete()) {
+            land(piece, rail);
         }
-        if (piece.buffer != null && piece.operation.kind.fetches()) {
-            piece.operation.beforeWrite(piece);
-            try {
-                MemorySegment.copy(piece.buffer.segment(), 0, piece.operation.local, piece.localOffset(), piece.length);
-            } catch (IllegalStateException | WrongThreadException unusable) {
-                piece.operation.fail(unusable);
-            }
-        }
-        if (piece.operation.kind.fetches()) {
-            piece.operation.afterWrite(piece);
-        }
-        end(piece);
     }
 
     /** Destroys the rails, after which no device touches the operations' memory, and fails the operations. */
     void sever(RuntimeException cause) {
-        for (Rail rail : rails) {
-            rail.queuePair.close();
-            rail.forgetPuts();
-            unposted.addAll(rail.landing);
+        List<Piece> open = pieces();
+        for (RankRail rail : rails) {
+            rail.queuePair().close();
+            rail.abandon();
+            rail.unflushed = null;
             rail.landing.clear();
-            while (!rail.inFlight.isEmpty()) {
-                Piece piece = takeInFlight(rail);
-                if (!piece.equals(rail.flush)) {
-                    unposted.add(piece);
-                }
-            }
+            rail.inFlight.clear();
         }
-        while (!unposted.isEmpty()) {
-            unposted.element().operation.fail(cause);
-            end(unposted.remove());
+        pieces.room += inFlight;
+        inFlight = 0;
+        unposted.clear();
+        for (Piece piece : open) {
+            piece.operation.fail(cause);
+            end(piece);
         }
         while (!uncut.isEmpty()) {
             uncut.element().fail(cause);
@@ -167,12 +169,13 @@ final class Route {
 
     /** Returns every piece that has not ended. */
     List<Piece> pieces() {
-        List<Piece> pieces = new ArrayList<>(unposted);
-        for (Rail rail : rails) {
-            pieces.addAll(rail.landing);
-            pieces.addAll(rail.inFlight);
+        Set<Piece> open = new LinkedHashSet<>(unposted);
+        for (RankRail rail : rails) {
+            open.addAll(rail.landing);
+            open.addAll(rail.inFlight);
         }
-        return pieces;
+        open.removeAll(List.of(Piece.FLUSH, Piece.PROBE));
+        return List.copyOf(open);
     }
 
     private boolean cutNext() {
@@ -199,9 +202,11 @@ final class Route {
         Target target = operation.target();
         boolean copied = operation.mapped() != null;
         boolean needsFirehose = !copied && target.keys() == null;
-        long stride = needsFirehose || (!copied && rails.length > 1) ? 1L << regionShift : MAX_PIECE_BYTES;
         long start = operation.offset + operation.cutBytes;
-        long end = Math.min(operation.offset + operation.length, (start & -stride) + stride);
+        long end = operation.offset + operation.length;
+        if (needsFirehose || (!copied && rails.length > 1)) {
+            end = Math.min(end, ((start >> regionShift) + 1) << regionShift);
+        }
         Firehose firehose = needsFirehose ? firehoses.acquire(target.window(), start) : null;
         int carried = 0;
         if (firehose != null) {
@@ -215,9 +220,7 @@ final class Route {
             firehose = firehoses.move(target.window(), target.bytes(), start, end, nextBytesOf(operation, carried));
         }
         // A piece that the move has carried whole stays queued, so that nothing later overtakes its bytes.
-        Piece piece = shop.newPiece(operation, operation.cutBytes, end - start, firehose);
-        piece.skip(carried);
-        unposted.add(piece);
+        unposted.add(pieces.take(operation, operation.cutBytes + carried, end - start - carried, firehose));
         operation.cutBytes += end - start;
         return true;
     }
@@ -240,7 +243,7 @@ final class Route {
             operation.fail(refusal);
         }
         if (piece.length == 0 || operation.failure != null) {
-            end(unposted.remove());
+            giveUp(unposted.remove());
             return true;
         }
         try {
@@ -255,7 +258,7 @@ final class Route {
     }
 
     private void loseToLocalFailure(VerbsException failure) {
-        shop.peers.lose(rank, failure.reason(), "is cut off, as the local device failed", failure);
+        peers.lose(rank, failure.reason(), "is cut off, as the local device failed", failure);
     }
 
     /** Copies with the processor, once the atomics before it have completed. */
@@ -263,99 +266,90 @@ final class Route {
         if (inFlight > 0) {
             return false;
         }
-        MemorySegment local = piece.operation.local;
-        piece.operation.beforeWrite(piece); // Even a put's source may overlap its target.
+        MemorySegment memory = piece.operation.local;
+        piece.operation.beforeWrite(piece.position, piece.length); // Even a put's source may overlap its target.
         if (piece.operation.kind == Kind.PUT) {
-            MemorySegment.copy(local, piece.localOffset(), mapped, piece.remoteOffset(), piece.length);
+            MemorySegment.copy(memory, piece.localOffset(), mapped, piece.remoteOffset(), piece.length);
         } else {
-            MemorySegment.copy(mapped, piece.remoteOffset(), local, piece.localOffset(), piece.length);
+            MemorySegment.copy(mapped, piece.remoteOffset(), memory, piece.localOffset(), piece.length);
         }
-        piece.operation.afterWrite(piece);
+        piece.operation.afterWrite(piece.position, piece.length);
         VarHandle.fullFence();
-        shop.host.wakeIdlers();
+        host.wakeIdlers();
         end(unposted.remove());
         return true;
     }
 
     private boolean post(Piece piece) {
-        Rail rail = rails[(int) ((piece.remoteOffset() >>> regionShift) % rails.length)];
-        if (!rail.canTake(piece.operation.kind) || shop.inFlight == shop.adapters.maxRequests()) {
+        RankRail rail = rails[(int) ((piece.remoteOffset() >>> regionShift) % rails.length)];
+        RdmaTransfer transfer = piece.transfer;
+        Operation operation = piece.operation;
+        if (piece.rail == null) {
+            piece.begin(rail);
+        }
+        if (!transfer.canPost() || pieces.room == 0) {
             return false;
         }
-        Operation operation = piece.operation;
-        if (operation.kind == Kind.PUT && piece.length <= shop.adapters.inlineBytes()) {
-            rail.postInline(piece, shop.adapters.batch(rail.hca));
-            addInFlight(rail, unposted.remove());
-            return true;
+        if (!operation.located && !transfer.isInline()) {
+            local.locate(operation);
         }
-        if (!operation.located) {
-            shop.local.locate(operation);
+        transfer.local(operation.local, piece.localOffset(), operation.pinned);
+        long before = transfer.postedBytes();
+        if (transfer.post(1) == 0) {
+            return false;
         }
-        PinnedMemory pinned = operation.pinned;
-        if (pinned == null) {
-            return postThroughBuffer(piece, rail);
+        pieces.postedBytes += transfer.postedBytes() - before;
+        pieces.bouncedBytes += transfer.usesBuffers() ? transfer.postedBytes() - before : 0;
+        rail.unflushed = operation.kind == Kind.PUT ? piece : null;
+        addInFlight(rail, piece);
+        if (transfer.isPosted()) {
+            unposted.remove();
         }
-        long offset = operation.local.address()
-                + piece.localOffset()
-                - pinned.segment().address();
-        if (operation.kind.fetches()) {
-            operation.beforeWrite(piece);
-        }
-        rail.post(piece, piece.length, pinned.region(rail.hca), offset);
-        addInFlight(rail, unposted.remove());
         return true;
     }
 
-    private boolean postThroughBuffer(Piece piece, Rail rail) {
-        Operation operation = piece.operation;
-        Vbuf buffer = shop.local.takeBuffer(operation.kind);
-        if (buffer == null) {
-            return false;
-        }
-        piece.buffer = buffer; // So that it is released with the piece if what follows throws.
-        long length = Math.min(piece.length, buffer.capacity());
-        if (operation.kind == Kind.PUT) {
-            MemorySegment.copy(operation.local, piece.localOffset(), buffer.segment(), 0, length);
-        }
-        rail.post(piece, length, buffer.region(rail.hca), buffer.offset());
-        if (piece.firehose != null) {
-            firehoses.retain(piece.firehose);
-        }
-        Piece chunk = shop.newPiece(operation, piece.position, length, piece.firehose);
-        chunk.buffer = buffer;
-        piece.buffer = null;
-        piece.skip(length);
-        addInFlight(rail, chunk);
-        return true;
-    }
-
-    private void addInFlight(Rail rail, Piece piece) {
-        rail.add(piece);
+    private void addInFlight(RankRail rail, Piece piece) {
+        assert pieces.room > 0;
+        rail.inFlight.add(piece);
         inFlight++;
-        shop.inFlight++;
-        shop.postedBytes += piece.length;
-        shop.bouncedBytes += piece.buffer == null ? 0 : piece.length;
+        pieces.room--;
     }
 
-    private Piece takeInFlight(Rail rail) {
-        inFlight--;
-        shop.inFlight--;
-        return rail.takeCompleted();
+    /** Posts no more of a piece, which ends with the requests that it has made. */
+    private void giveUp(Piece piece) {
+        RankRail rail = piece.rail;
+        if (rail == null || piece.transfer.postedBytes() == 0) {
+            end(piece);
+            return;
+        }
+        piece.transfer.cutShort();
+        rail.unflushed = piece.operation.kind == Kind.PUT ? piece : rail.unflushed;
+        if (piece.transfer.isComplete()) {
+            land(piece, rail);
+        }
+    }
+
+    private void land(Piece piece, RankRail rail) {
+        if (piece.operation.kind == Kind.PUT) {
+            rail.landing.add(piece);
+        } else {
+            end(piece);
+        }
     }
 
     private void end(Piece piece) {
         if (piece.firehose != null) {
             firehoses.release(piece.firehose);
         }
-        shop.recycle(piece);
+        pieces.recycle(piece);
         finishPartOf(piece.operation);
     }
 
     private void finishPartOf(Operation operation) {
         if (--operation.unfinished == 0) {
             running--;
-            shop.local.release(operation);
-            shop.operations.end(operation);
+            local.release(operation);
+            operations.end(operation);
         }
     }
 }

@@ -31,13 +31,13 @@ public record Target(
             throw new IndexOutOfBoundsException(kind + " of " + length + " bytes at offset " + offset
                     + " does not fit the " + bytes + " bytes that rank " + rank + " has in the window");
         }
-        if (kind.stores() && !writable) {
+        if (kind.access.stores() && !writable) {
             throw new IllegalArgumentException(kind + " cannot change the read-only memory of rank " + rank);
         }
-        if (kind.isAtomic() && offset % Long.BYTES != 0) {
+        if (kind.access.isAtomic() && offset % Long.BYTES != 0) {
             throw new IllegalArgumentException(kind + " needs an offset that is a multiple of 8, not " + offset);
         }
-        if (kind.isAtomic() && !takesAtomics) {
+        if (kind.access.isAtomic() && !takesAtomics) {
             throw new VerbsException(
                     VerbsException.Reason.NOT_SUPPORTED,
                     kind + " needs devices with atomics, both here and at rank " + rank);

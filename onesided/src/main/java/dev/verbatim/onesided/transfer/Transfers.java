@@ -1,9 +1,11 @@
 package dev.verbatim.onesided.transfer;
 
+import dev.verbatim.fastpath.transport.Closer;
+import dev.verbatim.fastpath.transport.Hca;
+import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.onesided.control.Peers;
 import dev.verbatim.onesided.device.Adapters;
 import dev.verbatim.onesided.device.Settings;
-import dev.verbatim.onesided.device.Teardown;
 import dev.verbatim.onesided.firehose.Firehoses;
 import dev.verbatim.verbs.Completion;
 import dev.verbatim.verbs.CompletionHandler;
@@ -24,7 +26,13 @@ public final class Transfers {
     /** Stands for every rank. */
     public static final int ALL = -1;
 
-    private final Workshop shop;
+    private static final int INLINE_BYTES = 64;
+
+    private final Adapters adapters;
+    private final LocalMemory local;
+    private final Operations operations;
+    private final Pieces pieces;
+    private final int railCount;
     private final Peers peers;
     private final Firehoses firehoses;
     private final Route[] routes;
@@ -40,19 +48,26 @@ public final class Transfers {
             LocalMemory local,
             Peers peers,
             Firehoses firehoses,
-            Teardown teardown) {
-        this.shop = new Workshop(host, settings, adapters, local, peers);
+            Closer closer) {
+        this.adapters = adapters;
+        this.local = local;
+        this.operations = new Operations(host, settings.maxPending());
+        this.pieces = new Pieces(adapters.maxRequests());
+        this.railCount = settings.rails().count();
+        Hca[] hcas = new Hca[settings.hcas()];
+        Arrays.setAll(hcas, hca -> new Hca(hca, adapters.domains().get(hca), local.bounce, INLINE_BYTES));
         this.peers = peers;
         this.firehoses = firehoses;
         this.routes = new Route[peers.size()];
         for (int rank = 0; rank < routes.length; rank++) {
-            Rail[] rails = new Rail[settings.rails().count()];
+            RankRail[] rails = new RankRail[railCount];
             for (int rail = 0; rail < rails.length; rail++) {
                 int hca = settings.rails().hcaOf(rail);
-                QueuePair queuePair = teardown.add(adapters.createQueuePair(hca), QueuePair::close);
-                rails[rail] = new Rail((long) rank << Integer.SIZE | rail, hca, queuePair);
+                rails[rail] = new RankRail(hcas[hca], rail, rank * railCount + rail, adapters.railSpec(hcas[hca], hca));
+                closer.add(rails[rail].queuePair(), QueuePair::close);
             }
-            routes[rank] = new Route(rank, rails, shop, firehoses.to(rank));
+            routes[rank] = new Route(
+                    host, rank, rails, settings.regionBytes(), firehoses.to(rank), peers, local, operations, pieces);
         }
         peers.onLoss(rank -> {
             routes[rank].sever(peers.lossOf(rank));
@@ -61,7 +76,7 @@ public final class Transfers {
     }
 
     public List<QueuePair> queuePairsTo(int rank) {
-        return Arrays.stream(routes[rank].rails).map(rail -> rail.queuePair).toList();
+        return Arrays.stream(routes[rank].rails).map(RankRail::queuePair).toList();
     }
 
     /** Notes that both ends of every rail are connected. */
@@ -80,7 +95,7 @@ public final class Transfers {
     public void check(Kind kind, Target target, long offset, MemorySegment local, long localOffset, long length) {
         Objects.checkFromIndexSize(localOffset, length, local.byteSize());
         target.check(kind, offset, length);
-        if (kind.fetches() && local.isReadOnly()) {
+        if (kind.access.fetches() && local.isReadOnly()) {
             throw new IllegalArgumentException("the destination of " + kind + " must not be read-only");
         }
         if (!local.scope().isAlive()) {
@@ -93,10 +108,10 @@ public final class Transfers {
 
     /** Returns whether an operation can start. If failed ones take up all the room, throws their failures. */
     public boolean hasRoom() {
-        if (!shop.operations.hasRoom() && running() == 0) {
+        if (!operations.hasRoom() && running() == 0) {
             throwFailures(ALL);
         }
-        return shop.operations.hasRoom();
+        return operations.hasRoom();
     }
 
     /** Starts an operation that has been checked and has room, and returns its handle. Only atomics use the operands. */
@@ -112,14 +127,14 @@ public final class Transfers {
         if (peers.isLost(target.rank())) {
             throw peers.failure(kind + " cannot start", target.rank());
         }
-        Operation operation = shop.operations.take();
+        Operation operation = operations.take();
         long handle = operation.handle;
         operation.begin(kind, target, offset, length);
         operation.local = local;
         operation.localOffset = localOffset;
         operation.operand = operand;
         operation.replacement = replacement;
-        shop.operations.announce(operation);
+        operations.announce(operation);
         Route route = routes[target.rank()];
         route.add(operation);
         advance(route);
@@ -128,7 +143,7 @@ public final class Transfers {
 
     /** Returns the rank that an operation still waits for, or a negative number if it is over. Throws its failure, once. */
     public int awaitedRank(long handle) {
-        Operation operation = shop.operations.find(handle);
+        Operation operation = operations.find(handle);
         return operation == null ? -1 : operation.target().rank();
     }
 
@@ -139,34 +154,34 @@ public final class Transfers {
 
     /** Throws the failures at a rank, or at {@link #ALL}, that have not been thrown. */
     public void throwFailures(int rank) {
-        shop.operations.throwFailures(rank);
+        operations.throwFailures(rank);
     }
 
     /** Notes that the program may now know that the operations on a rank, or on {@link #ALL}, are over. */
     public void giveBack(int rank) {
-        shop.operations.giveBackAll(rank, true);
+        operations.giveBackAll(rank, true);
     }
 
     /** Lists the running operations on a rank, or on {@link #ALL}, each after a line break. */
     public String describe(int rank) {
-        return shop.operations.describe(rank);
+        return operations.describe(rank);
     }
 
     public int running() {
-        return shop.operations.running();
+        return operations.running();
     }
 
     public long postedBytes() {
-        return shop.postedBytes;
+        return pieces.postedBytes;
     }
 
     public long bouncedBytes() {
-        return shop.bouncedBytes;
+        return pieces.bouncedBytes;
     }
 
     /** Returns whether a completion is to come. */
     public boolean hasInFlight() {
-        return shop.inFlight > 0;
+        return pieces.room < adapters.maxRequests();
     }
 
     /** Returns whether something waits to be posted, perhaps for the answer to a move. */
@@ -191,26 +206,29 @@ public final class Transfers {
         for (Route route : routes) {
             route.sever(cause);
         }
-        shop.operations.giveBackAll(ALL, false);
+        operations.giveBackAll(ALL, false);
     }
 
     /** Recounts the references that pieces hold to firehoses, buffers and local pins. */
     public void audit() {
         List<Piece> all = new ArrayList<>();
         for (Route route : routes) {
-            List<Piece> pieces = route.pieces();
-            all.addAll(pieces);
+            List<Piece> own = route.pieces();
+            all.addAll(own);
             firehoses
                     .to(route.rank)
-                    .audit(pieces.stream()
+                    .audit(own.stream()
                             .map(piece -> piece.firehose)
                             .filter(Objects::nonNull)
                             .toList());
         }
-        long buffers = all.stream().filter(piece -> piece.buffer != null).count();
-        if (buffers != shop.local.buffersInUse() || shop.local.registrationsInUse() > running()) {
+        long buffers = all.stream()
+                .filter(piece -> piece.rail != null && piece.transfer.usesBuffers())
+                .mapToInt(piece -> piece.transfer.piecesInFlight())
+                .sum();
+        if (buffers != local.buffersInUse() || local.registrationsInUse() > running()) {
             throw new IllegalStateException(running() + " operations hold " + buffers + " bounce buffers, but "
-                    + shop.local.buffersInUse() + " of those and " + shop.local.registrationsInUse()
+                    + local.buffersInUse() + " of those and " + local.registrationsInUse()
                     + " local pins are in use");
         }
     }
@@ -230,7 +248,7 @@ public final class Transfers {
 
     private int pollCompletions() {
         try {
-            return shop.adapters.poll(completions);
+            return adapters.poll(completions);
         } catch (VerbsException failure) {
             for (Route route : routes) {
                 peers.lose(route.rank, failure.reason(), "is cut off, as the local device failed", failure);
@@ -241,12 +259,12 @@ public final class Transfers {
 
     private void completed(Completion completion) {
         long id = completion.id();
-        int rank = (int) (id >>> Integer.SIZE);
+        int rank = Rail.serialOf(id) / railCount;
         if (peers.isLost(rank)) {
             return;
         }
         if (completion.succeeded()) {
-            routes[rank].completed((int) id);
+            routes[rank].completed(Rail.serialOf(id) % railCount, id);
             list(routes[rank]);
         } else if (completion.status() == CompletionStatus.RETRY_EXC_ERR) {
             peers.lose(rank, VerbsException.Reason.DISCONNECTED, "is gone", completion.failure());

@@ -22,7 +22,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sends short messages to any rank, this one included, without ever waiting, and hands on those that arrive. */
-public final class Postbox implements EventHandler {
+public final class ControlMessages implements EventHandler {
     private static final int PACKET_BYTES = 4096;
     private static final int WINDOW = 4;
 
@@ -38,11 +38,11 @@ public final class Postbox implements EventHandler {
         void read(int rank, ByteBuffer message);
     }
 
-    private static final class Letter {
+    private static final class Outgoing {
         final int tag;
         final byte[] bytes;
 
-        Letter(int tag, byte[] bytes) {
+        Outgoing(int tag, byte[] bytes) {
             this.tag = tag;
             this.bytes = bytes;
         }
@@ -51,10 +51,10 @@ public final class Postbox implements EventHandler {
     private final Mesh mesh;
     private final Peers peers;
     private final Map<Topic, Reader> readers = new EnumMap<>(Topic.class);
-    private final List<Deque<Letter>> unsent = new ArrayList<>();
-    private final Deque<Letter> toSelf = new ArrayDeque<>();
+    private final List<Deque<Outgoing>> unsent = new ArrayList<>();
+    private final Deque<Outgoing> toSelf = new ArrayDeque<>();
 
-    public Postbox(Mesh mesh, Peers peers) {
+    public ControlMessages(Mesh mesh, Peers peers) {
         this.mesh = mesh;
         this.peers = peers;
         for (int rank = 0; rank < peers.size(); rank++) {
@@ -100,13 +100,13 @@ public final class Postbox implements EventHandler {
 
     /** Sends a message, or drops it if the rank is lost. */
     public void send(int rank, Topic topic, byte[] message) {
-        Letter letter = new Letter(topic.tag, message);
+        Outgoing outgoing = new Outgoing(topic.tag, message);
         if (rank == peers.ownRank()) {
-            toSelf.add(letter);
+            toSelf.add(outgoing);
         } else if (unsent.get(rank).size() == MAX_UNSENT) {
             peers.lose(rank, VerbsException.Reason.INVALID, "keeps asking without reading the answers", null);
         } else if (!peers.isLost(rank)) {
-            unsent.get(rank).add(letter);
+            unsent.get(rank).add(outgoing);
             push(rank);
         }
     }
@@ -134,8 +134,8 @@ public final class Postbox implements EventHandler {
     public int poll() {
         int work = toSelf.size();
         for (int left = work; left > 0; left--) {
-            Letter letter = toSelf.remove();
-            deliver(peers.ownRank(), letter.tag, letter.bytes);
+            Outgoing outgoing = toSelf.remove();
+            deliver(peers.ownRank(), outgoing.tag, outgoing.bytes);
         }
         return work + mesh.endpoint().poll(this);
     }
@@ -179,17 +179,17 @@ public final class Postbox implements EventHandler {
     }
 
     private void push(int rank) {
-        Deque<Letter> letters = unsent.get(rank);
+        Deque<Outgoing> waiting = unsent.get(rank);
         try {
-            while (!letters.isEmpty()
+            while (!waiting.isEmpty()
                     && mesh.channel(rank)
-                            .trySend(letters.element().tag, letters.element().bytes, 0)
+                            .trySend(waiting.element().tag, waiting.element().bytes, 0)
                             .accepted()) {
-                letters.remove();
+                waiting.remove();
             }
         } catch (ChannelException ended) {
             // The loss is noted by onClosed, which comes after the peer's last messages.
-            letters.clear();
+            waiting.clear();
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.verbatim.onesided.rank;
 
 import dev.verbatim.fastpath.RemoteMemory;
+import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.onesided.collective.MismatchException;
 import dev.verbatim.onesided.device.Rights;
-import dev.verbatim.onesided.device.Teardown;
 import dev.verbatim.onesided.heap.FreedBlocks;
 import dev.verbatim.onesided.heap.HeapFiles;
 import dev.verbatim.onesided.transfer.Target;
@@ -26,12 +26,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One window on one rank: the memory that it contributes, and the way to every rank's part. */
-public final class Exposure {
+public final class WindowState {
     static final long MAX_BYTES = 1L << 52;
 
     private final Rank rank;
     private final long id;
-    private final Teardown holding = new Teardown();
+    private final Closer holding = new Closer();
     private final Target[] targets;
     private MemorySegment memory = MemorySegment.NULL;
     private @Nullable PinnedMemory pinned;
@@ -41,24 +41,24 @@ public final class Exposure {
     /** Null until it is freed. */
     private @Nullable CallSite freedAt;
 
-    private Exposure(Rank rank) {
+    private WindowState(Rank rank) {
         this.rank = rank;
         this.id = rank.collectives.completed();
         this.targets = new Target[rank.peers.size()];
     }
 
     /** Makes a window with all ranks. If the steps throw, nothing is left of it. */
-    public static Exposure create(Rank rank, Consumer<Exposure> steps) {
+    public static WindowState create(Rank rank, Consumer<WindowState> steps) {
         rank.checkOpen();
-        Exposure exposure = new Exposure(rank);
+        WindowState state = new WindowState(rank);
         try {
-            steps.accept(exposure);
+            steps.accept(state);
         } catch (RuntimeException | Error failure) {
-            exposure.holding.runAfter(failure);
+            state.holding.closeAfter(failure);
             throw failure;
         }
-        rank.hold(exposure.holding);
-        return exposure;
+        rank.hold(state.holding);
+        return state;
     }
 
     /** Contributes new memory, all of it pinned. */
@@ -150,7 +150,7 @@ public final class Exposure {
             return;
         }
         String call = "close() of window " + id;
-        Teardown ending = new Teardown();
+        Closer ending = new Closer();
         // The second meeting keeps a rank from spending quota that another has yet to release.
         ending.add(() -> meetIfInStep(call));
         ending.add(() -> {
@@ -163,10 +163,10 @@ public final class Exposure {
         } catch (MismatchException mismatch) {
             throw mismatch;
         } catch (RuntimeException failure) {
-            ending.runAfter(failure);
+            ending.closeAfter(failure);
             throw failure;
         }
-        ending.run();
+        ending.close();
     }
 
     List<Offer> publish(String call, Runnable contribute, LongSupplier file) {

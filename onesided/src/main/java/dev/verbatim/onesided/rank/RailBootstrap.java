@@ -26,19 +26,19 @@ import java.util.stream.Stream;
  * Connects the rails of all ranks. Each rail to the rank itself is connected to itself. On the first device, rails take the
  * path that the system found for the mesh; on the others, the two ranks take the closest pair of their GIDs.
  */
-final class Introductions {
-    /** So that a card for 8 devices fits a message. */
+final class RailBootstrap {
+    /** So that the info for 8 devices fits a message. */
     private static final int MAX_GIDS = 12;
 
     /** The GIDs are those to choose from on each device after the first. An older rank lists none. */
-    private record Card(String machine, List<QueuePairAddress> rails, List<List<Gid>> gids) {}
+    private record RailInfo(String machine, List<QueuePairAddress> rails, List<List<Gid>> gids) {}
 
     private final Settings settings;
     private final Mesh mesh;
     private final Transfers transfers;
     private final List<List<GidEntry>> ownGids = new ArrayList<>();
 
-    Introductions(Settings settings, Mesh mesh, Transfers transfers) {
+    RailBootstrap(Settings settings, Mesh mesh, Transfers transfers) {
         this.settings = settings;
         this.mesh = mesh;
         this.transfers = transfers;
@@ -49,17 +49,17 @@ final class Introductions {
         // These three decide which HCA serves a word, so ranks that differed would break each other's atomics.
         String call = "open(" + settings.hcas() + " devices, "
                 + settings.rails().count() + " rails, regions of " + settings.regionBytes() + " bytes)";
-        List<Card> cards =
-                collectives.exchange(call, () -> choosePaths(domains), this::writeCard, (_, in) -> readCard(in));
+        List<RailInfo> infos =
+                collectives.exchange(call, () -> choosePaths(domains), this::writeInfo, (_, in) -> readInfo(in));
         collectives.agree(call, () -> {
-            for (int rank = 0; rank < cards.size(); rank++) {
-                // The rails to a rank that has been lost since it sent its card are destroyed already.
+            for (int rank = 0; rank < infos.size(); rank++) {
+                // The rails to a rank that has been lost since it sent its info are destroyed already.
                 for (int rail = 0; rail < settings.rails().count() && !peers.isLost(rank); rail++) {
-                    connect(rank, rail, cards.get(rank));
+                    connect(rank, rail, infos.get(rank));
                 }
             }
         });
-        return cards.stream().map(Card::machine).toList();
+        return infos.stream().map(RailInfo::machine).toList();
     }
 
     private void choosePaths(List<ProtectionDomain> domains) {
@@ -92,7 +92,7 @@ final class Introductions {
         return path.trafficClass(found.trafficClass()).serviceLevel(found.serviceLevel());
     }
 
-    private void writeCard(int rank, ByteBuffer out) {
+    private void writeInfo(int rank, ByteBuffer out) {
         Wire.putText(out, mesh.job().host().name());
         transfers
                 .queuePairsTo(rank)
@@ -103,7 +103,7 @@ final class Introductions {
         }
     }
 
-    private Card readCard(ByteBuffer in) {
+    private RailInfo readInfo(ByteBuffer in) {
         String machine = Wire.getText(in);
         List<QueuePairAddress> rails = Stream.generate(() -> QueuePairAddress.fromBytes(Wire.getBytes(in)))
                 .limit(settings.rails().count())
@@ -114,25 +114,25 @@ final class Introductions {
                     .limit(in.hasRemaining() ? in.get() : 0)
                     .toList());
         }
-        return new Card(machine, rails, gids);
+        return new RailInfo(machine, rails, gids);
     }
 
-    private void connect(int rank, int rail, Card card) {
+    private void connect(int rank, int rail, RailInfo info) {
         QueuePair queuePair = transfers.queuePairsTo(rank).get(rail);
-        QueuePairAddress peer = card.rails().get(rail);
+        QueuePairAddress peer = info.rails().get(rail);
         int further = settings.rails().hcaOf(rail) - 1;
         if (further < 0
                 || ownGids.get(further).isEmpty()
-                || card.gids().get(further).isEmpty()) {
+                || info.gids().get(further).isEmpty()) {
             queuePair.connect(peer);
             return;
         }
         Pair pair = ownGids.get(further).stream()
-                .flatMap(own -> card.gids().get(further).stream().map(theirs -> new Pair(own, theirs)))
+                .flatMap(own -> info.gids().get(further).stream().map(theirs -> new Pair(own, theirs)))
                 .max(Pair.ORDER)
                 .orElseThrow();
         PathSettings path = queuePair.path().gid(GidSelector.index(pair.own().index()));
-        if (card.rails().getFirst().linkLayer() == LinkLayer.ETHERNET) {
+        if (info.rails().getFirst().linkLayer() == LinkLayer.ETHERNET) {
             // A site gives its lossless class one number on all its networks.
             path = withClassOf(pathTo(rank), path);
         }
