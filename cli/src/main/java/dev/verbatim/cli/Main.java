@@ -12,6 +12,8 @@ import dev.verbatim.cli.report.Failure;
 import dev.verbatim.cli.report.StandardOutput;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Supplier;
 import picocli.CommandLine;
@@ -47,6 +49,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        if (arguments.length > 0 && List.of("fuzz", "replay").contains(arguments[0].toLowerCase(Locale.ROOT))) {
+            // The libraries' own invariants are among what the fuzzer checks.
+            ClassLoader.getSystemClassLoader().setPackageAssertionStatus("dev.verbatim", true);
+        }
         StandardOutput out = new StandardOutput();
         System.exit(run(
                 new PrintWriter(out, true, StandardCharsets.UTF_8),

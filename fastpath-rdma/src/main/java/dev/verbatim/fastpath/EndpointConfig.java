@@ -3,7 +3,7 @@ package dev.verbatim.fastpath;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.text.SettingSources;
-import dev.verbatim.fastpath.transport.BufferDemand;
+import dev.verbatim.fastpath.transport.Buffers;
 import dev.verbatim.vbuf.Allocator;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.verbs.PathSettings;
@@ -168,7 +168,7 @@ public final class EndpointConfig {
             throw new IllegalArgumentException("the path needs an RNR retry count of 7, as a peer that is not polling"
                     + " may run out of receives, and a read depth of at least 1; not " + path);
         }
-        long needed = BufferDemand.least(get(Setting.SHARED_RECEIVES), deviceCount(), rails(), get(Setting.WINDOW));
+        long needed = Buffers.least(get(Setting.SHARED_RECEIVES), deviceCount(), rails(), get(Setting.WINDOW));
         if (get(Setting.POOL_MAX) != 0 && get(Setting.POOL_MAX) < needed) {
             throw new IllegalArgumentException(
                     Setting.POOL_MAX + " must be at least " + needed + " for one channel, not " + get(Setting.POOL_MAX)

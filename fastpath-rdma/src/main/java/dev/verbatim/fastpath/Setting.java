@@ -59,8 +59,8 @@ public final class Setting<T> {
     /** Whether all channels receive through one shared queue a device, if the device has them; true. */
     public static final Setting<Boolean> SHARED_RECEIVES = toggle("receive.shared", true);
 
-    /** Receives that a shared queue starts with; 256. */
-    public static final Setting<Integer> SHARED_RECEIVES_INITIAL = count("receive.shared.initial", 256, 1, 64 * KIB);
+    /** Receives that a shared queue starts with; 64. */
+    public static final Setting<Integer> SHARED_RECEIVES_INITIAL = count("receive.shared.initial", 64, 1, 64 * KIB);
 
     /** Receives that a shared queue grows to; 4096. It also caps the initial number. */
     public static final Setting<Integer> SHARED_RECEIVES_MAX = count("receive.shared.max", 4096, 1, 64 * KIB);
@@ -86,8 +86,8 @@ public final class Setting<T> {
     /** The size of a buffer, a multiple of 8, of which a message loses 24 bytes; 12 KiB. The smaller end decides. */
     public static final Setting<Integer> BUFFER_BYTES = alignedSize("pool.buffer.size", 12 * KIB, 256, MIB);
 
-    /** Buffers that an endpoint's pool starts with; 320. */
-    public static final Setting<Integer> POOL_INITIAL = count("pool.initial", 320, 1, MIB);
+    /** Buffers that an endpoint's pool starts with; 80. */
+    public static final Setting<Integer> POOL_INITIAL = count("pool.initial", 80, 1, MIB);
 
     /** Buffers that the pool grows by; 64. */
     public static final Setting<Integer> POOL_GROWTH = count("pool.growth", 64, 1, MIB);

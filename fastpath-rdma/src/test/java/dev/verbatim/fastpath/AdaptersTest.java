@@ -98,7 +98,7 @@ class AdaptersTest {
     void idleRegistrationsGiveWayToANewPeersQueues() {
         try (Rig rig = new Rig(DeviceProfile.named("connectx-roce").pinLimitBytes(8 << 20))) {
             Pair pair = rig.connect(DEFAULTS);
-            for (int tag = 0; tag < 250; tag++) {
+            for (int tag = 0; tag < 450; tag++) {
                 int sent = tag + 1;
                 rig.send(pair.in(), tag, 16 << 10);
                 rig.runUntil(() -> pair.client().received.size() == sent);

@@ -63,7 +63,7 @@ class EndpointConfigTest {
             fastpath.ring.arrival   | sometime | [AUTO, FLAGS, IMMEDIATE]
             fastpath.message.max    | 1e99     | too large
             fastpath.pool.max       | 2        | at least 3
-            fastpath.pin.limit      | 1 MiB    | first 3932160 bytes
+            fastpath.pin.limit      | 512 KiB  | first 983040 bytes
             path.hop.limit          | 0        | hop limit
             fastpath.ring.slot      | 4        | did you mean verbatim.fastpath.ring.slots?
             """)

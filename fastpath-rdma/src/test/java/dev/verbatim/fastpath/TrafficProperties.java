@@ -3,7 +3,7 @@ package dev.verbatim.fastpath;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.fastpath.Rig.Pair;
-import dev.verbatim.fastpath.transport.BufferDemand;
+import dev.verbatim.fastpath.transport.Buffers;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.profile.DeviceProfile;
 import java.lang.foreign.MemorySegment;
@@ -78,7 +78,7 @@ class TrafficProperties {
                 .with(Setting.STRIPE_BYTES, pick(random, 0L, 4096L))
                 .with(Setting.PIECE_BYTES, pick(random, 512, 1 << 20))
                 .with(Setting.LANDING_BYTES, pick(random, 0L, 1L << 20));
-        long least = BufferDemand.least(
+        long least = Buffers.least(
                 config.get(Setting.SHARED_RECEIVES), twoDevices ? 2 : 1, config.rails(), config.get(Setting.WINDOW));
         return config.with(Setting.POOL_MAX, pick(random, 0, (int) least, (int) least + 5));
     }

@@ -1,8 +1,8 @@
 package dev.verbatim.onesided;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.onesided.rank.Rank;
 import dev.verbatim.onesided.rank.WindowState;
-import dev.verbatim.onesided.transfer.Kind;
 import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -77,7 +77,8 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
     /** Starts a put of part of a segment. */
     public final long startPut(int rank, long offset, MemorySegment source, long sourceOffset, long length) {
         try (var _ = self.guard.enter()) {
-            return self.waits.start(Kind.PUT, state.target(rank, offset, length), offset, source, sourceOffset, length);
+            return self.waits.start(
+                    AccessKind.WRITE, state.target(rank, offset, length), offset, source, sourceOffset, length);
         }
     }
 
@@ -102,35 +103,41 @@ public sealed class Window implements AutoCloseable permits SymmetricHeap {
     public final long startGet(int rank, long offset, MemorySegment destination, long destinationOffset, long length) {
         try (var _ = self.guard.enter()) {
             return self.waits.start(
-                    Kind.GET, state.target(rank, offset, length), offset, destination, destinationOffset, length);
+                    AccessKind.READ,
+                    state.target(rank, offset, length),
+                    offset,
+                    destination,
+                    destinationOffset,
+                    length);
         }
     }
 
     /** Adds to a word, and returns its old value. */
     public final long fetchAdd(int rank, long offset, long addend) {
         try (var _ = self.guard.enter()) {
-            return self.waits.atomic(Kind.FETCH_ADD, word(rank, offset), offset, addend, 0);
+            return self.waits.atomic(AccessKind.FETCH_ADD, word(rank, offset), offset, addend, 0);
         }
     }
 
     /** Starts a {@link #fetchAdd}. The old value goes to the first 8 bytes of {@code result}. */
     public final long startFetchAdd(int rank, long offset, long addend, MemorySegment result) {
         try (var _ = self.guard.enter()) {
-            return self.waits.startAtomic(Kind.FETCH_ADD, word(rank, offset), offset, addend, 0, result);
+            return self.waits.startAtomic(AccessKind.FETCH_ADD, word(rank, offset), offset, addend, 0, result);
         }
     }
 
     /** Replaces a word if it holds the expected value, and returns its old value. */
     public final long compareSwap(int rank, long offset, long expected, long replacement) {
         try (var _ = self.guard.enter()) {
-            return self.waits.atomic(Kind.COMPARE_SWAP, word(rank, offset), offset, expected, replacement);
+            return self.waits.atomic(AccessKind.COMPARE_SWAP, word(rank, offset), offset, expected, replacement);
         }
     }
 
     /** Starts a {@link #compareSwap}. The old value goes to the first 8 bytes of {@code result}. */
     public final long startCompareSwap(int rank, long offset, long expected, long replacement, MemorySegment result) {
         try (var _ = self.guard.enter()) {
-            return self.waits.startAtomic(Kind.COMPARE_SWAP, word(rank, offset), offset, expected, replacement, result);
+            return self.waits.startAtomic(
+                    AccessKind.COMPARE_SWAP, word(rank, offset), offset, expected, replacement, result);
         }
     }
 

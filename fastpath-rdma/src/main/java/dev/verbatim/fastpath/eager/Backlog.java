@@ -8,7 +8,7 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** The packets that wait for credit, in order. Small messages join the last one while it has room. */
-final class Backlog {
+public final class Backlog {
     private final Scratch scratch;
     private final int capacity;
     private final int sharedPacketBytes;
@@ -32,21 +32,31 @@ final class Backlog {
         this.sharedPacketBytes = sharedPacketBytes;
     }
 
-    int size() {
+    public int size() {
         return waiting.size();
     }
 
     /** Returns how many small messages wait. */
-    int messages() {
+    public int messages() {
         return waiting.stream().mapToInt(packet -> packet.messages).sum();
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return waiting.isEmpty();
     }
 
-    boolean hasRoom() {
+    /** Returns whether a message of any size would be taken. */
+    public boolean hasRoom() {
         return waiting.size() < capacity;
+    }
+
+    /** Empties it, and returns how many small messages were in it. */
+    public int drop() {
+        int messages = messages();
+        while (!isEmpty()) {
+            removeFirst();
+        }
+        return messages;
     }
 
     /** Adds a message to the last packet, if it fits. */

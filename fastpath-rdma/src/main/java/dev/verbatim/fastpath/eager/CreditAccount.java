@@ -4,16 +4,13 @@ import dev.verbatim.fastpath.wire.Wire;
 
 /** A sender's side of one window. Counts are cumulative and wrap, so a credit that is late or repeated does no harm. */
 public final class CreditAccount {
-    private final int capacity;
+    public final int capacity;
+
     private int spent = Wire.ORIGIN;
     private int returned = Wire.ORIGIN;
 
     public CreditAccount(int capacity) {
         this.capacity = capacity;
-    }
-
-    public int capacity() {
-        return capacity;
     }
 
     public int available() {

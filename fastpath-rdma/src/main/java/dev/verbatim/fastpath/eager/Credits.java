@@ -73,12 +73,12 @@ public final class Credits {
         RingReceiver incoming = incomingRing;
         return switch (counter) {
             case RAILS -> accounts.length;
-            case RING_SLOTS -> outgoing == null ? 0 : outgoing.capacity();
+            case RING_SLOTS -> outgoing == null ? 0 : outgoing.capacity;
             case RING_CREDITS -> outgoing == null ? 0 : outgoing.available();
-            case RING_HELD -> incoming == null ? 0 : incoming.ledger().held();
-            case RING_OWED -> incoming == null ? 0 : incoming.ledger().owed();
+            case RING_HELD -> incoming == null ? 0 : incoming.ledger.held();
+            case RING_OWED -> incoming == null ? 0 : incoming.ledger.owed();
             case WINDOW ->
-                Arrays.stream(accounts).mapToLong(CreditAccount::capacity).sum();
+                Arrays.stream(accounts).mapToLong(account -> account.capacity).sum();
             case WINDOW_CREDITS ->
                 Arrays.stream(accounts).mapToLong(CreditAccount::available).sum();
             case WINDOW_HELD ->
@@ -116,7 +116,7 @@ public final class Credits {
         }
         RingReceiver ring = incomingRing;
         boolean held = ring != null && ring.reportHold();
-        int ringCredits = ring == null ? Wire.ORIGIN : ring.ledger().report();
+        int ringCredits = ring == null ? Wire.ORIGIN : ring.ledger.report();
         Header.write(packet, offset, type, sequence, held, ringCredits, rail, ledgers[rail].report());
         answerOwed = false;
     }

@@ -68,11 +68,11 @@ public final class Inbox {
 
     public void openRing(RingReceiver receiver) {
         ring = receiver;
-        slots = new Packet[receiver.slots()];
+        slots = new Packet[receiver.layout.slots()];
         for (int slot = 0; slot < slots.length; slot++) {
             slots[slot] = new Packet(slot);
             slots[slot].inbox = this;
-            slots[slot].memory = receiver.memory();
+            slots[slot].memory = receiver.memory;
         }
     }
 
@@ -335,7 +335,7 @@ public final class Inbox {
     /** Gives up the inbox's own reference. What the user retains does not count against the landing limit. */
     private void letGo(Packet packet) {
         if (packet.request != null) {
-            landingArea.limit().leave(packet.share());
+            landingArea.limit.leave(packet.share);
         }
         release(packet);
     }

@@ -17,9 +17,11 @@ public final class LandingArea {
 
     private static final long LEAST_DEFAULT_LIMIT = 64 << 20;
 
+    public final LandingLimit limit;
+
     private final Devices devices;
     private final CounterArray counters;
-    private final LandingLimit limit;
+
     private final long maxIdleBytes;
     private final List<Block> idle = new ArrayList<>();
     private long idleBytes;
@@ -30,13 +32,9 @@ public final class LandingArea {
     public LandingArea(Devices devices, CounterArray counters) {
         this.devices = devices;
         this.counters = counters;
-        this.maxIdleBytes = devices.config().get(Setting.LANDING_BYTES);
-        long chosen = devices.config().get(Setting.LANDING_LIMIT);
+        this.maxIdleBytes = devices.config.get(Setting.LANDING_BYTES);
+        long chosen = devices.config.get(Setting.LANDING_LIMIT);
         this.limit = new LandingLimit(chosen > 0 ? chosen : Math.max(maxIdleBytes, LEAST_DEFAULT_LIMIT));
-    }
-
-    public LandingLimit limit() {
-        return limit;
     }
 
     static long blockBytes(long length) {
@@ -55,7 +53,7 @@ public final class LandingArea {
             }
         }
         trimIdle(size);
-        Arena arena = devices.host().openArena();
+        Arena arena = devices.host.openArena();
         try {
             Block block = new Block(arena, arena.allocate(size, Long.BYTES));
             counters.add(Counter.LANDING_BYTES, size);

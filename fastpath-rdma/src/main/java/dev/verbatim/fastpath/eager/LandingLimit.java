@@ -64,7 +64,7 @@ public final class LandingLimit {
 
     /** Admits a message if it fits, and otherwise has it wait. */
     public void request(Packet packet, Inbox inbox) {
-        Share share = packet.share();
+        Share share = packet.share;
         assert share.state == State.NONE;
         share.bytes = LandingArea.blockBytes(packet.request().length());
         if (fits(share)) {

@@ -113,7 +113,7 @@ public final class Link {
         if (!rail.hasRoom()) {
             return null;
         }
-        if (bytes <= rail.inlineBytes()) {
+        if (bytes <= rail.inlineBytes) {
             return staging;
         }
         opened = rail.buffers().takeForSend(Role.SEND);
@@ -135,8 +135,8 @@ public final class Link {
     /** Posts the packet that was opened last. */
     public void post(Rail rail, MemorySegment packet, PacketType type, int sequence, int bytes) {
         if (type == PacketType.MESSAGES || type == PacketType.REQUEST) {
-            credits.account(rail.index()).spend();
-            lastRail = rail.index();
+            credits.account(rail.index).spend();
+            lastRail = rail.index;
             behindWrite &= lastRail != 0;
         }
         credits.stamp(packet, 0, type, sequence);

@@ -38,6 +38,8 @@ public final class Outbox {
     /** Whether small messages may share a packet. */
     public final boolean coalesces;
 
+    public final Backlog backlog;
+
     private final Link link;
     private final Credits credits;
     private final CounterArray counters;
@@ -45,7 +47,7 @@ public final class Outbox {
     private final RingMemory ringMemory;
     private final long ownRingBytes;
     private final long maxRingBytes;
-    private final Backlog backlog;
+
     private int nextSequence = Wire.ORIGIN;
 
     private boolean ringOffered;
@@ -81,7 +83,7 @@ public final class Outbox {
     public boolean commitSlot(RingSender sender, int tag, int length) {
         assert backlog.isEmpty();
         trace(tag, length, "by the ring");
-        Records.frame(sender.mirror(), sender.packetOffset() + Header.BYTES, tag, length);
+        Records.frame(sender.mirror, sender.packetOffset() + Header.BYTES, tag, length);
         boolean posted = postSlot(sender, nextSequence++, Records.packetSize(length), 1);
         countAccepted(length);
         return posted;
@@ -96,7 +98,7 @@ public final class Outbox {
         boolean mayLeave = backlog.isEmpty() && !more;
         RingSender sender = mayLeave ? ringWithRoom(length) : null;
         if (sender != null) {
-            kind.copy(source, offset, sender.mirror(), sender.beginMessage(length), length);
+            kind.copy(source, offset, sender.mirror, sender.beginMessage(length), length);
             commitSlot(sender, tag, length);
             return true;
         }
@@ -152,20 +154,6 @@ public final class Outbox {
         return nextSequence;
     }
 
-    public int backlogSize() {
-        return backlog.size();
-    }
-
-    /** Returns how many small messages wait. */
-    public int backlogMessages() {
-        return backlog.messages();
-    }
-
-    /** Returns whether a message of any size would be taken. */
-    public boolean hasRoom() {
-        return backlog.hasRoom();
-    }
-
     /** Returns whether a small message would leave at once, by the best path for its size. */
     public boolean isClearFor(int length) {
         return backlog.isEmpty()
@@ -190,13 +178,16 @@ public final class Outbox {
                     layout,
                     memory.segment(),
                     rails.length,
-                    Arrays.stream(rails).mapToInt(Rail::inlineBytes).min().orElseThrow());
+                    Arrays.stream(rails)
+                            .mapToInt(rail -> rail.inlineBytes)
+                            .min()
+                            .orElseThrow());
             mirrorByRail = Arrays.stream(rails)
                     .map(rail -> memory.region(rail.hcaIndex()))
                     .toArray(MemoryRegion[]::new);
             ringByRail = offer.regions().toList().toArray(RemoteRegion[]::new);
             alwaysImmediate = offer.immediate();
-            credits.outgoingRing(ring.credits());
+            credits.outgoingRing(ring.credits);
         }
         link.control().ringAnswer(memory != null);
     }
@@ -205,17 +196,8 @@ public final class Outbox {
         // The request may have crossed a refusal.
         if (ring != null) {
             nextImmediate = true;
-            link.control().ringParked(round, ring.credits().spent());
+            link.control().ringParked(round, ring.credits.spent());
         }
-    }
-
-    /** Empties the backlog, and returns how many small messages were in it. */
-    public int dropBacklog() {
-        int messages = backlog.messages();
-        while (!backlog.isEmpty()) {
-            backlog.removeFirst();
-        }
-        return messages;
     }
 
     /** Frees the mirror. The rails must have been destroyed. */
@@ -237,7 +219,7 @@ public final class Outbox {
         int rail = sender.rail();
         WorkListener awaiting = sender.endsRun() ? sender : null;
         long offset = sender.slotOffset();
-        credits.stamp(sender.mirror(), sender.packetOffset(), PacketType.MESSAGES, sequence);
+        credits.stamp(sender.mirror, sender.packetOffset(), PacketType.MESSAGES, sequence);
         int slot = sender.seal(bytes);
         int immediate = alwaysImmediate || nextImmediate ? slot : Rail.NO_IMMEDIATE;
         try {
@@ -266,7 +248,7 @@ public final class Outbox {
 
     /** Returns whether there is a ring whose slots are large enough, and the next message may take any rail. */
     private boolean fitsRing(int bytes) {
-        return ring != null && !link.behindWrite && bytes <= ring.maxPacketBytes();
+        return ring != null && !link.behindWrite && bytes <= ring.layout.maxPacketBytes();
     }
 
     private boolean waitsForRing(int bytes) {
@@ -275,8 +257,7 @@ public final class Outbox {
 
     private boolean trySend(int tag, SourceKind kind, Object source, long offset, int length) {
         int bytes = Records.packetSize(length);
-        boolean mayOverflow =
-                credits.outstanding() <= (ring == null ? 0 : ring.layout().slots() / 4);
+        boolean mayOverflow = credits.outstanding() <= (ring == null ? 0 : ring.layout.slots() / 4);
         Rail rail = waitsForRing(bytes) && !mayOverflow ? null : link.railWithCredit();
         MemorySegment packet = rail == null ? null : link.open(rail, bytes);
         if (rail == null || packet == null) {
@@ -296,7 +277,7 @@ public final class Outbox {
     private boolean post(Backlog.Waiting waiting, MemorySegment held) {
         RingSender sender = ringWithRoomForPacket(waiting.bytes);
         if (sender != null) {
-            MemorySegment.copy(held, 0, sender.mirror(), sender.begin(waiting.bytes), waiting.bytes);
+            MemorySegment.copy(held, 0, sender.mirror, sender.begin(waiting.bytes), waiting.bytes);
             trace(waiting, "by the ring");
             postSlot(sender, waiting.sequence, waiting.bytes, waiting.messages);
             return true;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Packet {
     static final int NONE = -1;
 
-    int sequence;
+    public int sequence;
 
     /** The inbox's own, until all its messages are delivered, and one for each view. */
     int references;
@@ -44,17 +44,16 @@ public final class Packet {
     @Nullable
     MemorySegment scratch;
 
-    LandingArea.@Nullable Block landing;
+    public LandingArea.@Nullable Block landing;
 
-    private final LandingLimit.Share share = new LandingLimit.Share();
-    private Destination watched = Destination.UNWATCHED;
+    /** Its standing with the limit on the endpoint's landing memory. */
+    public final LandingLimit.Share share = new LandingLimit.Share();
+
+    /** The hazard check on memory that the user has chosen for a large message. */
+    public Destination destination = Destination.UNWATCHED;
 
     Packet(int slot) {
         this.slot = slot;
-    }
-
-    public int sequence() {
-        return sequence;
     }
 
     /** Returns what a request announced. */
@@ -62,35 +61,16 @@ public final class Packet {
         return requireNonNull(request);
     }
 
-    /** Returns its standing with the limit on the endpoint's landing memory. */
-    public LandingLimit.Share share() {
-        return share;
-    }
-
-    /** Hands over the memory that a large message is to land in, to be given back with the packet; null takes it back. */
-    public void own(LandingArea.@Nullable Block block) {
-        landing = block;
-    }
-
-    /** Makes a large message deliverable. It is at the start of the destination, which may be longer. */
-    public void landed(MemorySegment destination) {
-        memory = destination;
-        watched.filled();
-    }
-
-    /** Keeps a hazard check on the memory that the user has chosen for a large message. */
-    public void watch(Destination chosen) {
-        watched = chosen;
-    }
-
-    public Destination destination() {
-        return watched;
+    /** Makes a large message deliverable. It is at the start of the memory, which may be longer. */
+    public void landed(MemorySegment filled) {
+        memory = filled;
+        destination.filled();
     }
 
     /** Gives the user's memory back. If that has been freed, reading the message throws, which says enough. */
     void endWatch() {
-        watched.end(memory != null && memory.scope().isAlive());
-        watched = Destination.UNWATCHED;
+        destination.end(memory != null && memory.scope().isAlive());
+        destination = Destination.UNWATCHED;
     }
 
     /** Returns how many of its messages are yet to be delivered, up to the first that is malformed. */

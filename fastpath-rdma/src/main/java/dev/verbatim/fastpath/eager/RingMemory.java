@@ -43,6 +43,6 @@ public final class RingMemory {
 
     private @Nullable PinnedMemory pin(long bytes, Set<Access> rights) {
         return PinnedMemory.tryAllocate(
-                devices.host(), devices.domains(), bytes, rights, devices.allocator(), devices.budget());
+                devices.host, devices.domains(), bytes, rights, devices.allocator(), devices.budget);
     }
 }

@@ -17,10 +17,11 @@ public final class RingReceiver {
     private static final byte RETAINED = 2;
     private static final byte RELEASED = 3;
 
-    private final RingLayout layout;
-    private final MemorySegment memory;
+    public final RingLayout layout;
+    public final MemorySegment memory;
+    public final CreditLedger ledger;
+
     private final boolean clears;
-    private final CreditLedger ledger;
     private final byte[] states;
 
     /** The start of each slot, where a short packet lies. Filling a segment is quick, but slicing one would allocate. */
@@ -47,22 +48,6 @@ public final class RingReceiver {
         this.starts = new MemorySegment[layout.slots()];
         Arrays.setAll(
                 starts, slot -> memory.asSlice(layout.slotOffset(slot), Math.min(START_BYTES, layout.slotBytes())));
-    }
-
-    public int slots() {
-        return states.length;
-    }
-
-    public long packetOffset(int slot) {
-        return layout.packetOffset(slot);
-    }
-
-    public MemorySegment memory() {
-        return memory;
-    }
-
-    public CreditLedger ledger() {
-        return ledger;
     }
 
     /** Returns whether {@link #poll} may find something. A loop that asks needs a fence in each round. */

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * the earlier ones. There are at least two runs, so that one can complete while the next is filled.
  */
 public final class RingSender implements WorkListener {
-    private final RingLayout layout;
-    private final MemorySegment mirror;
-    private final CreditAccount credits;
+    public final RingLayout layout;
+    public final MemorySegment mirror;
+    public final CreditAccount credits;
+
     private final boolean[] inFlight;
     private final int rails;
     private final int runSlots;
@@ -46,24 +47,8 @@ public final class RingSender implements WorkListener {
         this.runEnd = runSlots;
     }
 
-    public RingLayout layout() {
-        return layout;
-    }
-
-    public MemorySegment mirror() {
-        return mirror;
-    }
-
-    public CreditAccount credits() {
-        return credits;
-    }
-
     public boolean hasRoom() {
         return credits.available() > 0 && !inFlight[next];
-    }
-
-    public int maxPacketBytes() {
-        return layout.maxPacketBytes();
     }
 
     public long slotOffset() {
@@ -105,7 +90,7 @@ public final class RingSender implements WorkListener {
 
     /** Puts the flags around the next packet, and returns its slot for the caller to write to the peer. */
     public int seal(int packetBytes) {
-        assert hasRoom() && packetBytes <= maxPacketBytes();
+        assert hasRoom() && packetBytes <= layout.maxPacketBytes();
         int slot = next;
         long flag = RingLayout.flag(packetBytes);
         mirror.set(Wire.LONG, mirrorOffset, flag);

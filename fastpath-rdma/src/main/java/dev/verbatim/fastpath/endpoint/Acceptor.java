@@ -40,10 +40,10 @@ final class Acceptor {
 
     Acceptor(Devices devices, Selector selector, ChannelTable channels, DeviceChoice choice, CounterArray counters) {
         this.choice = choice;
-        this.host = devices.host();
+        this.host = devices.host;
         this.selector = selector;
         this.channels = channels;
-        this.maxAdopted = devices.config().get(Setting.MAX_CHANNELS);
+        this.maxAdopted = devices.config.get(Setting.MAX_CHANNELS);
         this.counters = counters;
     }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.Setting;
-import dev.verbatim.fastpath.transport.BufferDemand;
 import dev.verbatim.fastpath.transport.Buffers;
 import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.fastpath.transport.CounterArray;
@@ -68,7 +67,7 @@ final class Adapter implements CompletionHandler {
         this.buffers = buffers;
         this.counters = counters;
         this.mailbox = mailbox;
-        EndpointConfig config = devices.config();
+        EndpointConfig config = devices.config;
         Device device = devices.all().get(index);
         try {
             shared = config.get(Setting.SHARED_RECEIVES) && device.supports(Capability.SHARED_RECEIVE_QUEUES)
@@ -80,7 +79,7 @@ final class Adapter implements CompletionHandler {
                     CompletionQueues::close);
             hca = new Hca(index, devices.domains().get(index), buffers, config.get(Setting.INLINE_BYTES));
             if (shared != null) {
-                shared.receives().demand(1);
+                shared.receives.demand(1);
             }
         } catch (Throwable thrown) {
             closer.closeAfter(thrown);
@@ -93,7 +92,7 @@ final class Adapter implements CompletionHandler {
         devices.watch(closer.add(new Devices.WholeDevice(hca.device(), this), devices::unwatch), this::heed);
         SharedReceives receives = shared;
         if (receives != null) {
-            devices.watch(closer.add(receives.queue(), devices::unwatch), event -> {
+            devices.watch(closer.add(receives.queue, devices::unwatch), event -> {
                 if (event.kind() == AsyncEvent.Kind.SRQ_LIMIT_REACHED) {
                     mailbox.post(receives::limitReached);
                 }
@@ -104,7 +103,7 @@ final class Adapter implements CompletionHandler {
 
     /** Routes a bounded number of completions, and returns how many. */
     int poll() {
-        if (!awaitingEvent.isEmpty() && devices.host().nanoTime() >= nextTimerNanos()) {
+        if (!awaitingEvent.isEmpty() && devices.host.nanoTime() >= nextTimerNanos()) {
             endWaitForEvent();
         }
         int handled = 0;
@@ -129,7 +128,7 @@ final class Adapter implements CompletionHandler {
                     rail.onCompletion(completion, id);
                 }
             } finally {
-                requireNonNull(shared).receives().post((int) id);
+                requireNonNull(shared).receives.post((int) id);
             }
         } else if (rail != null && rail.serial == Rail.serialOf(id)) {
             rail.onCompletion(completion, id);
@@ -194,7 +193,7 @@ final class Adapter implements CompletionHandler {
     /** Returns the receives of a new queue pair. */
     Receives receivesOf(QueuePair queuePair, int serial, Closer undo) {
         return shared != null
-                ? shared.receives()
+                ? shared.receives
                 : undo.add(
                         new Receives(queuePair, index, serial, Integer.MAX_VALUE, buffers, counters), Receives::close);
     }
@@ -206,7 +205,7 @@ final class Adapter implements CompletionHandler {
 
     void awaitLastReceiveEvent(ChannelRail rail) {
         if (!rail.lastReceiveReached && !lacksLastReceiveEvent) {
-            awaitingEvent.put(rail, devices.host().nanoTime() + LAST_RECEIVE_NANOS);
+            awaitingEvent.put(rail, devices.host.nanoTime() + LAST_RECEIVE_NANOS);
         }
     }
 
@@ -232,11 +231,11 @@ final class Adapter implements CompletionHandler {
     }
 
     private ChannelRail newRail(int place, Lifecycle owner) {
-        EndpointConfig config = devices.config();
+        EndpointConfig config = devices.config;
         int sendDepth = hca.depth(config.get(Setting.SEND_DEPTH));
-        int firstReceives = hca.depth(config.get(Setting.WINDOW) + BufferDemand.CONTROL_RESERVE);
+        int firstReceives = hca.depth(config.get(Setting.WINDOW) + Buffers.CONTROL_RESERVE);
         int receiveDepth =
-                shared != null ? 0 : hca.depth(firstReceives + config.get(Setting.RING_SLOTS) + BufferDemand.FRAGMENTS);
+                shared != null ? 0 : hca.depth(firstReceives + config.get(Setting.RING_SLOTS) + Buffers.FRAGMENTS);
         lastSerial = lastSerial % Integer.MAX_VALUE + 1;
         Closer undo = new Closer();
         try {
@@ -248,17 +247,19 @@ final class Adapter implements CompletionHandler {
                     this,
                     place,
                     lastSerial,
-                    shared == null ? spec : spec.sharedReceiveQueue(shared.queue()),
+                    shared == null ? spec : spec.sharedReceiveQueue(shared.queue),
                     owner,
                     undo);
-            rail.queuePair().initialize();
+            rail.queuePair.initialize();
             if (shared == null) {
                 rail.receives.demand(firstReceives);
+            } else {
+                shared.addRail(firstReceives + config.get(Setting.RING_SLOTS));
             }
             rails.add(rail);
             undo.add(rail.number, rails::remove);
             undo.add(rail, awaitingEvent::remove);
-            devices.watch(undo.add(rail.queuePair(), devices::unwatch), event -> heed(rail, event));
+            devices.watch(undo.add(rail.queuePair, devices::unwatch), event -> heed(rail, event));
             return rail;
         } catch (Throwable thrown) {
             undo.closeAfter(thrown);
@@ -278,7 +279,7 @@ final class Adapter implements CompletionHandler {
         if (!awaitingEvent.pollFirstEntry().getKey().lastReceiveReached) {
             lacksLastReceiveEvent = true;
             awaitingEvent.clear();
-            rails.inUse().forEach(rail -> rail.owner.schedule());
+            rails.inUse().forEach(rail -> rail.owner.turn.schedule());
         }
     }
 
@@ -289,7 +290,7 @@ final class Adapter implements CompletionHandler {
                 mailbox.post(() -> {
                     awaitingEvent.remove(rail);
                     lacksLastReceiveEvent = false;
-                    rail.owner.schedule();
+                    rail.owner.turn.schedule();
                 });
             }
             case QP_ACCESS_ERR -> fail(rail, "the peer used a key that is revoked or does not allow the access");

@@ -43,13 +43,13 @@ final class ChannelRail extends Rail {
     ChannelRail(Adapter adapter, int index, int serial, QueuePairSpec spec, Lifecycle owner, Closer closer) {
         super(adapter.hca, index, serial, spec);
         this.adapter = adapter;
-        this.number = queuePair().number();
+        this.number = queuePair.number();
         this.serial = serial;
         this.owner = owner;
         this.closer = closer;
         closer.add(this, Rail::abandon);
-        this.receives = adapter.receivesOf(queuePair(), serial, closer);
-        closer.add(queuePair(), QueuePair::close);
+        this.receives = adapter.receivesOf(queuePair, serial, closer);
+        closer.add(queuePair, QueuePair::close);
     }
 
     /** Takes a completion of its own, or one of the shared queue. It runs inside a poll, so it destroys nothing. */
@@ -77,8 +77,8 @@ final class ChannelRail extends Rail {
         try {
             // ConnectX takes no marker on a queue pair that never reached RTS.
             cannotFlush =
-                    queuePair().attributes().get(QueuePairAttribute.SEND_PSN).isEmpty();
-            queuePair().modify(Transition.to(QueuePairState.ERR));
+                    queuePair.attributes().get(QueuePairAttribute.SEND_PSN).isEmpty();
+            queuePair.modify(Transition.to(QueuePairState.ERR));
             if (receives.isShared() && !cannotFlush) {
                 adapter.awaitLastReceiveEvent(this);
             }

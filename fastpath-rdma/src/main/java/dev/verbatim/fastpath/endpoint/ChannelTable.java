@@ -28,7 +28,11 @@ final class ChannelTable {
     private static final int EVENTS_PER_TURN = 16;
 
     final Endpoint endpoint;
+    final Set<RdmaChannel> unaccepted = new LinkedHashSet<>();
     Landing landing = NO_LANDING;
+
+    /** How many more events the present poll may deliver. */
+    int allowance;
 
     private final ProgressEngine engine;
     private final SessionFactory sessions;
@@ -40,15 +44,11 @@ final class ChannelTable {
     /** Closed channels whose end the user has not seen, and which may hold messages. */
     private final Set<RdmaChannel> ended = new LinkedHashSet<>();
 
-    private final Set<RdmaChannel> unaccepted = new LinkedHashSet<>();
     /** The queue of channels with events, linked through them. */
     private @Nullable RdmaChannel firstReady;
 
     private @Nullable RdmaChannel lastReady;
     private int readyCount;
-
-    /** How many more events the present poll may deliver. */
-    private int allowance;
 
     private int forgotten;
 
@@ -58,7 +58,7 @@ final class ChannelTable {
         this.sessions = sessions;
         this.devices = devices;
         this.counters = engine.counters;
-        this.maxChannels = devices.config().get(Setting.MAX_CHANNELS);
+        this.maxChannels = devices.config.get(Setting.MAX_CHANNELS);
     }
 
     List<RdmaChannel> live() {
@@ -110,22 +110,9 @@ final class ChannelTable {
         return first;
     }
 
-    /** Begins a poll that delivers up to {@code limit} events. */
-    void allow(int limit) {
-        allowance = limit;
-    }
-
-    int allowance() {
-        return allowance;
-    }
-
     /** Returns whether an event may go to the handler now, ahead of no other. */
     boolean mayDeliverAtOnce() {
         return allowance > 0 && firstReady == null;
-    }
-
-    void countDelivery() {
-        allowance--;
     }
 
     /** Delivers as many of the queued events as the poll may. */
@@ -155,14 +142,6 @@ final class ChannelTable {
             }
             lastReady = channel;
         }
-    }
-
-    void offerAccepted(RdmaChannel channel) {
-        unaccepted.add(channel);
-    }
-
-    void withdrawAccepted(RdmaChannel channel) {
-        unaccepted.remove(channel);
     }
 
     void closed(RdmaChannel channel) {

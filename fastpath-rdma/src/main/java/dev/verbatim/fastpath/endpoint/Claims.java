@@ -59,7 +59,7 @@ final class Claims {
         }
         RingSender ring = freeSlot(length);
         if (ring != null) {
-            view.point(tag, ring.mirror(), ring.beginMessage(length), length);
+            view.point(tag, ring.mirror, ring.beginMessage(length), length);
         } else {
             block = scratch.take(length);
             // What the user does not write must not be another peer's data.
@@ -147,6 +147,6 @@ final class Claims {
     }
 
     private @Nullable RingSender freeSlot(int length) {
-        return outbox.backlogSize() == 0 ? outbox.ringWithRoom(length) : null;
+        return outbox.backlog.isEmpty() ? outbox.ringWithRoom(length) : null;
     }
 }

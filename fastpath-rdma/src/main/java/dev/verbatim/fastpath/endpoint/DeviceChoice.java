@@ -28,7 +28,7 @@ final class DeviceChoice {
     DeviceChoice(ProgressEngine engine, Devices devices) {
         this.engine = engine;
         this.devices = devices;
-        this.host = devices.host();
+        this.host = devices.host;
     }
 
     /** Moves to the port that has a local address, if any has. */

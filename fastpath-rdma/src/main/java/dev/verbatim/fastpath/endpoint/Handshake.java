@@ -54,12 +54,10 @@ final class Handshake {
 
     Connection dial(InetSocketAddress remote, long greeting, Duration timeout) {
 
-        firstHca =
-                devices.all().size() == 1 ? 0 : devices.indexOf(devices.host().route(remote, timeout));
+        firstHca = devices.all().size() == 1 ? 0 : devices.indexOf(devices.host.route(remote, timeout));
         addRails(1);
-        Connection connection = rails.getFirst()
-                .queuePair()
-                .startConnect(remote, hello(greeting).toBytes(), timeout);
+        Connection connection =
+                rails.getFirst().queuePair.startConnect(remote, hello(greeting).toBytes(), timeout);
         firstPeer = Gid.of(remote.getAddress());
         return connection;
     }
@@ -71,14 +69,14 @@ final class Handshake {
         goesSecond = true;
         List<Optional<Gid>> own = rails.stream()
                 .skip(1)
-                .map(rail -> paths().proposal(rail.queuePair()))
+                .map(rail -> paths().proposal(rail.queuePair))
                 .toList();
-        return request.startAccept(rails.getFirst().queuePair(), hello(0).toBytes(own), timeout);
+        return request.startAccept(rails.getFirst().queuePair, hello(0).toBytes(own), timeout);
     }
 
     /** Connects the first rail without the connection manager, and creates the others. */
     void connectFirst(Hello peer, QueuePairAddress address) {
-        rails.getFirst().queuePair().connect(address);
+        rails.getFirst().queuePair.connect(address);
         firstPeer = address.gid();
         addRails(peer.rails());
     }
@@ -100,7 +98,7 @@ final class Handshake {
     /** Creates rails until there are as many as both sides take. */
     void addRails(int peerRails) {
         int hcas = adapters.size();
-        Rails layout = new Rails(devices.config().rails(), hcas);
+        Rails layout = new Rails(devices.config.rails(), hcas);
         while (rails.size() < Math.min(layout.count(), peerRails)) {
             int hca = (firstHca + layout.hcaOf(rails.size())) % hcas;
             rails.add(adapters.get(hca).createRail(rails.size(), owner));
@@ -127,7 +125,7 @@ final class Handshake {
                             .toList());
         }
         for (int index = 1; index < rails.size(); index++) {
-            rails.get(index).queuePair().connect(addresses.get(index - 1));
+            rails.get(index).queuePair.connect(addresses.get(index - 1));
         }
         link.control().railsReady();
     }
@@ -144,7 +142,7 @@ final class Handshake {
     private void offerRails(Link link, List<Optional<Gid>> peerGids) {
         List<QueuePairAddress> own = new ArrayList<>();
         for (int further = 0; further < rails.size() - 1; further++) {
-            QueuePair queuePair = rails.get(further + 1).queuePair();
+            QueuePair queuePair = rails.get(further + 1).queuePair;
             Optional<Gid> peer = further < peerGids.size() ? peerGids.get(further) : Optional.empty();
             queuePair.setPath(paths().toward(peer.orElse(requireNonNull(firstPeer)), queuePair));
             own.add(queuePair.address());
@@ -153,11 +151,11 @@ final class Handshake {
     }
 
     private RailPaths paths() {
-        return new RailPaths(devices.config().path(), rails.getFirst().queuePair(), requireNonNull(firstPeer));
+        return new RailPaths(devices.config.path(), rails.getFirst().queuePair, requireNonNull(firstPeer));
     }
 
     Hello hello(long greeting) {
-        EndpointConfig config = devices.config();
+        EndpointConfig config = devices.config;
         int slots = config.get(Setting.RING_SLOTS);
         int ringPacketBytes =
                 slots == 0 ? 0 : new RingLayout(slots, config.get(Setting.RING_SLOT_BYTES)).maxPacketBytes();

@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class IncomingRing {
 
-    private static final int SLOTS_PER_POLL = 16;
-
     private enum Stage {
         COUNTING,
         OFFERED,
@@ -91,7 +89,7 @@ final class IncomingRing {
 
     /** Offers the ring if that is due, and parks it once the writes before the peer's promise have come. */
     void advance(boolean open) {
-        if (isParking() && receiver().ledger().arrived() - writtenBeforePark >= 0) {
+        if (isParking() && receiver().ledger.arrived() - writtenBeforePark >= 0) {
             stopWatching();
         }
         if (open && stage == Stage.COUNTING && packetsToOffer == 0 && rings.hasRoom()) {
@@ -109,7 +107,7 @@ final class IncomingRing {
         if (accepted) {
             stage = Stage.ACCEPTED;
         } else {
-            Wire.require(receiver().ledger().arrived() == Wire.ORIGIN, "a refusal of a ring that it used");
+            Wire.require(receiver().ledger.arrived() == Wire.ORIGIN, "a refusal of a ring that it used");
             link.credits.incomingRing(null);
             end();
         }
@@ -167,11 +165,6 @@ final class IncomingRing {
         }
     }
 
-    /** Takes the slots whose flags are there, and returns how many. */
-    int poll(RingReceiver ring, @Nullable EventHandler handler) {
-        return take(ring, SLOTS_PER_POLL, handler);
-    }
-
     /** Reads the ring no more, and ends the channel. */
     void fail(ProtocolViolation violation) {
         broken = true;
@@ -181,7 +174,7 @@ final class IncomingRing {
 
     /** Starts to park the ring if it has been idle since the last call. */
     void parkIfIdle() {
-        int arrived = receiver().ledger().arrived();
+        int arrived = receiver().ledger.arrived();
         if (!active && arrived == arrivedAtSweep) {
             askToPark();
         }
@@ -200,7 +193,7 @@ final class IncomingRing {
 
         RingLayout layout = new RingLayout(config.get(Setting.RING_SLOTS), config.get(Setting.RING_SLOT_BYTES));
         byFlags = switch (config.get(Setting.RING_ARRIVAL)) {
-            case AUTO -> rails.stream().allMatch(rail -> rail.queuePair().placesDataInOrder());
+            case AUTO -> rails.stream().allMatch(rail -> rail.queuePair.placesDataInOrder());
             case FLAGS -> true;
             case IMMEDIATE -> false;
         };
@@ -228,7 +221,8 @@ final class IncomingRing {
         link.control().ringOffer(layout.slots(), layout.slotBytes(), !byFlags, regions);
     }
 
-    private int take(RingReceiver ring, int limit, @Nullable EventHandler handler) {
+    /** Takes up to so many slots whose flags are there, and returns how many. */
+    int take(RingReceiver ring, int limit, @Nullable EventHandler handler) {
         int taken = 0;
         do {
             int slot;

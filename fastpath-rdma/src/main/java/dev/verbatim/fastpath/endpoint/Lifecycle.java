@@ -78,9 +78,9 @@ final class Lifecycle {
         this.channel = channel;
         this.engine = engine;
         this.sessions = sessions;
-        this.host = devices.host();
+        this.host = devices.host;
         this.inspector = Inspector.of(host);
-        this.defaultTimeout = devices.config().get(Setting.TIMEOUT);
+        this.defaultTimeout = devices.config.get(Setting.TIMEOUT);
         this.remote = remote;
         // This never asks a name server, whose answer would differ from run to run.
         this.peerName =
@@ -209,7 +209,7 @@ final class Lifecycle {
             stage = Stage.CLOSING;
             channel.setSteady(null);
             turn.limitDeadline(host.deadlineAfter(timeout));
-            schedule();
+            turn.schedule();
         }
     }
 
@@ -235,7 +235,8 @@ final class Lifecycle {
     /** Posts what a call has just queued. */
     void post() {
         try {
-            requireNonNull(session).postQueued();
+            requireNonNull(session).largeSends.drainOutbox();
+            session.accesses.advance();
             review();
             channel.signal();
         } catch (RuntimeException problem) {
@@ -257,14 +258,10 @@ final class Lifecycle {
         channel.setSteady(stage == Stage.OPEN && current.isSteady() ? current : null);
     }
 
-    void schedule() {
-        turn.schedule();
-    }
-
     /** Gives a turn to a channel that either side has begun to close, and that may have been waiting for its user. */
     void resumeEnding() {
         if (stage != Stage.OPEN || requireNonNull(session).closeHandshake.peerHasClosed()) {
-            schedule();
+            turn.schedule();
         }
     }
 
@@ -360,7 +357,7 @@ final class Lifecycle {
         }
         turn.join();
         turn.setDeadline(deadline);
-        schedule();
+        turn.schedule();
     }
 
     private void meet(Hello peer) {
@@ -407,7 +404,7 @@ final class Lifecycle {
     private void startJoiningRails() {
         stage = Stage.JOINING_RAILS;
         openIfReady();
-        schedule();
+        turn.schedule();
     }
 
     private void joinRails() {
@@ -456,7 +453,7 @@ final class Lifecycle {
         channel.setSteady(null);
         if (stage.compareTo(Stage.FAILED) < 0) {
             stage = Stage.FAILED;
-            schedule();
+            turn.schedule();
         }
     }
 

@@ -25,13 +25,13 @@ public final class Pairing {
 
     /** Replaces the configured GID of the first rail, before its address is taken. */
     public void setGid(GidSelector gid) {
-        QueuePair first = handshake.rails().getFirst().queuePair();
+        QueuePair first = handshake.rails().getFirst().queuePair;
         first.setPath(first.path().gid(gid));
     }
 
     /** Returns the address of the first rail. */
     public QueuePairAddress address() {
-        return handshake.rails().getFirst().queuePair().address();
+        return handshake.rails().getFirst().queuePair.address();
     }
 
     /** Connects the first rail. From now on the channel receives, but it sends nothing yet. */

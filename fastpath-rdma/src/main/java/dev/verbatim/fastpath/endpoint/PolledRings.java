@@ -15,6 +15,8 @@ final class PolledRings {
     /** A poll that has found a packet looks at this many more rings. The next goes on from the last that had one. */
     private static final int RINGS_AFTER_A_PACKET = 15;
 
+    private static final int SLOTS_PER_POLL = 16;
+
     private final int limit;
     private IncomingRing[] watched = {};
 
@@ -39,7 +41,7 @@ final class PolledRings {
             index = index < watchedCount ? index : 0;
             RingReceiver receiver = receivers[index++];
             if (receiver.hasHeadFlag()) {
-                packets += watched[index - 1].poll(receiver, handler);
+                packets += watched[index - 1].take(receiver, SLOTS_PER_POLL, handler);
                 next = index;
                 left = packets > 0 ? Math.min(left, RINGS_AFTER_A_PACKET + 1) : left;
             }

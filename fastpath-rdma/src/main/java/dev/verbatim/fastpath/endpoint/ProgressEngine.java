@@ -70,15 +70,15 @@ final class ProgressEngine {
             CounterArray counters,
             Closer closer) {
         this.devices = devices;
-        this.host = devices.host();
+        this.host = devices.host;
         this.selector = selector;
         this.mailbox = mailbox;
         this.guard = guard;
         this.messages = messages;
         this.rings = rings;
         this.counters = counters;
-        this.scheduler = new ChannelScheduler<>(host, devices.config().get(Setting.PEER_TIMEOUT));
-        this.spinNanos = devices.config().get(Setting.SPIN_TIME).toNanos();
+        this.scheduler = new ChannelScheduler<>(host, devices.config.get(Setting.PEER_TIMEOUT));
+        this.spinNanos = devices.config.get(Setting.SPIN_TIME).toNanos();
         this.selectIntervalNanos = selector.pollInterval().toNanos();
         closer.add(queues, Closer::close);
         openQueues();
@@ -155,7 +155,7 @@ final class ProgressEngine {
             throw new VerbsException(deviceFailure.reason(), deviceFailure.getMessage(), deviceFailure);
         }
         // Devices that were named are each given a rail. Others are alternatives.
-        if (!devices.config().get(Setting.DEVICES).isEmpty()
+        if (!devices.config.get(Setting.DEVICES).isEmpty()
                 || Arrays.stream(adapters).allMatch(Adapter::hasFailed)) {
             adapters().forEach(Adapter::checkWorks);
         }

@@ -19,7 +19,6 @@ import dev.verbatim.fastpath.eager.MessageView;
 import dev.verbatim.fastpath.eager.RingReceiver;
 import dev.verbatim.fastpath.eager.RingSender;
 import dev.verbatim.fastpath.eager.SourceKind;
-import dev.verbatim.fastpath.rendezvous.AccessQueue;
 import dev.verbatim.fastpath.rendezvous.AccessRequest;
 import dev.verbatim.fastpath.rendezvous.Operation;
 import dev.verbatim.fastpath.transport.AccessKind;
@@ -100,8 +99,8 @@ public final class RdmaChannel implements Channel {
         this.table = table;
         this.engine = engine;
         this.messages = engine.messages;
-        this.host = devices.host();
-        this.defaultTimeout = devices.config().get(Setting.TIMEOUT);
+        this.host = devices.host;
+        this.defaultTimeout = devices.config.get(Setting.TIMEOUT);
         this.remoteAddress = remote;
         this.greeting = greeting;
         this.accepted = accepted;
@@ -118,7 +117,7 @@ public final class RdmaChannel implements Channel {
             return false;
         }
         assert isStillSteady(session);
-        kind.copy(source, offset, ring.mirror(), ring.beginMessage((int) length), (int) length);
+        kind.copy(source, offset, ring.mirror, ring.beginMessage((int) length), (int) length);
         if (!session.outbox.commitSlot(ring, tag, (int) length)) {
             lifecycle.review();
             throw lifecycle.unusable();
@@ -132,11 +131,11 @@ public final class RdmaChannel implements Channel {
      */
     void receiveOnRing(RingReceiver ring, int slot, @Nullable EventHandler handler) {
         Session session = requireNonNull(lifecycle.session);
-        long offset = ring.packetOffset(slot);
+        long offset = ring.layout.packetOffset(slot);
         int length = ring.packetBytes(slot);
         MessageView view = handler != null && steady != null && table.mayDeliverAtOnce() ? messages.forHandler() : null;
         try {
-            Header header = session.readHeader(ring.memory(), offset, length);
+            Header header = session.readHeader(ring.memory, offset, length);
             Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
             if (view == null || !session.inbox.tryLend(view, header.sequence(), slot, offset, length)) {
                 session.inbox.addInRing(header.sequence(), slot, offset, length);
@@ -153,7 +152,7 @@ public final class RdmaChannel implements Channel {
             return;
         }
         assert isStillSteady(session);
-        table.countDelivery();
+        table.allowance--;
         handle(view, requireNonNull(handler));
     }
 
@@ -176,7 +175,7 @@ public final class RdmaChannel implements Channel {
     void onSendsRetired() {
         assert steady == null || isStillSteady(steady);
         if (steady == null) {
-            lifecycle.schedule();
+            lifecycle.turn.schedule();
         }
     }
 
@@ -327,9 +326,8 @@ public final class RdmaChannel implements Channel {
     private SendResult trySend(int tag, SourceKind kind, Object source, long offset, long length, long id) {
         try (var _ = engine.enter()) {
             engine.checkUsable();
-            return sendOnRing(tag, kind, source, offset, length)
-                    ? SendResult.SENT
-                    : sendIfRoom(tag, kind, source, offset, length, id);
+            boolean sent = sendOnRing(tag, kind, source, offset, length);
+            return sent ? SendResult.SENT : sendIfRoom(tag, kind, source, offset, length, id);
         }
     }
 
@@ -384,7 +382,7 @@ public final class RdmaChannel implements Channel {
             throw new IllegalArgumentException("a claim cannot have " + length + " bytes; it must fit a packet"
                     + (session == null ? "" : ", which takes " + maxClaimBytes()));
         }
-        return session != null && session.outbox.hasRoom() ? session.claims.open(tag, length) : null;
+        return session != null && session.outbox.backlog.hasRoom() ? session.claims.open(tag, length) : null;
     }
 
     /** A caller who only sends would otherwise not learn of credit until the backlog is full. */
@@ -425,106 +423,80 @@ public final class RdmaChannel implements Channel {
 
     @Override
     public void read(RemoteMemory remote, long offset, MemorySegment destination, Duration timeout) {
-        transfer(AccessKind.READ, remote, offset, destination, timeout);
+        access(AccessKind.READ, remote, offset, destination, 0, 0, timeout);
     }
 
     @Override
     public void write(RemoteMemory remote, long offset, MemorySegment source, Duration timeout) {
-        transfer(AccessKind.WRITE, remote, offset, source, timeout);
+        access(AccessKind.WRITE, remote, offset, source, 0, 0, timeout);
     }
 
     @Override
     public long fetchAdd(RemoteMemory remote, long offset, long addend, Duration timeout) {
-        return atomic(AccessKind.FETCH_ADD, remote, offset, addend, 0, timeout);
+        return access(AccessKind.FETCH_ADD, remote, offset, MemorySegment.NULL, addend, 0, timeout);
     }
 
     @Override
     public long compareSwap(RemoteMemory remote, long offset, long expected, long replacement, Duration timeout) {
-        return atomic(AccessKind.COMPARE_SWAP, remote, offset, expected, replacement, timeout);
+        return access(AccessKind.COMPARE_SWAP, remote, offset, MemorySegment.NULL, expected, replacement, timeout);
     }
 
     @Override
     public boolean tryRead(RemoteMemory remote, long offset, MemorySegment destination, long id) {
-        return tryTransfer(AccessKind.READ, remote, offset, destination, id);
+        return tryAccess(AccessKind.READ, remote, offset, destination, 0, 0, id);
     }
 
     @Override
     public boolean tryWrite(RemoteMemory remote, long offset, MemorySegment source, long id) {
-        return tryTransfer(AccessKind.WRITE, remote, offset, source, id);
+        return tryAccess(AccessKind.WRITE, remote, offset, source, 0, 0, id);
     }
 
     @Override
     public boolean tryFetchAdd(RemoteMemory remote, long offset, long addend, long id) {
-        return tryAtomic(AccessKind.FETCH_ADD, remote, offset, addend, 0, id);
+        return tryAccess(AccessKind.FETCH_ADD, remote, offset, MemorySegment.NULL, addend, 0, id);
     }
 
     @Override
     public boolean tryCompareSwap(RemoteMemory remote, long offset, long expected, long replacement, long id) {
-        return tryAtomic(AccessKind.COMPARE_SWAP, remote, offset, expected, replacement, id);
+        return tryAccess(AccessKind.COMPARE_SWAP, remote, offset, MemorySegment.NULL, expected, replacement, id);
     }
 
-    private void transfer(AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, Duration timeout) {
+    private long access(
+            AccessKind kind,
+            RemoteMemory remote,
+            long offset,
+            MemorySegment local,
+            long first,
+            long second,
+            Duration timeout) {
         try (var _ = engine.enter()) {
             long deadline = host.deadlineAfter(timeout);
-            AccessQueue queue = accessesWithRoom(deadline);
-            finish(queue, queue.transfer(kind, remote, offset, local, 0, false), deadline);
-        }
-    }
-
-    private long atomic(AccessKind kind, RemoteMemory remote, long offset, long first, long second, Duration timeout) {
-        try (var _ = engine.enter()) {
-            long deadline = host.deadlineAfter(timeout);
-            AccessQueue queue = accessesWithRoom(deadline);
-            return finish(queue, queue.atomic(kind, remote, offset, first, second, 0, false), deadline);
-        }
-    }
-
-    private boolean tryTransfer(AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, long id) {
-        try (var _ = engine.enter()) {
-            AccessQueue queue = accessesIfRoom();
-            if (queue != null) {
-                queue.transfer(kind, remote, offset, local, id, true);
-                lifecycle.post();
+            engine.checkMayWait();
+            Session session = sessionIfOpen();
+            while (session == null || !session.accesses.hasRoom(false)) {
+                awaitRoom(deadline);
+                session = sessionIfOpen();
             }
-            return queue != null;
+            AccessRequest request = session.accesses.start(kind, remote, offset, local, first, second, 0, false);
+            await(request, deadline);
+            session.accesses.giveBackEnded();
+            request.recycle();
+            return request.fetched();
         }
     }
 
-    private boolean tryAtomic(AccessKind kind, RemoteMemory remote, long offset, long first, long second, long id) {
+    private boolean tryAccess(
+            AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, long first, long second, long id) {
         try (var _ = engine.enter()) {
-            AccessQueue queue = accessesIfRoom();
-            if (queue != null) {
-                queue.atomic(kind, remote, offset, first, second, id, true);
-                lifecycle.post();
+            Session session = sessionIfOpen();
+            if (session == null || !session.accesses.hasRoom(true)) {
+                wantedRoom |= ACCESS;
+                return false;
             }
-            return queue != null;
+            session.accesses.start(kind, remote, offset, local, first, second, id, true);
+            lifecycle.post();
+            return true;
         }
-    }
-
-    private @Nullable AccessQueue accessesIfRoom() {
-        Session session = sessionIfOpen();
-        if (session != null && session.accesses.hasRoom(true)) {
-            return session.accesses;
-        }
-        wantedRoom |= ACCESS;
-        return null;
-    }
-
-    private AccessQueue accessesWithRoom(long deadlineNanos) {
-        engine.checkMayWait();
-        Session session = sessionIfOpen();
-        while (session == null || !session.accesses.hasRoom(false)) {
-            awaitRoom(deadlineNanos);
-            session = sessionIfOpen();
-        }
-        return session.accesses;
-    }
-
-    private long finish(AccessQueue queue, AccessRequest request, long deadlineNanos) {
-        await(request, deadlineNanos);
-        queue.giveBackEnded();
-        request.recycle();
-        return request.fetched();
     }
 
     // ---- Waiting
@@ -688,7 +660,7 @@ public final class RdmaChannel implements Channel {
 
     void onOpened() {
         if (accepted) {
-            table.offerAccepted(this);
+            table.unaccepted.add(this);
         }
         signal();
     }
@@ -742,7 +714,7 @@ public final class RdmaChannel implements Channel {
     }
 
     private boolean isWritable(Session session) {
-        return (((wantedRoom & PACKET) != 0 && session.outbox.hasRoom())
+        return (((wantedRoom & PACKET) != 0 && session.outbox.backlog.hasRoom())
                         || ((wantedRoom & LARGE_SEND) != 0 && session.largeSends.hasRoom(true))
                         || ((wantedRoom & ACCESS) != 0 && session.accesses.hasRoom(true)))
                 && lifecycle.state() == State.OPEN;
@@ -751,7 +723,7 @@ public final class RdmaChannel implements Channel {
     private void announce(EventHandler handler) {
         announced = true;
         if (accepted) {
-            table.withdrawAccepted(this);
+            table.unaccepted.remove(this);
             handler.onAccepted(this);
         } else {
             handler.onConnected(this);

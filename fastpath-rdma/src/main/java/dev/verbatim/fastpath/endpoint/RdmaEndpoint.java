@@ -66,9 +66,9 @@ public final class RdmaEndpoint implements Endpoint {
             mailbox = new Mailbox(host, selector);
             messages = new MessagePool(host, guard, mailbox);
             watches = new Watches(host);
-            rings = new PolledRings(devices.config().get(Setting.RING_LIMIT));
+            rings = new PolledRings(devices.config.get(Setting.RING_LIMIT));
             LandingArea landingArea = new LandingArea(devices, counters);
-            landingLimit = landingArea.limit();
+            landingLimit = landingArea.limit;
             sessions = new SessionFactory(devices, guard, messages, rings, watches, landingArea, closer);
             engine = new ProgressEngine(devices, selector, mailbox, guard, messages, rings, counters, closer);
         } catch (Throwable failure) {
@@ -311,18 +311,18 @@ public final class RdmaEndpoint implements Endpoint {
     /** Delivers events, amid a pass of progress if that is asked for, and returns how much that did and how many they were. */
     private int deliver(int limit, EventHandler handler, boolean withPass) {
         messages.setDelivering(true);
-        channels.allow(limit);
+        channels.allowance = limit;
         boolean followsUp = true;
         try {
             int work = withPass ? engine.progress(rings.poll(handler)) : 0;
-            int leftAfterPass = channels.allowance();
+            int leftAfterPass = channels.allowance;
             channels.deliver(handler);
-            followsUp = channels.allowance() < leftAfterPass;
-            return work + limit - channels.allowance();
+            followsUp = channels.allowance < leftAfterPass;
+            return work + limit - channels.allowance;
         } finally {
             messages.setDelivering(false);
             // What is still undelivered belongs to paused channels, which must not hold up the others.
-            boolean admitted = channels.allowance() > 0 && landingLimit.askForAny();
+            boolean admitted = channels.allowance > 0 && landingLimit.askForAny();
             if (followsUp || admitted) {
                 engine.followUp();
             }
@@ -338,7 +338,7 @@ public final class RdmaEndpoint implements Endpoint {
     private long level(Counter counter) {
         return switch (counter) {
             case RINGS -> rings.count();
-            case PINNED_BYTES -> devices.budget().reservedBytes();
+            case PINNED_BYTES -> devices.budget.reservedBytes();
             case BUFFERS -> engine.buffers.allocated();
             case BUFFERS_IN_USE -> engine.buffers.inUse();
             default -> 0;

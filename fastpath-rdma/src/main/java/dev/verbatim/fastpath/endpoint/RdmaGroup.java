@@ -44,12 +44,12 @@ public final class RdmaGroup implements EndpointGroup {
 
     @Override
     public Host host() {
-        return devices.host();
+        return devices.host;
     }
 
     @Override
     public EndpointConfig config() {
-        return devices.config();
+        return devices.config;
     }
 
     @Override

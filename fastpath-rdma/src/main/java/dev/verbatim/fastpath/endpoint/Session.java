@@ -98,12 +98,12 @@ final class Session {
         heard(readHeader(packet, 0, length).type());
         switch (header.type()) {
             case MESSAGES -> {
-                inbox.addReceived(header.sequence(), rail.index(), rail.receives, slot, length);
+                inbox.addReceived(header.sequence(), rail.index, rail.receives, slot, length);
                 incomingRing.countPacket();
             }
-            case REQUEST -> inbox.addRequest(header.sequence(), rail.index(), packet, length);
+            case REQUEST -> inbox.addRequest(header.sequence(), rail.index, packet, length);
             case FRAGMENT -> largeReceives.onFragment(header.sequence(), packet, length);
-            case CONTROL -> onControl(packet, length, rail.index());
+            case CONTROL -> onControl(packet, length, rail.index);
             case CREDIT -> Wire.require(length == Header.BYTES, "a credit packet with a body");
         }
     }
@@ -135,14 +135,8 @@ final class Session {
         }
     }
 
-    /** Posts the user's own requests, outside a pass. */
-    void postQueued() {
-        largeSends.drainOutbox();
-        accesses.advance();
-    }
-
     boolean isFlushed() {
-        return outbox.backlogSize() == 0 && largeSends.isIdle() && !link.hasWaitingControls();
+        return outbox.backlog.isEmpty() && largeSends.isIdle() && !link.hasWaitingControls();
     }
 
     /** Returns whether a request, of either side, may name memory of the user's. */
@@ -173,7 +167,7 @@ final class Session {
 
     /** Ends every operation and frees all but the messages that can still be delivered. The rails must be gone. */
     void end() {
-        droppedMessages = outbox.dropBacklog();
+        droppedMessages = outbox.backlog.drop();
         Closer.runAll(List.of(
                 () -> droppedMessages += largeSends.endAll(),
                 () -> unfinishedAccesses = accesses.endAll(),
@@ -209,7 +203,7 @@ final class Session {
     /** Says, in indented lines, what is unfinished in either direction. */
     String describeOutstanding() {
         List<String> lines = new ArrayList<>();
-        addCount(lines, "messages in the backlog", outbox.backlogMessages());
+        addCount(lines, "messages in the backlog", outbox.backlog.messages());
         addFirstFew(lines, largeSends.describeRunning());
         addFirstFew(lines, accesses.describeRunning());
         addFirstFew(lines, largeReceives.describeRunning());
@@ -225,7 +219,7 @@ final class Session {
     long level(Counter counter) {
         return switch (counter) {
             case RING_MODE -> incomingRing.mode();
-            case BACKLOG -> outbox.backlogSize();
+            case BACKLOG -> outbox.backlog.size();
             default -> link.credits.level(counter);
         };
     }

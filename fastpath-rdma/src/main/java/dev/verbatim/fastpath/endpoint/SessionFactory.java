@@ -51,16 +51,16 @@ final class SessionFactory {
         this.messages = messages;
         this.rings = rings;
         this.watches = watches;
-        this.scratch = closer.add(new Scratch(devices.host()), Scratch::close);
+        this.scratch = closer.add(new Scratch(devices.host), Scratch::close);
         this.landingArea = closer.add(landingArea, LandingArea::close);
         this.ringMemory = closer.add(new RingMemory(devices), RingMemory::close);
-        this.quarantine = closer.add(new Quarantine(Inspector.of(devices.host()), scratch), Quarantine::close);
-        this.staging = scratch.take(devices.config().get(Setting.INLINE_BYTES));
+        this.quarantine = closer.add(new Quarantine(Inspector.of(devices.host), scratch), Quarantine::close);
+        this.staging = scratch.take(devices.config.get(Setting.INLINE_BYTES));
     }
 
     Session create(RdmaChannel channel, Lifecycle lifecycle, Handshake handshake, Hello peer) {
-        EndpointConfig config = devices.config();
-        boolean checksHazards = devices.host().checksHazards();
+        EndpointConfig config = devices.config;
+        boolean checksHazards = devices.host.checksHazards();
         List<ChannelRail> rails = handshake.rails();
         Link link = new Link(
                 config,
@@ -70,7 +70,7 @@ final class SessionFactory {
                 lifecycle.turn,
                 staging,
                 lifecycle.counters,
-                Inspector.of(devices.host()));
+                Inspector.of(devices.host));
         Inbox inbox = new Inbox(channel, link, config, messages, scratch, ringMemory, landingArea, checksHazards);
         Outbox outbox = new Outbox(link, config, scratch, ringMemory);
         Outcomes outcomes = new Outcomes(config.get(Setting.MAX_PENDING), checksHazards);

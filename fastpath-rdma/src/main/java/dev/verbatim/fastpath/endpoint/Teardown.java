@@ -107,7 +107,7 @@ final class Teardown {
      */
     private boolean advanceDisconnect() {
         Rail first = rails.getFirst();
-        if (!disconnectOwed || (!disconnectSent && first.queuePair().state() != QueuePairState.RTS)) {
+        if (!disconnectOwed || (!disconnectSent && first.queuePair.state() != QueuePairState.RTS)) {
             return true;
         }
         if (!disconnectSent && first.hasRoom()) {

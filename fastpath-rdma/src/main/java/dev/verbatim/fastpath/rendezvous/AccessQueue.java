@@ -7,7 +7,7 @@ import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Watches;
 import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.fastpath.transport.Devices;
-import dev.verbatim.vbuf.cache.Registration;
+import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Capability;
 import dev.verbatim.verbs.Device;
@@ -50,49 +50,46 @@ public final class AccessQueue {
         return unposted.isEmpty() && posted.isEmpty();
     }
 
-    /** Queues a read or a write, for which there must be room, or throws and changes nothing. */
-    public AccessRequest transfer(
-            AccessKind kind, RemoteMemory remote, long offset, MemorySegment local, long id, boolean byEvent) {
-        RemoteRegion region = check(kind, remote, offset, local.byteSize());
-        if (kind == AccessKind.READ && local.isReadOnly()) {
-            throw new IllegalArgumentException("the destination of a read must not be read-only");
-        }
-        if (local.byteSize() > 0) {
-            // Throws for a closed arena or another thread's, while that is still the caller's failure alone.
-            local.get(ValueLayout.JAVA_BYTE, 0);
-        }
-        AccessRequest request = aim(kind, region, offset, local.byteSize(), id, byEvent);
-        // What fits one buffer is copied, which costs less than finding or making a registration.
-        Registration registration =
-                local.byteSize() <= link.rails.getFirst().buffers().bufferBytes()
-                        ? null
-                        : devices.cache().acquire(local, kind == AccessKind.READ ? TO_READ_INTO : TO_WRITE_FROM);
-        request.borrow(local, registration, watches);
-        unposted.add(request);
-        trace("started ", request);
-        return request;
-    }
-
-    /** Queues an atomic, for which there must be room, or throws and changes nothing. */
-    public AccessRequest atomic(
+    /**
+     * Queues an access, for which there must be room, or throws and changes nothing. An atomic has operands in place of local
+     * memory.
+     */
+    public AccessRequest start(
             AccessKind kind,
             RemoteMemory remote,
             long offset,
+            MemorySegment local,
             long operand,
             long replacement,
             long id,
             boolean byEvent) {
-        RemoteRegion region = check(kind, remote, offset, Long.BYTES);
-        if ((region.address() + offset) % Long.BYTES != 0) {
-            throw new IllegalArgumentException(
-                    "an atomic needs a word that is aligned to 8 bytes, not offset " + offset);
+        long length = kind.isAtomic() ? Long.BYTES : local.byteSize();
+        RemoteRegion region = check(kind, remote, offset, length);
+        Rail rail = link.rails.getFirst();
+        if (kind.isAtomic()) {
+            checkAtomic(rail.hca.device(), region, offset);
+        } else if (kind == AccessKind.READ && local.isReadOnly()) {
+            throw new IllegalArgumentException("the destination of a read must not be read-only");
+        } else if (length > 0) {
+            // Throws for a closed arena or another thread's, while that is still the caller's failure alone.
+            local.get(ValueLayout.JAVA_BYTE, 0);
         }
-        Device device = link.rails.getFirst().hca().device();
-        if (!device.supports(Capability.ATOMICS)) {
-            throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, device.devicePort() + " has no atomics");
-        }
-        AccessRequest request = aim(kind, region, offset, Long.BYTES, id, byEvent);
+        AccessRequest request = spare.isEmpty()
+                ? new AccessRequest(this, link.peerName, devices.config.get(Setting.PIECE_BYTES))
+                : spare.pop();
+        request.begin(id, byEvent);
+        request.aim(rail, kind, region, offset, length);
         request.transfer.operands(operand, replacement);
+        if (!kind.isAtomic()) {
+            // What fits one buffer is copied, which costs less than finding or making a registration.
+            Set<Access> rights = kind == AccessKind.READ ? TO_READ_INTO : TO_WRITE_FROM;
+            request.borrow(
+                    local,
+                    length <= rail.buffers().bufferBytes()
+                            ? null
+                            : devices.cache().acquire(local, rights),
+                    watches);
+        }
         unposted.add(request);
         trace("started ", request);
         return request;
@@ -161,13 +158,14 @@ public final class AccessQueue {
         }
     }
 
-    private AccessRequest aim(AccessKind kind, RemoteRegion region, long offset, long bytes, long id, boolean byEvent) {
-        AccessRequest request = spare.isEmpty()
-                ? new AccessRequest(this, link.peerName, devices.config().get(Setting.PIECE_BYTES))
-                : spare.pop();
-        request.begin(id, byEvent);
-        request.aim(link.rails.getFirst(), kind, region, offset, bytes);
-        return request;
+    private static void checkAtomic(Device device, RemoteRegion region, long offset) {
+        if ((region.address() + offset) % Long.BYTES != 0) {
+            throw new IllegalArgumentException(
+                    "an atomic needs a word that is aligned to 8 bytes, not offset " + offset);
+        }
+        if (!device.supports(Capability.ATOMICS)) {
+            throw new VerbsException(VerbsException.Reason.NOT_SUPPORTED, device.devicePort() + " has no atomics");
+        }
     }
 
     private RemoteRegion check(AccessKind kind, RemoteMemory remote, long offset, long length) {

@@ -8,9 +8,10 @@ import dev.verbatim.fastpath.eager.LandingLimit;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Packet;
 import dev.verbatim.fastpath.transport.AccessKind;
-import dev.verbatim.fastpath.transport.BufferDemand;
+import dev.verbatim.fastpath.transport.Buffers;
 import dev.verbatim.fastpath.transport.ChannelScheduler;
 import dev.verbatim.fastpath.transport.Devices;
+import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.cache.Registration;
@@ -55,7 +56,7 @@ final class IncomingTransfer {
         this.link = link;
         this.devices = devices;
         this.limit = limit;
-        this.reads = new Stripes(link.rails, AccessKind.READ, devices.config());
+        this.reads = new Stripes(link.rails, AccessKind.READ, devices.config);
         this.grant = new RemoteGrant(link.rails, devices, true);
     }
 
@@ -92,7 +93,7 @@ final class IncomingTransfer {
     }
 
     int sequence() {
-        return requireNonNull(packet).sequence();
+        return requireNonNull(packet).sequence;
     }
 
     boolean isCopied() {
@@ -107,19 +108,19 @@ final class IncomingTransfer {
     }
 
     void onFragment(MemorySegment fragment, int packetBytes) {
-        int bytes = packetBytes - Fragments.BYTES_AT;
+        int bytes = packetBytes - Records.FRAGMENT_BYTES_AT;
         Wire.require(
-                bytes > 0 && bytes <= granted - copied && fragment.get(Wire.LONG, Fragments.OFFSET_AT) == copied,
+                bytes > 0 && bytes <= granted - copied && fragment.get(Wire.LONG, Records.FRAGMENT_OFFSET_AT) == copied,
                 "a fragment that is out of place");
         watched().beforeCopy(copied);
-        MemorySegment.copy(fragment, Fragments.BYTES_AT, requireNonNull(destination), copied, bytes);
+        MemorySegment.copy(fragment, Records.FRAGMENT_BYTES_AT, requireNonNull(destination), copied, bytes);
         watched().afterCopy(copied, bytes);
         copied += bytes;
     }
 
     /** Lets the sender copy more, once half of what it may has arrived. */
     void grant() {
-        long window = (long) BufferDemand.FRAGMENTS * Fragments.capacity(link);
+        long window = (long) Buffers.FRAGMENTS * (link.packetBytes - Records.FRAGMENT_BYTES_AT);
         if (granted < length && granted - copied <= window / 2) {
             granted = Math.min(length, copied + window);
             link.control().grant(sequence(), granted);
@@ -147,8 +148,8 @@ final class IncomingTransfer {
      * Beyond the limit it holds up all of them, so it must go well before their senders give up.
      */
     boolean overstays() {
-        LandingLimit.Share share = requireNonNull(packet).share();
-        double timeoutNanos = devices.config().get(Setting.PEER_TIMEOUT).toNanos();
+        LandingLimit.Share share = requireNonNull(packet).share;
+        double timeoutNanos = devices.config.get(Setting.PEER_TIMEOUT).toNanos();
         double heldNanos = contendedTicks++ * timeoutNanos / ChannelScheduler.TICKS_PER_TIMEOUT;
         return share.isHeld() && heldNanos >= timeoutNanos / (share.isBeyond() ? 2 : 1) + length * NANOS_PER_BYTE;
     }
@@ -162,7 +163,7 @@ final class IncomingTransfer {
         boolean whole = hasLanded();
         if (whole) {
             requireNonNull(packet).landed(requireNonNull(destination));
-            limit.landed(packet.share());
+            limit.landed(packet.share);
         }
         packet = null;
         destination = null;
@@ -190,7 +191,7 @@ final class IncomingTransfer {
     }
 
     private Destination watched() {
-        return requireNonNull(packet).destination();
+        return requireNonNull(packet).destination;
     }
 
     private boolean hasLanded() {

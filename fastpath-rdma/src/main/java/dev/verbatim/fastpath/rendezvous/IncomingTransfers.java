@@ -9,7 +9,7 @@ import dev.verbatim.fastpath.eager.LandingLimit;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Packet;
 import dev.verbatim.fastpath.eager.Watches;
-import dev.verbatim.fastpath.transport.BufferDemand;
+import dev.verbatim.fastpath.transport.Buffers;
 import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.transport.Receives;
 import dev.verbatim.fastpath.wire.PacketType;
@@ -64,8 +64,8 @@ public final class IncomingTransfers {
 
     /** Notes that the user wants this channel's next message, and will not take another channel's instead. */
     public void askForNext() {
-        if (waiting != null && waiting.sequence() == inbox.nextToDeliver()) {
-            area.limit().askFor(waiting.share());
+        if (waiting != null && waiting.sequence == inbox.nextToDeliver()) {
+            area.limit.askFor(waiting.share);
         }
     }
 
@@ -78,16 +78,16 @@ public final class IncomingTransfers {
 
     /** Notes that the peer has stopped polling, whatever it answered before. */
     public void probeUnanswered() {
-        if (waiting != null && waiting.share().isWaiting()) {
+        if (waiting != null && waiting.share.isWaiting()) {
             peer = Peer.PROBED;
-            area.limit().setReady(waiting.share(), isReady(waiting));
+            area.limit.setReady(waiting.share, isReady(waiting));
         }
     }
 
     /** Takes a tick of the scheduler, and returns whether a message has kept others from memory for too long. */
     public boolean overstays() {
         boolean overstays = false;
-        for (int index = 0; index < running.size() && area.limit().isContended(); index++) {
+        for (int index = 0; index < running.size() && area.limit.isContended(); index++) {
             overstays |= running.get(index).overstays();
         }
         return overstays;
@@ -127,11 +127,11 @@ public final class IncomingTransfers {
         running.forEach(transfer -> lines.add(transfer.describeProgress()));
         if (waiting != null) {
             lines.add(IncomingTransfer.describe(link, waiting) + " waits for "
-                    + (area.limit().isContended() || !running.isEmpty() ? "memory" : "the peer to make progress"));
+                    + (area.limit.isContended() || !running.isEmpty() ? "memory" : "the peer to make progress"));
         }
-        if (area.limit().isContended()) {
+        if (area.limit.isContended()) {
             lines.addFirst("large messages that wait for this endpoint's memory: "
-                    + area.limit().waitingCount() + "; take those that have arrived, or raise "
+                    + area.limit.waitingCount() + "; take those that have arrived, or raise "
                     + Setting.LANDING_LIMIT);
         }
         return lines;
@@ -145,7 +145,7 @@ public final class IncomingTransfers {
     public boolean endAll() {
         boolean whole = waiting == null;
         if (waiting != null) {
-            area.limit().leave(waiting.share());
+            area.limit.leave(waiting.share);
             waiting = null;
         }
         while (!running.isEmpty()) {
@@ -178,8 +178,8 @@ public final class IncomingTransfers {
                     + " bytes");
         }
         IncomingTransfer transfer = addTransfer();
-        if (devices.host().checksHazards()) {
-            packet.watch(watches.landing(chosen, length, IncomingTransfer.describe(link, packet)));
+        if (devices.host.checksHazards()) {
+            packet.destination = watches.landing(chosen, length, IncomingTransfer.describe(link, packet));
         }
         transfer.start(packet, chosen, false);
         return true;
@@ -188,14 +188,14 @@ public final class IncomingTransfers {
     private boolean requestMemory(Packet packet) {
         waiting = packet;
         peer = Peer.UNKNOWN;
-        area.limit().request(packet, inbox);
+        area.limit.request(packet, inbox);
         return startIfAdmitted(packet);
     }
 
     private boolean startIfAdmitted(Packet packet) {
-        LandingLimit.Share share = packet.share();
+        LandingLimit.Share share = packet.share;
         if (share.isWaiting() && isReady(packet)) {
-            area.limit().setReady(share, true);
+            area.limit.setReady(share, true);
         } else if (share.isWaiting() && running.isEmpty() && peer == Peer.UNKNOWN) {
             peer = Peer.PROBED;
             link.control().keepalive();
@@ -204,7 +204,7 @@ public final class IncomingTransfers {
             return false;
         }
         LandingArea.Block block = area.take(packet.request().length());
-        packet.own(block);
+        packet.landing = block;
         waiting = null;
         IncomingTransfer transfer = addTransfer();
         transfer.start(packet, block.memory(), true);
@@ -212,8 +212,8 @@ public final class IncomingTransfers {
         if (readsFail && share.isBeyond() && peer != Peer.POLLING) {
             running.removeLast().end();
             spare.push(transfer);
-            packet.own(null);
-            area.limit().leave(share);
+            packet.landing = null;
+            area.limit.leave(share);
             area.release(block);
             return requestMemory(packet);
         }
@@ -230,7 +230,7 @@ public final class IncomingTransfers {
     }
 
     private IncomingTransfer addTransfer() {
-        running.add(spare.isEmpty() ? new IncomingTransfer(link, devices, area.limit()) : spare.pop());
+        running.add(spare.isEmpty() ? new IncomingTransfer(link, devices, area.limit) : spare.pop());
         return running.getLast();
     }
 
@@ -238,7 +238,7 @@ public final class IncomingTransfers {
     private void provideFragmentReceives() {
         if (!hasFragmentReceives) {
             hasFragmentReceives = true;
-            firstReceives.provide(BufferDemand.FRAGMENTS);
+            firstReceives.provide(Buffers.FRAGMENTS);
         }
     }
 

@@ -15,6 +15,7 @@ import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.wire.PacketType;
+import dev.verbatim.fastpath.wire.Records;
 import dev.verbatim.fastpath.wire.Regions;
 import dev.verbatim.fastpath.wire.Rts;
 import dev.verbatim.fastpath.wire.Wire;
@@ -63,10 +64,10 @@ final class OutgoingTransfer extends Operation {
         this.link = link;
         this.devices = devices;
         this.watches = watches;
-        this.mode = devices.config().get(Setting.RENDEZVOUS);
+        this.mode = devices.config.get(Setting.RENDEZVOUS);
         this.source = new Source(bufferSegments);
         this.grant = new RemoteGrant(link.rails, devices, false);
-        this.writes = new Stripes(link.rails, AccessKind.WRITE, devices.config());
+        this.writes = new Stripes(link.rails, AccessKind.WRITE, devices.config);
     }
 
     /** Registers the source as the preferred mode needs it. If the source cannot be read, it throws and holds nothing. */
@@ -239,19 +240,19 @@ final class OutgoingTransfer extends Operation {
     private void copy() {
         Rail rail = link.rails.getFirst();
         while (copied < granted) {
-            int bytes = (int) Math.min(Fragments.capacity(link), granted - copied);
-            MemorySegment packet = link.open(rail, Fragments.BYTES_AT + bytes);
+            int bytes = (int) Math.min(link.packetBytes - Records.FRAGMENT_BYTES_AT, granted - copied);
+            MemorySegment packet = link.open(rail, Records.FRAGMENT_BYTES_AT + bytes);
             if (packet == null) {
                 return;
             }
-            packet.set(Wire.LONG, Fragments.OFFSET_AT, copied);
+            packet.set(Wire.LONG, Records.FRAGMENT_OFFSET_AT, copied);
             try {
-                source.copy(copied, packet, Fragments.BYTES_AT, bytes);
+                source.copy(copied, packet, Records.FRAGMENT_BYTES_AT, bytes);
             } catch (Throwable unreadable) {
                 link.drop();
                 throw unreadable;
             }
-            link.post(rail, packet, PacketType.FRAGMENT, sequence, Fragments.BYTES_AT + bytes);
+            link.post(rail, packet, PacketType.FRAGMENT, sequence, Records.FRAGMENT_BYTES_AT + bytes);
             copied += bytes;
         }
         if (copied == request.length()) {

@@ -40,7 +40,7 @@ public final class OutgoingTransfers {
     }
 
     public boolean hasRoom(boolean byEvent) {
-        return outbox.hasRoom() && outcomes.admits(running.size(), byEvent);
+        return outbox.backlog.hasRoom() && outcomes.admits(running.size(), byEvent);
     }
 
     public boolean isIdle() {

@@ -51,7 +51,7 @@ final class RemoteGrant implements WorkListener {
     RemoteGrant(List<Rail> rails, Devices devices, boolean toWrite) {
         this.rails = rails;
         this.devices = devices;
-        this.stripeBytes = devices.config().get(Setting.STRIPE_BYTES);
+        this.stripeBytes = devices.config.get(Setting.STRIPE_BYTES);
         this.toWrite = toWrite;
         this.bindByRail =
                 rails.stream().<Runnable>map(rail -> () -> postBind(rail)).toList();
@@ -115,7 +115,7 @@ final class RemoteGrant implements WorkListener {
             return false;
         }
         for (int index = 0; index < windows.size(); index++) {
-            rails.get(index).hca().releaseWindow(windows.get(index));
+            rails.get(index).hca.releaseWindow(windows.get(index));
         }
         windows.clear();
         release();
@@ -147,7 +147,7 @@ final class RemoteGrant implements WorkListener {
     private boolean takeWindows() {
         try {
             while (windows.size() < railCount) {
-                windows.add(rails.get(windows.size()).hca().takeWindow());
+                windows.add(rails.get(windows.size()).hca.takeWindow());
             }
             return true;
         } catch (VerbsException noMoreWindows) {
@@ -158,7 +158,7 @@ final class RemoteGrant implements WorkListener {
     }
 
     private void postBind(Rail rail) {
-        MemoryWindow window = windows.get(rail.index());
+        MemoryWindow window = windows.get(rail.index);
         long id = rail.id(this, 0, null);
         rail.post(rail.batch().bind(id, window, regionOn(rail), offsetInRegion, length, toWrite ? WRITE : READ));
     }

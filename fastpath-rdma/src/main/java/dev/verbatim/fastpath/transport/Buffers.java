@@ -17,6 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool, with a few buffers kept back so that receives can never take the last one that a send needs. */
 public final class Buffers {
+    /** Buffers that receives never take, so that a packet can always be sent. */
+    public static final int SEND_RESERVE = 2;
+
+    /** Receives on each rail, beyond its window, for the packets that cost no credit. */
+    public static final int CONTROL_RESERVE = 4;
+
+    /** Fragments of a copied message that may be on their way at once. */
+    public static final int FRAGMENTS = 8;
+
     private final RegistrationCache cache;
     private final VbufPool pool;
     private final int cap;
@@ -34,22 +43,27 @@ public final class Buffers {
         }
     }
 
+    /** Returns the fewest buffers with which one channel works. */
+    public static long least(boolean sharedReceives, int devices, int rails, int window) {
+        return SEND_RESERVE + (sharedReceives ? devices : (long) rails * (window + CONTROL_RESERVE));
+    }
+
     /** Opens an endpoint's pool. */
     public static Buffers open(Devices devices) {
-        EndpointConfig config = devices.config();
+        EndpointConfig config = devices.config;
         int cap = config.get(Setting.POOL_MAX) == 0
                 ? VbufPool.MAX_VBUFS
                 : Math.min(config.get(Setting.POOL_MAX), VbufPool.MAX_VBUFS);
-        int least = (int) BufferDemand.least(
+        int least = (int) least(
                 config.get(Setting.SHARED_RECEIVES), devices.all().size(), config.rails(), config.get(Setting.WINDOW));
-        VbufPoolBuilder builder = VbufPool.builder(devices.host(), devices.domains())
+        VbufPoolBuilder builder = VbufPool.builder(devices.host, devices.domains())
                 .vbufBytes(config.get(Setting.BUFFER_BYTES))
                 .initialVbufs(Math.clamp(config.get(Setting.POOL_INITIAL), least, cap))
                 .growthVbufs(config.get(Setting.POOL_GROWTH))
                 .maxVbufs(cap)
                 .allocator(devices.allocator())
-                .budget(devices.budget());
-        return new Buffers(build(builder, devices.cache()), cap, BufferDemand.SEND_RESERVE, devices.cache());
+                .budget(devices.budget);
+        return new Buffers(build(builder, devices.cache()), cap, SEND_RESERVE, devices.cache());
     }
 
     public int bufferBytes() {

@@ -25,10 +25,11 @@ import java.util.function.Consumer;
 
 /** The HCAs of a group, each with one protection domain. An HCA is named by its index here. Thread-safe. */
 public final class Devices {
+    public final Host host;
+    public final EndpointConfig config;
+    public final PinBudget budget;
+
     private final Closer closer = new Closer();
-    private final Host host;
-    private final EndpointConfig config;
-    private final PinBudget budget;
     private final Lock lock;
 
     /** Those that the group has moved away from stay open, since its user may have asked for them. */
@@ -100,14 +101,6 @@ public final class Devices {
         current = known != null ? known : open(List.of(port));
     }
 
-    public Host host() {
-        return host;
-    }
-
-    public EndpointConfig config() {
-        return config;
-    }
-
     public List<Device> all() {
         return current.devices();
     }
@@ -118,10 +111,6 @@ public final class Devices {
 
     public Allocator allocator() {
         return GuardedAllocator.around(config.allocator());
-    }
-
-    public PinBudget budget() {
-        return budget;
     }
 
     public RegistrationCache cache() {

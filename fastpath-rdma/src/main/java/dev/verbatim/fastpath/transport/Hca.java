@@ -24,10 +24,11 @@ public final class Hca {
     final int index;
     final Buffers buffers;
     final SendBatch batch;
+    int inlineBytes;
 
     private final ProtectionDomain domain;
     private final Deque<MemoryWindow> idleWindows = new ArrayDeque<>(0);
-    private int inlineBytes;
+
     private boolean inlineProven;
 
     /** Creates the way onto one of a pool's HCAs, whose rails are to post up to {@code inlineBytes} inline. */
@@ -78,10 +79,6 @@ public final class Hca {
     public void giveUpWindows(Closer closer) {
         idleWindows.forEach(window -> closer.add(window, MemoryWindow::close));
         idleWindows.clear();
-    }
-
-    int inlineBytes() {
-        return inlineBytes;
     }
 
     /** Devices do not publish how much they take inline, so the first queue pair finds out. */

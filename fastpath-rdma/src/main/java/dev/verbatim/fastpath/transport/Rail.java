@@ -25,6 +25,13 @@ public class Rail {
     static final long RECEIVE = 1L << Integer.SIZE;
     static final int SERIAL_SHIFT = Integer.SIZE + 1;
 
+    /** Its place among the rails to its peer. */
+    public final int index;
+
+    public final Hca hca;
+    public final QueuePair queuePair;
+    public final int inlineBytes;
+
     protected final SendLog log;
 
     /** Whether it takes no more posts. */
@@ -33,11 +40,7 @@ public class Rail {
     /** The reads and atomics that a store must wait for. */
     int fetchesInFlight;
 
-    private final Hca hca;
-    private final int index;
     private final long serialBits;
-    private final QueuePair queuePair;
-    private final int inlineBytes;
     private @Nullable Runnable deferred;
 
     /** Creates the queue pair, which the caller must close, and then {@link #abandon()} the rail. */
@@ -47,7 +50,7 @@ public class Rail {
         this.serialBits = (long) serial << SERIAL_SHIFT;
         this.log = new SendLog(spec.capacity().sendDepth(), hca.buffers);
         this.queuePair = hca.createQueuePair(spec);
-        this.inlineBytes = hca.inlineBytes();
+        this.inlineBytes = hca.inlineBytes;
     }
 
     public static int serialOf(long id) {
@@ -58,15 +61,6 @@ public class Rail {
         return (id & RECEIVE) != 0;
     }
 
-    /** Returns its place among the rails to its peer. */
-    public final int index() {
-        return index;
-    }
-
-    public final Hca hca() {
-        return hca;
-    }
-
     /** Returns the index of the HCA whose keys it uses. */
     public final int hcaIndex() {
         return hca.index;
@@ -74,14 +68,6 @@ public class Rail {
 
     public final Buffers buffers() {
         return hca.buffers;
-    }
-
-    public final QueuePair queuePair() {
-        return queuePair;
-    }
-
-    public final int inlineBytes() {
-        return inlineBytes;
     }
 
     public final boolean hasRoom() {

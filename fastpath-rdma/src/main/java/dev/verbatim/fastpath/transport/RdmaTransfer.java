@@ -124,7 +124,7 @@ public final class RdmaTransfer implements WorkListener {
 
     /** Returns whether it needs neither a registration nor a buffer. */
     public boolean isInline() {
-        return kind == AccessKind.WRITE && length <= requireNonNull(rail).inlineBytes();
+        return kind == AccessKind.WRITE && length <= requireNonNull(rail).inlineBytes;
     }
 
     public boolean usesBuffers() {
@@ -205,7 +205,7 @@ public final class RdmaTransfer implements WorkListener {
                     .buffer(region, offset, bytes));
             return;
         }
-        QueuePair queuePair = on.queuePair();
+        QueuePair queuePair = on.queuePair;
         SendFlags flags = on.log.flags(true);
         Rail.check(
                 switch (kind) {

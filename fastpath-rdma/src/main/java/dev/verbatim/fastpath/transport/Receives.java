@@ -53,7 +53,7 @@ public final class Receives {
     /** Makes room for packets that cost no window credit. A shared queue grows by itself, so it only must not be tiny. */
     public boolean provide(int count) {
         if (isShared()) {
-            ensure(count + BufferDemand.CONTROL_RESERVE);
+            ensure(count + Buffers.CONTROL_RESERVE);
         }
         return isShared() || grow(count);
     }

@@ -18,6 +18,7 @@ public final class Header {
     private long second;
 
     /** Writes a header. */
+    @SuppressWarnings("EnumOrdinal") // The samples of the wire format hold the order.
     public static void write(
             MemorySegment packet,
             long offset,
@@ -27,7 +28,7 @@ public final class Header {
             int ringCredits,
             int creditRail,
             int railCredits) {
-        int kind = type.code
+        int kind = (type.ordinal() + 1)
                 | (ringHeld ? RING_HELD : 0) << FLAGS_SHIFT
                 | creditRail << RAIL_SHIFT
                 | Wire.VERSION << VERSION_SHIFT;

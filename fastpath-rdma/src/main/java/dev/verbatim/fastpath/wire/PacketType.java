@@ -1,16 +1,10 @@
 package dev.verbatim.fastpath.wire;
 
-/** The kinds of packet. Only the first two have a sequence number and cost a credit. */
+/** The kinds of packet, in the order of their codes, from 1. Only the first two have a sequence number and cost a credit. */
 public enum PacketType {
-    MESSAGES(1),
-    REQUEST(2),
-    CREDIT(3),
-    FRAGMENT(4),
-    CONTROL(5);
-
-    final int code;
-
-    PacketType(int code) {
-        this.code = code;
-    }
+    MESSAGES,
+    REQUEST,
+    CREDIT,
+    FRAGMENT,
+    CONTROL
 }

@@ -6,6 +6,10 @@ import java.lang.foreign.MemorySegment;
 public final class Records {
     public static final int HEADER_BYTES = 8;
 
+    // A FRAGMENT has instead an offset in a large message, and then bytes.
+    public static final int FRAGMENT_OFFSET_AT = Header.BYTES;
+    public static final int FRAGMENT_BYTES_AT = FRAGMENT_OFFSET_AT + Long.BYTES;
+
     private Records() {}
 
     /** Returns the room that a message takes. */

@@ -56,9 +56,9 @@ class RingProperties {
 
         ring.receiver.release(2);
         ring.receiver.release(1);
-        assertThat(ring.receiver.ledger().owed()).isZero();
+        assertThat(ring.receiver.ledger.owed()).isZero();
         ring.receiver.release(0);
-        assertThat(ring.receiver.ledger().owed()).isEqualTo(3);
+        assertThat(ring.receiver.ledger.owed()).isEqualTo(3);
         assertThat(ring.receiver.isReportDue()).isTrue();
     }
 
@@ -81,7 +81,7 @@ class RingProperties {
     void aSlotNeedsBothItsCreditAndItsCompletion() {
         RingSender sender = new Wiring(1, 1).sender;
         sender.seal(16);
-        sender.credits().apply(Wire.ORIGIN + 1);
+        sender.credits.apply(Wire.ORIGIN + 1);
         assertThat(sender.hasRoom()).isFalse();
         sender.completed(0, null);
         assertThat(sender.hasRoom()).isTrue();
@@ -130,11 +130,8 @@ class RingProperties {
         /** Fills the next slot with the most dangerous payload: words that are valid flags. */
         void scribbleAndAbort(SplittableRandom random) {
             for (int at = 0; sender.hasRoom() && at < layout.maxPacketBytes(); at += 8) {
-                sender.mirror()
-                        .set(
-                                Wire.LONG,
-                                sender.begin(layout.maxPacketBytes()) + at,
-                                RingLayout.flag(randomLength(random)));
+                sender.mirror.set(
+                        Wire.LONG, sender.begin(layout.maxPacketBytes()) + at, RingLayout.flag(randomLength(random)));
             }
         }
 
@@ -142,7 +139,7 @@ class RingProperties {
             if (sender.hasRoom()) {
                 scribbleAndAbort(random);
                 int length = randomLength(random);
-                ByteBuffer packet = bytesAt(sender.mirror(), sender.begin(length), length);
+                ByteBuffer packet = bytesAt(sender.mirror, sender.begin(length), length);
                 writes.add(new Write(sender.seal(length), packet));
             }
         }
@@ -151,7 +148,7 @@ class RingProperties {
             Write write = writes.peek();
             if (write != null) {
                 long at = layout.slotOffset(write.slot()) + placedBytes;
-                MemorySegment.copy(sender.mirror(), at, receiver.memory(), at, 8);
+                MemorySegment.copy(sender.mirror, at, receiver.memory, at, 8);
                 placedBytes += 8;
                 if (placedBytes == RingLayout.framedBytes(write.packet().capacity())) {
                     placedBytes = 0;
@@ -172,7 +169,7 @@ class RingProperties {
             int slot = receiver.poll();
             assertThat(slot).isEqualTo(expected == null ? RingReceiver.NONE : expected.slot());
             if (expected != null) {
-                assertThat(bytesAt(receiver.memory(), layout.packetOffset(slot), receiver.packetBytes(slot)))
+                assertThat(bytesAt(receiver.memory, layout.packetOffset(slot), receiver.packetBytes(slot)))
                         .isEqualTo(expected.packet());
                 held.add(slot);
                 taken.add(slot);
@@ -191,24 +188,24 @@ class RingProperties {
         }
 
         void report() {
-            reported = receiver.ledger().report();
+            reported = receiver.ledger.report();
             reports.add(reported);
         }
 
         void applyAnyReport(SplittableRandom random) {
             if (!reports.isEmpty()) {
-                sender.credits().apply(reports.remove(/* index */ random.nextInt(reports.size())));
+                sender.credits.apply(reports.remove(/* index */ random.nextInt(reports.size())));
             }
         }
 
         void assertConserved() {
             int behindAGap = taken.size() - held.size();
-            int returning = reported - sender.credits().returned();
-            assertThat(sender.credits().available()
+            int returning = reported - sender.credits.returned();
+            assertThat(sender.credits.available()
                             + writes.size()
                             + held.size()
                             + behindAGap
-                            + receiver.ledger().owed()
+                            + receiver.ledger.owed()
                             + returning)
                     .isEqualTo(layout.slots());
         }

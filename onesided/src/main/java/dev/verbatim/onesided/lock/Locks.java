@@ -1,9 +1,9 @@
 package dev.verbatim.onesided.lock;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.onesided.control.Peers;
 import dev.verbatim.onesided.progress.Progress;
 import dev.verbatim.onesided.progress.Waits;
-import dev.verbatim.onesided.transfer.Kind;
 import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.Host;
@@ -96,7 +96,7 @@ public final class Locks {
     }
 
     private void release(Target target, long offset) {
-        long word = waits.atomic(Kind.COMPARE_SWAP, target, offset, ownWord(), 0);
+        long word = waits.atomic(AccessKind.COMPARE_SWAP, target, offset, ownWord(), 0);
         if (word != ownWord()) {
             int holder = holderOf(word, target, offset);
             throw new IllegalStateException("rank " + peers.ownRank() + " cannot unlock " + name(target, offset) + ": "
@@ -120,7 +120,7 @@ public final class Locks {
     }
 
     private int swapIn(Target target, long offset) {
-        long word = waits.atomic(Kind.COMPARE_SWAP, target, offset, 0, ownWord());
+        long word = waits.atomic(AccessKind.COMPARE_SWAP, target, offset, 0, ownWord());
         if (word == ownWord()) {
             throw new IllegalStateException(
                     "rank " + peers.ownRank() + " already holds " + name(target, offset) + "; locks are not reentrant");

@@ -1,7 +1,7 @@
 package dev.verbatim.onesided.progress;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.onesided.control.Peers;
-import dev.verbatim.onesided.transfer.Kind;
 import dev.verbatim.onesided.transfer.Target;
 import dev.verbatim.onesided.transfer.Transfers;
 import dev.verbatim.verbs.Host;
@@ -34,7 +34,7 @@ public final class Waits {
     }
 
     /** Starts a put or a get, after waiting for room if need be. */
-    public long start(Kind kind, Target target, long offset, MemorySegment local, long localOffset, long length) {
+    public long start(AccessKind kind, Target target, long offset, MemorySegment local, long localOffset, long length) {
         transfers.check(kind, target, offset, local, localOffset, length);
         awaitRoom();
         return transfers.start(kind, target, offset, local, localOffset, length, 0, 0);
@@ -42,14 +42,14 @@ public final class Waits {
 
     /** Starts an atomic whose result goes to the start of a segment. */
     public long startAtomic(
-            Kind kind, Target target, long offset, long operand, long replacement, MemorySegment result) {
+            AccessKind kind, Target target, long offset, long operand, long replacement, MemorySegment result) {
         transfers.check(kind, target, offset, result, 0, Long.BYTES);
         awaitRoom();
         return transfers.start(kind, target, offset, result, 0, Long.BYTES, operand, replacement);
     }
 
     /** Runs an atomic, and returns the word's old value. */
-    public long atomic(Kind kind, Target target, long offset, long operand, long replacement) {
+    public long atomic(AccessKind kind, Target target, long offset, long operand, long replacement) {
         await(startAtomic(kind, target, offset, operand, replacement, fetched));
         return fetched.get(ValueLayout.JAVA_LONG, 0);
     }

@@ -1,5 +1,6 @@
 package dev.verbatim.onesided.transfer;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.inspect.Inspector;
@@ -15,7 +16,7 @@ final class Loan {
     private static final int BLOCK_SHIFT = 14;
 
     final long handle;
-    final Kind kind;
+    final AccessKind kind;
     final int rank;
     final MemorySegment memory;
 
@@ -60,9 +61,8 @@ final class Loan {
             if (--writers[block] == 0 && memory.scope().isAlive() && memory.isAccessibleBy(Thread.currentThread())) {
                 long start = (long) block << BLOCK_SHIFT;
                 MemorySegment part = memory.asSlice(start, Math.min(1L << BLOCK_SHIFT, memory.byteSize() - start));
-                watches[block] = kind.access.fetches()
-                        ? inspector.watchDestination(part, name)
-                        : inspector.watchSource(part, name);
+                watches[block] =
+                        kind.fetches() ? inspector.watchDestination(part, name) : inspector.watchSource(part, name);
             }
         }
     }

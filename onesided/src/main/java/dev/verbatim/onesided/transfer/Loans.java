@@ -47,7 +47,7 @@ final class Loans {
         }
         Loan loan = new Loan(inspector, operation);
         running++;
-        if (!loan.kind.access.fetches() || claim(loan)) {
+        if (!loan.kind.fetches() || claim(loan)) {
             loan.watch(0, operation.length);
         }
         return loan;
@@ -95,7 +95,7 @@ final class Loans {
         Claim taken = below.getValue();
         taken.loans++;
         claimOfHandle.put(loan.handle, taken);
-        if (!loan.kind.access.isAtomic() || !taken.first.kind.access.isAtomic() || below.getKey() != address) {
+        if (!loan.kind.isAtomic() || !taken.first.kind.isAtomic() || below.getKey() != address) {
             inspector.raise(
                     Hazard.OVERLAPPING_DESTINATIONS,
                     "the destination of " + loan + " overlaps that of " + taken.first

@@ -98,17 +98,17 @@ public final class LocalMemory {
     void locate(Operation operation) {
         operation.located = true;
         // An atomic's result need not be aligned, which some devices would mind.
-        if (operation.kind.access.isAtomic() || !operation.local.isNative()) {
+        if (operation.kind.isAtomic() || !operation.local.isNative()) {
             return;
         }
         operation.pinned = registered.containing(
-                operation.local, operation.localOffset, operation.length, operation.kind.access.fetches());
+                operation.local, operation.localOffset, operation.length, operation.kind.fetches());
         if (operation.pinned == null && registersOnTheFly && operation.length > bounce.bufferBytes()) {
             Registration registration = cache.acquire(
                     operation.local,
                     operation.localOffset,
                     operation.length,
-                    operation.kind.access.fetches() ? TO_WRITE : TO_READ);
+                    operation.kind.fetches() ? TO_WRITE : TO_READ);
             operation.registration = registration;
             operation.pinned = registration == null ? null : registration.memory();
             account.notePeak();

@@ -2,6 +2,7 @@ package dev.verbatim.onesided.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.vbuf.PinnedMemory;
 import dev.verbatim.vbuf.cache.Registration;
 import dev.verbatim.verbs.inspect.CallSite;
@@ -13,7 +14,7 @@ final class Operation {
     /** Names it until its end has been reported; 0 while the object is free. */
     long handle;
 
-    Kind kind = Kind.PUT;
+    AccessKind kind = AccessKind.WRITE;
     long offset;
     long length;
     MemorySegment local = MemorySegment.NULL;
@@ -50,7 +51,7 @@ final class Operation {
 
     private @Nullable Target target;
 
-    void begin(Kind newKind, Target newTarget, long remoteOffset, long bytes) {
+    void begin(AccessKind newKind, Target newTarget, long remoteOffset, long bytes) {
         kind = newKind;
         target = newTarget;
         offset = remoteOffset;
@@ -68,7 +69,7 @@ final class Operation {
     /** Returns the memory to copy to or from, if the device is not needed. */
     @Nullable
     MemorySegment mapped() {
-        return kind.access.isAtomic() ? null : target().mapped();
+        return kind.isAtomic() ? null : target().mapped();
     }
 
     /** Tells the hazard checks that the library or a device is about to write some of its local memory. */
@@ -82,6 +83,15 @@ final class Operation {
         if (loan != null) {
             loan.watch(position, bytes);
         }
+    }
+
+    static String name(AccessKind kind) {
+        return switch (kind) {
+            case WRITE -> "a put";
+            case READ -> "a get";
+            case FETCH_ADD -> "a fetch-add";
+            case COMPARE_SWAP -> "a compare-and-swap";
+        };
     }
 
     /** Returns the words that follow an operation's name to say where it was started, or nothing. */
@@ -98,6 +108,6 @@ final class Operation {
 
     @Override
     public String toString() {
-        return kind + " of " + length + " bytes at offset " + offset + " of rank " + target().rank();
+        return name(kind) + " of " + length + " bytes at offset " + offset + " of rank " + target().rank();
     }
 }

@@ -57,7 +57,7 @@ final class Piece implements RdmaTransfer.Listener {
 
     void begin(RankRail chosen) {
         rail = chosen;
-        transfer.begin(chosen, operation.kind.access, region(), offsetInRegion(), length);
+        transfer.begin(chosen, operation.kind, region(), offsetInRegion(), length);
         transfer.operands(operation.operand, operation.replacement);
     }
 
@@ -68,7 +68,7 @@ final class Piece implements RdmaTransfer.Listener {
 
     @Override
     public void pieceCompleted(long at, long bytes, boolean copied) {
-        if (operation.kind.access.fetches()) {
+        if (operation.kind.fetches()) {
             operation.afterWrite(position + at, bytes);
         }
     }

@@ -37,15 +37,14 @@ final class RankRail extends Rail {
     void postFlush(Vbuf sink, long offset) {
         Piece put = requireNonNull(unflushed);
         long id = id(null, 0, null);
-        check(queuePair()
-                .postRead(
-                        id,
-                        sink.region(hcaIndex()),
-                        sink.offset() + offset,
-                        1,
-                        put.region(),
-                        put.offsetInRegion(),
-                        log.flags(true)));
+        check(queuePair.postRead(
+                id,
+                sink.region(hcaIndex()),
+                sink.offset() + offset,
+                1,
+                put.region(),
+                put.offsetInRegion(),
+                log.flags(true)));
         unflushed = null;
         flushing = true;
     }

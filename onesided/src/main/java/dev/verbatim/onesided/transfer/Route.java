@@ -1,5 +1,6 @@
 package dev.verbatim.onesided.transfer;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.transport.RdmaTransfer;
 import dev.verbatim.onesided.control.Peers;
@@ -136,7 +137,7 @@ final class Route {
         rail.retire(id, true);
         boolean isFlush = piece.equals(Piece.FLUSH);
         rail.flushing &= !isFlush;
-        while ((isFlush || piece.operation.kind.access.fetches()) && !rail.landing.isEmpty()) {
+        while ((isFlush || piece.operation.kind.fetches()) && !rail.landing.isEmpty()) {
             end(rail.landing.remove());
         }
         if (piece.rail != null && piece.transfer.isComplete()) {
@@ -148,7 +149,7 @@ final class Route {
     void sever(RuntimeException cause) {
         List<Piece> open = pieces();
         for (RankRail rail : rails) {
-            rail.queuePair().close();
+            rail.queuePair.close();
             rail.abandon();
             rail.unflushed = null;
             rail.landing.clear();
@@ -216,7 +217,7 @@ final class Route {
                 return false;
             }
             end = firehoses.uncoveredEnd(target.window(), start, end);
-            carried = operation.kind == Kind.PUT ? (int) Math.min(end - start, FirehoseTable.PAYLOAD_BYTES) : 0;
+            carried = operation.kind == AccessKind.WRITE ? (int) Math.min(end - start, FirehoseTable.PAYLOAD_BYTES) : 0;
             firehose = firehoses.move(target.window(), target.bytes(), start, end, nextBytesOf(operation, carried));
         }
         // A piece that the move has carried whole stays queued, so that nothing later overtakes its bytes.
@@ -268,7 +269,7 @@ final class Route {
         }
         MemorySegment memory = piece.operation.local;
         piece.operation.beforeWrite(piece.position, piece.length); // Even a put's source may overlap its target.
-        if (piece.operation.kind == Kind.PUT) {
+        if (piece.operation.kind == AccessKind.WRITE) {
             MemorySegment.copy(memory, piece.localOffset(), mapped, piece.remoteOffset(), piece.length);
         } else {
             MemorySegment.copy(mapped, piece.remoteOffset(), memory, piece.localOffset(), piece.length);
@@ -300,7 +301,7 @@ final class Route {
         }
         pieces.postedBytes += transfer.postedBytes() - before;
         pieces.bouncedBytes += transfer.usesBuffers() ? transfer.postedBytes() - before : 0;
-        rail.unflushed = operation.kind == Kind.PUT ? piece : null;
+        rail.unflushed = operation.kind == AccessKind.WRITE ? piece : null;
         addInFlight(rail, piece);
         if (transfer.isPosted()) {
             unposted.remove();
@@ -323,14 +324,14 @@ final class Route {
             return;
         }
         piece.transfer.cutShort();
-        rail.unflushed = piece.operation.kind == Kind.PUT ? piece : rail.unflushed;
+        rail.unflushed = piece.operation.kind == AccessKind.WRITE ? piece : rail.unflushed;
         if (piece.transfer.isComplete()) {
             land(piece, rail);
         }
     }
 
     private void land(Piece piece, RankRail rail) {
-        if (piece.operation.kind == Kind.PUT) {
+        if (piece.operation.kind == AccessKind.WRITE) {
             rail.landing.add(piece);
         } else {
             end(piece);

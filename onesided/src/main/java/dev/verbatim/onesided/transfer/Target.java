@@ -1,5 +1,6 @@
 package dev.verbatim.onesided.transfer;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -26,21 +27,23 @@ public record Target(
     }
 
     /** Throws unless an operation may be aimed at a range. */
-    void check(Kind kind, long offset, long length) {
+    void check(AccessKind kind, long offset, long length) {
         if (offset < 0 || length > bytes - offset) {
-            throw new IndexOutOfBoundsException(kind + " of " + length + " bytes at offset " + offset
+            throw new IndexOutOfBoundsException(Operation.name(kind) + " of " + length + " bytes at offset " + offset
                     + " does not fit the " + bytes + " bytes that rank " + rank + " has in the window");
         }
-        if (kind.access.stores() && !writable) {
-            throw new IllegalArgumentException(kind + " cannot change the read-only memory of rank " + rank);
+        if (kind.stores() && !writable) {
+            throw new IllegalArgumentException(
+                    Operation.name(kind) + " cannot change the read-only memory of rank " + rank);
         }
-        if (kind.access.isAtomic() && offset % Long.BYTES != 0) {
-            throw new IllegalArgumentException(kind + " needs an offset that is a multiple of 8, not " + offset);
+        if (kind.isAtomic() && offset % Long.BYTES != 0) {
+            throw new IllegalArgumentException(
+                    Operation.name(kind) + " needs an offset that is a multiple of 8, not " + offset);
         }
-        if (kind.access.isAtomic() && !takesAtomics) {
+        if (kind.isAtomic() && !takesAtomics) {
             throw new VerbsException(
                     VerbsException.Reason.NOT_SUPPORTED,
-                    kind + " needs devices with atomics, both here and at rank " + rank);
+                    Operation.name(kind) + " needs devices with atomics, both here and at rank " + rank);
         }
     }
 }

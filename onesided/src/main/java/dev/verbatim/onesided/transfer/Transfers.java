@@ -1,5 +1,6 @@
 package dev.verbatim.onesided.transfer;
 
+import dev.verbatim.fastpath.transport.AccessKind;
 import dev.verbatim.fastpath.transport.Closer;
 import dev.verbatim.fastpath.transport.Hca;
 import dev.verbatim.fastpath.transport.Rail;
@@ -64,7 +65,7 @@ public final class Transfers {
             for (int rail = 0; rail < rails.length; rail++) {
                 int hca = settings.rails().hcaOf(rail);
                 rails[rail] = new RankRail(hcas[hca], rail, rank * railCount + rail, adapters.railSpec(hcas[hca], hca));
-                closer.add(rails[rail].queuePair(), QueuePair::close);
+                closer.add(rails[rail].queuePair, QueuePair::close);
             }
             routes[rank] = new Route(
                     host, rank, rails, settings.regionBytes(), firehoses.to(rank), peers, local, operations, pieces);
@@ -76,7 +77,7 @@ public final class Transfers {
     }
 
     public List<QueuePair> queuePairsTo(int rank) {
-        return Arrays.stream(routes[rank].rails).map(RankRail::queuePair).toList();
+        return Arrays.stream(routes[rank].rails).map(rail -> rail.queuePair).toList();
     }
 
     /** Notes that both ends of every rail are connected. */
@@ -92,17 +93,18 @@ public final class Transfers {
     }
 
     /** Throws whatever would make {@link #start} a mistake. */
-    public void check(Kind kind, Target target, long offset, MemorySegment local, long localOffset, long length) {
+    public void check(AccessKind kind, Target target, long offset, MemorySegment local, long localOffset, long length) {
         Objects.checkFromIndexSize(localOffset, length, local.byteSize());
         target.check(kind, offset, length);
-        if (kind.access.fetches() && local.isReadOnly()) {
-            throw new IllegalArgumentException("the destination of " + kind + " must not be read-only");
+        if (kind.fetches() && local.isReadOnly()) {
+            throw new IllegalArgumentException("the destination of " + Operation.name(kind) + " must not be read-only");
         }
         if (!local.scope().isAlive()) {
-            throw new IllegalStateException("the local memory of " + kind + " has been freed");
+            throw new IllegalStateException("the local memory of " + Operation.name(kind) + " has been freed");
         }
         if (!local.isAccessibleBy(Thread.currentThread())) {
-            throw new WrongThreadException("the local memory of " + kind + " is confined to another thread");
+            throw new WrongThreadException(
+                    "the local memory of " + Operation.name(kind) + " is confined to another thread");
         }
     }
 
@@ -116,7 +118,7 @@ public final class Transfers {
 
     /** Starts an operation that has been checked and has room, and returns its handle. Only atomics use the operands. */
     public long start(
-            Kind kind,
+            AccessKind kind,
             Target target,
             long offset,
             MemorySegment local,
@@ -125,7 +127,7 @@ public final class Transfers {
             long operand,
             long replacement) {
         if (peers.isLost(target.rank())) {
-            throw peers.failure(kind + " cannot start", target.rank());
+            throw peers.failure(Operation.name(kind) + " cannot start", target.rank());
         }
         Operation operation = operations.take();
         long handle = operation.handle;
