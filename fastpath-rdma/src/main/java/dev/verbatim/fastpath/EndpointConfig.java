@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +73,7 @@ public final class EndpointConfig {
     /** Changes a setting. */
     public <T> EndpointConfig with(Setting<T> setting, T value) {
         Map<String, Object> changed = new TreeMap<>(given);
-        changed.put(setting.name(), SettingSources.naming(setting.name(), () -> setting.checked(value)));
+        changed.put(setting.name(), naming(setting.name(), () -> setting.checked(value)));
         return new EndpointConfig(changed, path, allocator);
     }
 
@@ -91,12 +92,10 @@ public final class EndpointConfig {
                     .filter(candidate -> candidate.name().equals(name))
                     .findFirst();
             if (setting.isPresent()) {
-                changed.put(
-                        name, SettingSources.naming(name, () -> setting.get().parse(entry.getValue())));
+                changed.put(name, naming(name, () -> setting.get().parse(entry.getValue())));
             } else {
                 PathSettings before = changedPath;
-                changedPath = SettingSources.naming(
-                        name, () -> PathSetting.named(name).apply(before, entry.getValue()));
+                changedPath = naming(name, () -> PathSetting.named(name).apply(before, entry.getValue()));
             }
         }
         return new EndpointConfig(changed, changedPath, allocator);
@@ -182,6 +181,14 @@ public final class EndpointConfig {
         if (get(Setting.PIN_LIMIT) != 0 && get(Setting.PIN_LIMIT) < first) {
             throw new IllegalArgumentException(Setting.PIN_LIMIT + " must cover the pool's first " + first
                     + " bytes, not " + get(Setting.PIN_LIMIT) + "; raise it, or first lower " + Setting.POOL_INITIAL);
+        }
+    }
+
+    private static <T> T naming(String name, Supplier<T> value) {
+        try {
+            return value.get();
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("bad value for " + name + ": " + e.getMessage(), e);
         }
     }
 

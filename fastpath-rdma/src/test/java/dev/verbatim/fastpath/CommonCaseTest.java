@@ -105,6 +105,26 @@ class CommonCaseTest {
         rig.runUntil(() -> server.received.size() == 7 * 32);
     }
 
+    @Test
+    void aHandlerThatKeepsThrowingOnARingStarvesNoOtherChannel() {
+        Pair pair = arrived(0);
+        Node server = pair.server();
+        Pair plain = rig.connect(rig.add("plain", Rig.SMALL.with(Setting.RING_SLOTS, 0)), server);
+        rig.settle();
+        IntStream.range(0, 8).forEach(tag -> rig.send(pair.out(), tag, BYTES));
+        rig.send(plain.out(), 99, BYTES);
+        rig.sim.advance(Duration.ofMillis(1));
+        server.reaction = _ -> {
+            throw new IllegalStateException("mine");
+        };
+
+        for (int poll = 0; poll < 2; poll++) {
+            assertThatThrownBy(() -> server.endpoint.poll(server)).hasMessage("mine");
+        }
+
+        assertThat(server.received).extracting(Node.Received::tag).containsExactly(0, 99);
+    }
+
     /** Returns a pair whose server has messages in a ring that it polls, and has seen none of them. */
     private Pair arrived(int messages) {
         Pair pair = rig.connect(Rig.SMALL.with(Setting.RING_THRESHOLD, 0));

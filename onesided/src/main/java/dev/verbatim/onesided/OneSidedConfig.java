@@ -96,14 +96,27 @@ public final class OneSidedConfig {
                 .toList();
     }
 
-    /** Changes a setting by name. Sizes and times take units, as in {@code 4k}, {@code 4 KiB} and {@code 250ms}. */
+    /** Changes a setting by name, with or without its family. Sizes and times take units, as in {@code 4 KiB} and {@code 250ms}. */
     public OneSidedConfig with(String name, String value) {
-        String known = new SettingSources(settingNames(), List.of()).resolve(name);
+        String known =
+                new SettingSources(settingNames(), List.of()).resolve(NAMES.contains(name) ? PREFIX + name : name);
         if (!known.startsWith(PREFIX)) {
             return path(fabric.with(known, value).path());
         }
-        String text = value.strip();
-        return SettingSources.naming(known, () -> switch (known.substring(PREFIX.length())) {
+        try {
+            return withOwn(known.substring(PREFIX.length()), value.strip());
+        } catch (IllegalArgumentException e) {
+            // An endpoint's settings check some of these, under their own names.
+            String why = String.valueOf(e.getMessage())
+                    .replaceFirst("^bad value for \\S+ ", "")
+                    .replace("verbatim.fastpath.", PREFIX);
+            throw new IllegalArgumentException("bad value for " + known + ", '" + value + "': " + why, e);
+        }
+    }
+
+    private OneSidedConfig withOwn(String name, String text) {
+        require(!text.isEmpty(), "it must have a character or more", 0);
+        return switch (name) {
             case "devices" -> devices(Spellings.devices(text));
             case "rails" -> rails(Spellings.count(text));
             case "timeout" -> timeout(Spellings.duration(text));
@@ -111,11 +124,11 @@ public final class OneSidedConfig {
             case "pin.firehose" -> firehoseBytes(Spellings.bytes(text));
             case "pin.local" -> localPinBytes(Spellings.bytes(text));
             case "pin.bounce" -> bounceBytes(Spellings.bytes(text));
-            case "region.size" -> regionBytes(Math.clamp(Spellings.bytes(text), 0, Integer.MAX_VALUE));
+            case "region.size" -> regionBytes(checkedRegion(Spellings.bytes(text)));
             case "pending" -> maxPending(Spellings.count(text));
             case "shared.directory" -> sharedDirectory(Path.of(text));
-            default -> throw new AssertionError(known);
-        });
+            default -> throw new AssertionError(name);
+        };
     }
 
     /** Sets the devices, at most 8; by default, the host's default device. Each must reach its counterpart on every rank. */
@@ -166,11 +179,7 @@ public final class OneSidedConfig {
      * to the default of 128 KiB.
      */
     public OneSidedConfig regionBytes(int bytes) {
-        require(
-                Integer.bitCount(bytes) == 1 && bytes >= PinBudget.PAGE_BYTES && bytes <= MAX_REGION_BYTES,
-                "the region size must be a power of two from 4 KiB to 128 KiB",
-                bytes);
-        return changed(copy -> copy.regionBytes = bytes);
+        return changed(copy -> copy.regionBytes = checkedRegion(bytes));
     }
 
     /**
@@ -248,6 +257,12 @@ public final class OneSidedConfig {
         copy.sharedDirectory = sharedDirectory;
         change.accept(copy);
         return copy;
+    }
+
+    private static int checkedRegion(long bytes) {
+        boolean fits = Long.bitCount(bytes) == 1 && bytes >= PinBudget.PAGE_BYTES && bytes <= MAX_REGION_BYTES;
+        require(fits, "the region size must be a power of two from 4 KiB to 128 KiB", bytes);
+        return (int) bytes;
     }
 
     private static void require(boolean holds, String rule, long value) {

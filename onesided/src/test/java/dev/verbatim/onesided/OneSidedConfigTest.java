@@ -56,7 +56,12 @@ class OneSidedConfigTest {
     @Test
     void aMistakeNamesTheSetting() {
         assertThatThrownBy(() -> OneSidedConfig.defaults().with("VERBATIM_ONESIDED_REGION_SIZE", "5 TiB"))
-                .hasMessageContaining("bad value for verbatim.onesided.region.size");
+                .hasMessageContaining("bad value for verbatim.onesided.region.size")
+                .hasMessageEndingWith("not " + (5L << 40));
+        assertThatThrownBy(() -> OneSidedConfig.defaults().with("rails", "9"))
+                .hasMessage("bad value for verbatim.onesided.rails, '9': it must be from 0 to 8, not 9");
+        assertThatThrownBy(() -> OneSidedConfig.defaults().with("shared.directory", " "))
+                .hasMessageContaining("bad value for verbatim.onesided.shared.directory");
 
         System.setProperty("verbatim.onesided.pin.limt", "1g");
 

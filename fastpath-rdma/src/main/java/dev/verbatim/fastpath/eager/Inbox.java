@@ -273,7 +273,7 @@ public final class Inbox {
         packet.scratch = null;
         packet.landing = null;
         if (buffer != null) {
-            link.rails.getFirst().buffers().release(buffer);
+            link.rails.getFirst().hca.buffers.release(buffer);
         } else if (copy != null) {
             scratch.release(copy);
         } else if (landing != null) {

@@ -116,7 +116,7 @@ public final class Link {
         if (bytes <= rail.inlineBytes) {
             return staging;
         }
-        opened = rail.buffers().takeForSend(Role.SEND);
+        opened = rail.hca.buffers.takeForSend(Role.SEND);
         if (opened == null) {
             turn.starve();
             return null;
@@ -127,7 +127,7 @@ public final class Link {
     /** Gives up the packet that was opened last, if it has not been posted. */
     public void drop() {
         if (opened != null) {
-            rails.getFirst().buffers().release(opened);
+            rails.getFirst().hca.buffers.release(opened);
             opened = null;
         }
     }
@@ -148,7 +148,7 @@ public final class Link {
             rail.send(filled, bytes);
         }
         if (type == PacketType.MESSAGES || type == PacketType.FRAGMENT) {
-            rail.markMessages();
+            rail.log.markMessages();
         }
     }
 

@@ -183,7 +183,7 @@ public final class Outbox {
                             .min()
                             .orElseThrow());
             mirrorByRail = Arrays.stream(rails)
-                    .map(rail -> memory.region(rail.hcaIndex()))
+                    .map(rail -> memory.region(rail.hca.index))
                     .toArray(MemoryRegion[]::new);
             ringByRail = offer.regions().toList().toArray(RemoteRegion[]::new);
             alwaysImmediate = offer.immediate();

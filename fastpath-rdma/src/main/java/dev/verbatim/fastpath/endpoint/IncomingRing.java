@@ -216,7 +216,7 @@ final class IncomingRing {
             wake();
         }
         List<RemoteRegion> regions = rails.stream()
-                .map(rail -> allocated.region(rail.hcaIndex()).remote())
+                .map(rail -> allocated.region(rail.hca.index).remote())
                 .toList();
         link.control().ringOffer(layout.slots(), layout.slotBytes(), !byFlags, regions);
     }

@@ -41,8 +41,8 @@ final class PolledRings {
             index = index < watchedCount ? index : 0;
             RingReceiver receiver = receivers[index++];
             if (receiver.hasHeadFlag()) {
-                packets += watched[index - 1].take(receiver, SLOTS_PER_POLL, handler);
                 next = index;
+                packets += watched[index - 1].take(receiver, SLOTS_PER_POLL, handler);
                 left = packets > 0 ? Math.min(left, RINGS_AFTER_A_PACKET + 1) : left;
             }
         }

@@ -231,8 +231,10 @@ final class ProgressEngine {
         }
     }
 
+    /** With no handler waiting, there is no hurry that would excuse leaving completions. */
     private int pollRings() {
         checkUsable();
+        packetsSinceCompletions = PACKETS_PER_COMPLETION_POLL;
         return rings.poll(null);
     }
 

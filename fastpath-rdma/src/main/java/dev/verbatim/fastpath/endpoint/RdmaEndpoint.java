@@ -198,8 +198,8 @@ public final class RdmaEndpoint implements Endpoint {
             requireNonNull(handler, "handler");
             checkNotPolling("poll");
             engine.checkMayWait();
-            engine.progress();
-            int delivered = deliver(EVENTS_PER_WAIT, handler, false);
+            deliver(EVENTS_PER_WAIT, handler, true);
+            int delivered = EVENTS_PER_WAIT - channels.allowance;
             long deadline = delivered > 0 ? 0 : host.deadlineAfter(timeout);
             boolean inTime = true;
             while (delivered == 0 && inTime && !mailbox.takeWakeup()) {
@@ -314,7 +314,15 @@ public final class RdmaEndpoint implements Endpoint {
         channels.allowance = limit;
         boolean followsUp = true;
         try {
-            int work = withPass ? engine.progress(rings.poll(handler)) : 0;
+            int work = 0;
+            if (withPass) {
+                try {
+                    work = rings.poll(handler);
+                } finally {
+                    // A handler that keeps throwing must not starve all that does not come by a ring.
+                    work = engine.progress(work);
+                }
+            }
             int leftAfterPass = channels.allowance;
             channels.deliver(handler);
             followsUp = channels.allowance < leftAfterPass;

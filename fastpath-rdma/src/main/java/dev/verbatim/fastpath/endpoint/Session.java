@@ -10,7 +10,6 @@ import dev.verbatim.fastpath.rendezvous.Outcomes;
 import dev.verbatim.fastpath.rendezvous.OutgoingTransfers;
 import dev.verbatim.fastpath.transport.ChannelScheduler;
 import dev.verbatim.fastpath.transport.Closer;
-import dev.verbatim.fastpath.transport.Rail;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
 import dev.verbatim.fastpath.wire.PacketType;
@@ -186,7 +185,7 @@ final class Session {
 
     /** Returns, after {@link #end}, whether a message left that may not have arrived. */
     boolean hasMessageInDoubt() {
-        return link.rails.stream().anyMatch(Rail::hasMessageInDoubt);
+        return link.rails.stream().anyMatch(rail -> rail.log.hasMessageInDoubt());
     }
 
     boolean endedInOrder() {

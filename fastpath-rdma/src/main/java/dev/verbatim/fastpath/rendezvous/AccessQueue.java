@@ -85,7 +85,7 @@ public final class AccessQueue {
             Set<Access> rights = kind == AccessKind.READ ? TO_READ_INTO : TO_WRITE_FROM;
             request.borrow(
                     local,
-                    length <= rail.buffers().bufferBytes()
+                    length <= rail.hca.buffers.bufferBytes()
                             ? null
                             : devices.cache().acquire(local, rights),
                     watches);

@@ -164,6 +164,6 @@ final class RemoteGrant implements WorkListener {
     }
 
     private MemoryRegion regionOn(Rail rail) {
-        return requireNonNull(registration).region(rail.hcaIndex());
+        return requireNonNull(registration).region(rail.hca.index);
     }
 }

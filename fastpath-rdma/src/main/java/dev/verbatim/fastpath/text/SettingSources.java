@@ -10,7 +10,6 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,15 +39,6 @@ public final class SettingSources {
                         Stream.concat(Verbs.settingNames().stream(), others.stream())
                                 .toList())
                 .read(System.getenv(), System.getProperties(), text -> log.log(System.Logger.Level.WARNING, text));
-    }
-
-    /** Makes a setting's value, and names the setting if that is refused. */
-    public static <T> T naming(String name, Supplier<T> value) {
-        try {
-            return value.get();
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("bad value for " + name + ": " + e.getMessage(), e);
-        }
     }
 
     /** Returns the values by their proper names. A property wins, and a blank value counts as not set. */

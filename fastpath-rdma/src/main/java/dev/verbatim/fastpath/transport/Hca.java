@@ -21,8 +21,10 @@ public final class Hca {
 
     private static final int MAX_IDLE_WINDOWS = 64;
 
-    final int index;
-    final Buffers buffers;
+    /** Its place among the HCAs that memory is registered on. */
+    public final int index;
+
+    public final Buffers buffers;
     final SendBatch batch;
     int inlineBytes;
 

@@ -32,7 +32,7 @@ public class Rail {
     public final QueuePair queuePair;
     public final int inlineBytes;
 
-    protected final SendLog log;
+    public final SendLog log;
 
     /** Whether it takes no more posts. */
     protected boolean stopped;
@@ -59,15 +59,6 @@ public class Rail {
 
     public static boolean isReceive(long id) {
         return (id & RECEIVE) != 0;
-    }
-
-    /** Returns the index of the HCA whose keys it uses. */
-    public final int hcaIndex() {
-        return hca.index;
-    }
-
-    public final Buffers buffers() {
-        return hca.buffers;
     }
 
     public final boolean hasRoom() {
@@ -105,22 +96,12 @@ public class Rail {
         post(batch().send(id(null, 0, null)).inline(packet, 0, length), false);
     }
 
-    /** Notes that the request just posted carries the user's messages. */
-    public final void markMessages() {
-        log.markMessages();
-    }
-
-    /** Returns whether the peer's device failed to acknowledge some message. */
-    public final boolean hasMessageInDoubt() {
-        return log.hasMessageInDoubt();
-    }
-
     /** Starts any other request: build it in {@link #batch()} under the id returned, and {@link #post} it. */
     public final long id(@Nullable WorkListener listener, long argument, @Nullable Vbuf buffer) {
         return serialBits | Integer.toUnsignedLong(log.add(listener, argument, buffer));
     }
 
-    /** Returns the id that {@link #id} will, for a request whose building may throw. */
+    /** Returns the id of the next request, for one that is logged only once it has been posted. */
     final long nextId() {
         return serialBits | Integer.toUnsignedLong(log.count());
     }

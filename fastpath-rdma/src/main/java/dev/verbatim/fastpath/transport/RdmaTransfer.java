@@ -166,38 +166,39 @@ public final class RdmaTransfer implements WorkListener {
         }
     }
 
+    /** A post throws if the local memory has gone, and the rail may live on. So only what was posted is logged. */
     private boolean postPiece(Rail on) {
         long bytes = Math.min(pieceBytes, length - posted);
         long at = localOffset + posted;
+        Vbuf buffer = null;
         if (remote != null && isInline()) {
-            SendBatch write = on.batch().write(on.nextId(), remote, remoteStart + posted);
-            write.inline(local, at, bytes);
-            on.id(this, bytes, null);
-            on.post(write);
+            on.post(on.batch().write(on.nextId(), remote, remoteStart + posted).inline(local, at, bytes));
         } else if (pinned != null) {
             if (listener != null && kind.fetches()) {
                 listener.beforeFill(posted, bytes, true);
             }
-            long offset = local.address() + at - pinned.segment().address();
-            post(on, on.id(this, bytes, null), pinned.region(on.hcaIndex()), offset, bytes);
+            post(
+                    on,
+                    pinned.region(on.hca.index),
+                    local.address() + at - pinned.segment().address(),
+                    bytes);
         } else {
-            Vbuf buffer = on.buffers().takeForSend(kind.fetches() ? Role.ONE_SIDED_GET : Role.ONE_SIDED_PUT);
+            buffer = on.hca.buffers.takeForSend(kind.fetches() ? Role.ONE_SIDED_GET : Role.ONE_SIDED_PUT);
             if (buffer == null) {
                 return false;
             }
             bytes = Math.min(buffer.capacity(), length - posted);
-            if (kind == AccessKind.WRITE) {
-                copyIn(on, buffer, at, bytes);
-            }
-            post(on, on.id(this, bytes, buffer), buffer.region(on.hcaIndex()), buffer.offset(), bytes);
+            postThrough(on, buffer, at, bytes);
         }
+        on.log.add(this, bytes, buffer);
         posted += bytes;
         inFlight++;
         on.fetchesInFlight += holdsStores() ? 1 : 0;
         return true;
     }
 
-    private void post(Rail on, long id, MemoryRegion region, long offset, long bytes) {
+    private void post(Rail on, MemoryRegion region, long offset, long bytes) {
+        long id = on.nextId();
         long at = remoteStart + posted;
         if (remote == null) {
             SendBatch batch = on.batch();
@@ -221,12 +222,15 @@ public final class RdmaTransfer implements WorkListener {
         return remote != null && kind.fetches();
     }
 
-    private void copyIn(Rail on, Vbuf buffer, long at, long bytes) {
+    private void postThrough(Rail on, Vbuf buffer, long at, long bytes) {
         try {
-            MemorySegment.copy(local, at, buffer.segment(), 0, bytes);
-        } catch (RuntimeException unreadable) {
-            on.buffers().release(buffer);
-            throw unreadable;
+            if (kind == AccessKind.WRITE) {
+                MemorySegment.copy(local, at, buffer.segment(), 0, bytes);
+            }
+            post(on, buffer.region(on.hca.index), buffer.offset(), bytes);
+        } catch (Throwable unposted) {
+            on.hca.buffers.release(buffer);
+            throw unposted;
         }
     }
 

@@ -73,12 +73,12 @@ public final class SendLog {
     }
 
     /** Notes that the newest request carries the user's messages. */
-    void markMessages() {
+    public void markMessages() {
         messagesEnd = posted;
     }
 
     /** Returns whether a request with messages failed, or was given up before the peer's device had acknowledged it. */
-    boolean hasMessageInDoubt() {
+    public boolean hasMessageInDoubt() {
         return messageInDoubt;
     }
 

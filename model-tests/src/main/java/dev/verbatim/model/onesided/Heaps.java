@@ -28,16 +28,18 @@ final class Heaps {
     private final TreeMap<Long, Long> blocks = new TreeMap<>();
     private final SplittableRandom random;
     private final int bytes;
+    private final Runnable onWindowInDoubt;
 
-    private Heaps(RankThreads rankThreads, int salt) {
+    private Heaps(RankThreads rankThreads, int salt, Runnable onWindowInDoubt) {
         this.rankThreads = rankThreads;
+        this.onWindowInDoubt = onWindowInDoubt;
         heaps = new SymmetricHeap[rankThreads.shape.ranks()];
         random = new SplittableRandom(salt);
         bytes = random.nextInt(1, rankThreads.shape.sideBytes() + 1);
     }
 
-    static void carve(RankThreads rankThreads, Step.Carve step) {
-        new Heaps(rankThreads, step.salt()).run(step.sharing(), step.calls());
+    static void carve(RankThreads rankThreads, Step.Carve step, Runnable onWindowInDoubt) {
+        new Heaps(rankThreads, step.salt(), onWindowInDoubt).run(step.sharing(), step.calls());
     }
 
     private void run(Sharing sharing, int calls) {
@@ -65,7 +67,16 @@ final class Heaps {
             if (random.nextInt(6) == 0) {
                 misuse();
             } else if (random.nextInt(8) == 0) {
-                mismatch(rankThreads.rank(random.nextInt(12)), random.nextInt(4));
+                int culprit = rankThreads.rank(random.nextInt(12));
+                int odd = random.nextInt(4);
+                try {
+                    mismatch(culprit, odd);
+                } finally {
+                    // If damage hides the mismatch from a rank whose call is to close the window, that is freed.
+                    if (odd == 3 && rankThreads.losses.isDamaged()) {
+                        onWindowInDoubt.run();
+                    }
+                }
             } else if (blocks.isEmpty() || random.nextInt(5) < 3) {
                 allocate(
                         random.nextLong(1, 2 + bytes / random.nextInt(1, 5)),

@@ -93,6 +93,8 @@ final class Losses {
             legal = damage
                     || (reason == Reason.OUT_OF_RESOURCES && stage.hasStruck(Fault.SETUP_FAILURE::equals))
                     || (message.contains(" failed on rank ") && allDue.contains(reason))
+                    // Damage can leave some ranks in the second round of this call, and others not.
+                    || (isDamaged() && message.contains(" do not match") && message.contains(" called createHeap"))
                     || (anyOutOfStep && (message.contains(" did not call ") || message.contains(" do not match")));
         } else {
             legal = isSeen(origin, lost) ? seen[origin][lost] == reason : damage || due[origin][lost] == reason;

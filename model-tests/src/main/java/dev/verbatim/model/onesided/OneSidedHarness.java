@@ -114,7 +114,7 @@ public final class OneSidedHarness implements AutoCloseable {
             case Step.Visit visit -> visits.visit(visit);
             case Step.Burst burst -> visits.burst(burst);
             case Step.Pin pin -> visits.pin(pin);
-            case Step.Carve carve -> Heaps.carve(rankThreads, carve);
+            case Step.Carve carve -> Heaps.carve(rankThreads, carve, () -> hasWindow = false);
             case Step.Shortage shortage -> Shortages.run(rankThreads, shortage);
             case Step.Misuse(int origin, int target) -> {
                 mistakes.misuse(rankThreads.rank(origin), rankThreads.rank(target));

@@ -45,7 +45,7 @@ final class Piece implements RdmaTransfer.Listener {
     }
 
     RemoteRegion region() {
-        int hca = requireNonNull(rail).hcaIndex();
+        int hca = requireNonNull(rail).hca.index;
         return firehose != null
                 ? firehose.region(hca)
                 : requireNonNull(operation.target().keys()).get(hca);

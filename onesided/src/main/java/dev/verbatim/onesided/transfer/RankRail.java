@@ -39,7 +39,7 @@ final class RankRail extends Rail {
         long id = id(null, 0, null);
         check(queuePair.postRead(
                 id,
-                sink.region(hcaIndex()),
+                sink.region(hca.index),
                 sink.offset() + offset,
                 1,
                 put.region(),

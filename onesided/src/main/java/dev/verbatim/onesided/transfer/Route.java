@@ -342,6 +342,10 @@ final class Route {
         if (piece.firehose != null) {
             firehoses.release(piece.firehose);
         }
+        if (piece.rail != null && piece.equals(piece.rail.unflushed)) {
+            // One that was given up may ask for a flush when an earlier one is about to end it.
+            piece.rail.unflushed = null;
+        }
         pieces.recycle(piece);
         finishPartOf(piece.operation);
     }
