@@ -214,7 +214,7 @@ final class RankThreads implements AutoCloseable {
             return true;
         } catch (VerbsException failed) {
             if (member.host.nanoTime() >= deadline) {
-                if (losses.isDamaged() && String.valueOf(failed.getMessage()).contains(" did not call createHeap")) {
+                if (losses.isDamaged() && String.valueOf(failed.getMessage()).contains("createHeap(")) {
                     // It has two rounds. Ranks that lose each other in the first stay away from the second.
                     losses.fallOutOfStep(member.rank);
                 }
