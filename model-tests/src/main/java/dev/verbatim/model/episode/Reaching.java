@@ -83,6 +83,8 @@ record Reaching(long seed, int accesses, AccessKind last, Finale finale, Duratio
         switch (finale) {
             case NONE -> {}
             case REVOKED -> {
+                // A delay that struck an earlier packet would hold up the refusal too.
+                stage.settle();
                 exposed.close();
                 exposed.close();
                 long struck = stage.clock.packetFaults();
