@@ -43,6 +43,9 @@ public final class Loan {
     /** The region that a request named; null for an operation. */
     final @Nullable SimRegion region;
 
+    /** The key by which a peer's READ reaches it. */
+    int remoteKey;
+
     /** The request's next buffer. */
     @Nullable
     Loan next;
@@ -62,6 +65,8 @@ public final class Loan {
     private boolean watching;
     private long deviceWritesSeen;
     private boolean overwritten;
+    private boolean revoked;
+    private boolean changedBeforeRevoked;
     private long checksum;
     private byte @Nullable [] underPoison;
 
@@ -85,10 +90,19 @@ public final class Loan {
     }
 
     void watch() {
-        if (loans.checks(kind.ofChange, this) && memory.isAlive() && (region == null || !region.closed)) {
+        if (!revoked && loans.checks(kind.ofChange, this) && memory.isAlive() && (region == null || !region.closed)) {
             watching = true;
             deviceWritesSeen = deviceWrites();
             checksum = checksum();
+        }
+    }
+
+    /** Gives a READ's target back to its owner. An answer that has left can still complete, so earlier changes count. */
+    public void revokeTarget() {
+        if (kind == Kind.READ_TARGET) {
+            changedBeforeRevoked |= watching && memory.isAlive() && hasChanged();
+            watching = false;
+            revoked = true;
         }
     }
 
@@ -103,7 +117,6 @@ public final class Loan {
 
     /** Takes the poison off for a peer's WRITE, which is a mistake only if the device goes on to fill the buffer. */
     void beforeDeviceWrite(long realAddress) {
-
         if (underPoison != null && realAddress < memory.realAddress() + underPoison.length) {
             inspectOne(true);
             overwritten = true;
@@ -140,7 +153,9 @@ public final class Loan {
     }
 
     private void inspectOne(boolean report) {
-        if (region != null && region.closed) {
+        if (changedBeforeRevoked && report) {
+            reportChange();
+        } else if (region != null && region.closed) {
             underPoison = null;
         } else if (!memory.isAlive()) {
             underPoison = null;

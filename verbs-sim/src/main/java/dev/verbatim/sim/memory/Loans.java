@@ -35,6 +35,7 @@ public final class Loans {
     private final IdentityHashMap<Object, RangeIndex<LoanGroup>> onHeap = new IdentityHashMap<>();
 
     private long lent;
+    private int readTargets;
 
     /** The regions for which a check is waived. The waiver holds for operations on their memory too. */
     final RangeIndex<SimRegion> waivers = new RangeIndex<>();
@@ -65,7 +66,7 @@ public final class Loans {
         return first;
     }
 
-    /** Adds the peer's memory that a READ is after to the request's loans. */
+    /** Puts the peer's memory that a READ is after at the head of the request's loans. */
     public static @Nullable Loan withReadTarget(
             @Nullable Loan others, Protection peer, int peerNumber, SendRequest read, Borrower borrower) {
         SimRegion region =
@@ -75,6 +76,7 @@ public final class Loans {
         }
         Dma memory = region.slice(read.remoteAddress, read.totalBytes());
         Loan loan = peer.host.loans().lend(Loan.Kind.READ_TARGET, borrower, memory, region);
+        loan.remoteKey = read.remoteKey;
         loan.next = others;
         return loan;
     }
@@ -112,6 +114,7 @@ public final class Loans {
 
     private Loan lend(Loan.Kind kind, Borrower borrower, Dma memory, @Nullable SimRegion region) {
         Loan loan = new Loan(this, lent++, kind, borrower, memory, region);
+        readTargets += kind == Loan.Kind.READ_TARGET ? 1 : 0;
         Object array = memory.array();
         if (array == null) {
             for (Release release : released.overlapping(memory.realAddress(), memory.length())) {
@@ -177,6 +180,17 @@ public final class Loans {
         return found;
     }
 
+    /** Tells the READs that come by a key that it opens its memory no longer. */
+    void revoke(int remoteKey, Dma opened) {
+        if (readTargets > 0) {
+            offHeap.overlapping(opened.realAddress(), opened.length()).stream()
+                    .filter(group -> group.first().kind == Loan.Kind.READ_TARGET)
+                    .flatMap(LoanGroup::loans)
+                    .filter(loan -> loan.remoteKey == remoteKey)
+                    .forEach(Loan::revokeTarget);
+        }
+    }
+
     /** Tells the loans of a range that a device is about to write there. */
     void beforeDeviceWrite(long realAddress, int count) {
         if (!offHeap.isEmpty()) {
@@ -229,7 +243,9 @@ public final class Loans {
         if (array != null && group.index.isEmpty()) {
             onHeap.remove(array);
         }
-        if (loan.region != null && loan.kind != Loan.Kind.READ_TARGET) {
+        if (loan.kind == Loan.Kind.READ_TARGET) {
+            readTargets--;
+        } else if (loan.region != null) {
             loan.region.loans--;
         }
     }

@@ -1,5 +1,6 @@
 package dev.verbatim.sim.queue;
 
+import dev.verbatim.sim.memory.Loan;
 import dev.verbatim.verbs.CompletionStatus;
 import dev.verbatim.verbs.QueuePairCapacity;
 import dev.verbatim.verbs.SendFlags;
@@ -72,6 +73,16 @@ public final class SendQueue implements Slots {
     public void endLoans() {
         for (long index = works.head(); index < works.tail(); index++) {
             works.get(index).endLoan(false);
+        }
+    }
+
+    /** Notes that the peer serves none of its READs any more. */
+    public void revokeReadTargets() {
+        for (long index = works.head(); index < works.tail(); index++) {
+            Loan loan = works.get(index).loan;
+            if (loan != null) {
+                loan.revokeTarget();
+            }
         }
     }
 

@@ -251,6 +251,10 @@ public final class SimQueuePair implements QueuePairDriver {
         if (responder != null) {
             responder.stop();
             responder = null;
+            SimQueuePair peer = reliablePeer();
+            if (peer != null && peer.attributes.peerNumber == number) {
+                peer.sendQueue.revokeReadTargets();
+            }
         }
     }
 
