@@ -150,7 +150,10 @@ final class Departures {
         try {
             member.world.createHeap(1, Sharing.AUTO);
         } catch (VerbsException failure) {
-            if (failure.reason() == Reason.PIN_LIMIT && shape.firehosesTakeAllRoom() && losses.isDamaged()) {
+            // A derived budget goes whole to the first window that is pinned on demand.
+            if (failure.reason() == Reason.PIN_LIMIT
+                    && shape.budgets() == Shape.Budgets.DERIVED
+                    && losses.isDamaged()) {
                 throw new RankThreads.Abandoned();
             }
             throw failure;

@@ -148,6 +148,14 @@ final class Shortages {
             refuseThree(member, window, reason, locks);
         } catch (VerbsException other) {
             rankThreads.model.forget(LOCK);
+            try {
+                // An unlock that met damage has thrown that, and left the refusals to the next fence.
+                member.world.fence(target);
+            } catch (VerbsException left) {
+                if (left.reason() != reason) {
+                    member.judge(left);
+                }
+            }
             throw other;
         }
     }
