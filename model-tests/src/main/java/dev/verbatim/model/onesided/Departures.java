@@ -55,7 +55,9 @@ final class Departures {
                 member.world.expose(member.arena.allocate(shape.sideBytes(), Long.BYTES), Pinning.ON_DEMAND));
         rankThreads.meet(member -> {
             MemorySegment part = windows[member.rank].local();
-            windows[member.rank].startPut(member.next(), 0, pattern(member.next(), shape.sideBytes()));
+            // The others wait for this rank's close, even if its neighbour is lost.
+            member.attempt(
+                    () -> windows[member.rank].startPut(member.next(), 0, pattern(member.next(), shape.sideBytes())));
             end(member, member.world::close);
             expect("exposed memory after the ranks have closed", pattern(member.rank, shape.sideBytes()), part);
         });
