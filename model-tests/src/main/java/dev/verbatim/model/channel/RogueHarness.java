@@ -289,11 +289,19 @@ public final class RogueHarness implements AutoCloseable {
 
         @Override
         public void onClosed(Channel channel, @Nullable ChannelException cause) {
-            if (cause != null && (channel.equals(served) || cause.kind() == ChannelException.Kind.LOCAL_FAILURE)) {
+            if (cause != null && (channel.equals(served) || isUnchecked(cause))) {
                 throw new AssertionError("a rogue harmed another channel, or got past the checks", cause);
             }
             seen.add(cause == null ? "orderly end" : cause.kind().name());
         }
+    }
+
+    /** A rail's address on another kind of network is refused as a local setting, since an honest peer can have one too. */
+    private static boolean isUnchecked(ChannelException cause) {
+        String message = String.valueOf(cause.getMessage());
+        return cause.kind() == ChannelException.Kind.LOCAL_FAILURE
+                && !message.contains("select GIDs of one IP version")
+                && !message.contains("open a port on the same network");
     }
 
     private static byte[] secret(int length) {
