@@ -18,9 +18,6 @@ record Cutoff(Reason reason, Duration after) {
     /** What survivable faults can hold a run up by. */
     private static final Duration RETRIES = Duration.ofSeconds(3);
 
-    /** How long a default path retries, rounded up. A call can wait that long for room behind requests to a dead peer. */
-    private static final Duration GIVING_UP = Duration.ofSeconds(4);
-
     /** Takes the interrupt, if there is one and it comes well before the timeout. */
     static Cutoff of(Duration timeout, int interruptMicros) {
         Duration delay = Duration.ofNanos(1000L * interruptMicros);
@@ -31,9 +28,6 @@ record Cutoff(Reason reason, Duration after) {
 
     /** Returns how late a call may be that must first hear from a peer's device. */
     static Duration slackOnTheWire(Stage stage) {
-        if (stage.hasStruck(fault -> !fault.isSurvivable())) {
-            return RETRIES.plus(GIVING_UP);
-        }
         return mayHaveLostPackets(stage) ? RETRIES : PAUSES;
     }
 

@@ -12,6 +12,9 @@ import java.util.function.Consumer;
 
 /** The locks of the main window. One whose word a failed call may have changed is left alone from then on. */
 final class Locking {
+    /** How long a default path retries, rounded up. An attempt can wait that long for room behind requests to a dead peer. */
+    private static final Duration GIVING_UP = Duration.ofSeconds(4);
+
     private static final int FREE = -1;
 
     private final RankThreads rankThreads;
@@ -155,9 +158,9 @@ final class Locking {
     private void waitInVain(Member member, Runnable call, int holder, Cutoff cutoff) {
         long start = member.host.nanoTime();
         VerbsException failure = cutoff.await(member, call, "rank " + holder + " holds it");
-        cutoff.checkTime(
-                member.host.nanoTime() - start,
-                cutoff.interrupts() ? Cutoff.PAUSES : Cutoff.slackOnTheWire(rankThreads.stage));
+        Duration attempt =
+                Cutoff.slackOnTheWire(rankThreads.stage).plus(losses.mayHaveLostAny() ? GIVING_UP : Duration.ZERO);
+        cutoff.checkTime(member.host.nanoTime() - start, cutoff.interrupts() ? Cutoff.PAUSES : attempt);
         if (Losses.lostRankOf(failure) == 0) {
             losses.cut(member.rank, 0, Reason.INTERRUPTED);
             member.judge(failure);

@@ -35,7 +35,11 @@ final class Losses {
 
     /** Returns whether no link can have broken, and all ranks are in step. */
     boolean isIntact() {
-        return allDue.isEmpty() && !anyOutOfStep && !isDamaged();
+        return !mayHaveLostAny() && !anyOutOfStep;
+    }
+
+    boolean mayHaveLostAny() {
+        return !allDue.isEmpty() || isDamaged();
     }
 
     /** Returns whether a fault has struck that can break a link. */

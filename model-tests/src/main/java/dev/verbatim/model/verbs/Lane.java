@@ -243,8 +243,7 @@ final class Lane {
         if (isDown()) {
             legal.add(WR_FLUSH_ERR);
         }
-        if (!sendFailed
-                && (peer.isDown() || peer.queuePair.state() == QueuePairState.ERR || posted.nanos < outageEndNanos)) {
+        if (!sendFailed && (peer.isDown() || peer.hasJustFailed() || posted.nanos < outageEndNanos)) {
             legal.add(RETRY_EXC_ERR);
         }
         expectAmong(posted, report.status(), legal);
@@ -254,6 +253,18 @@ final class Lane {
         }
         if (posted.received) {
             reached.add(DamageOutcome.DELIVERED_YET_REPORTED_FAILED);
+        }
+    }
+
+    /** Asks the device, since damage can strike after the events were last taken. */
+    private boolean hasJustFailed() {
+        try {
+            return queuePair.state() == QueuePairState.ERR;
+        } catch (VerbsException failure) {
+            if (failure.reason() != VerbsException.Reason.DEVICE_FAILED) {
+                throw failure;
+            }
+            return true;
         }
     }
 
