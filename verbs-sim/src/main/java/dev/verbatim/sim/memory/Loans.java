@@ -180,13 +180,14 @@ public final class Loans {
         return found;
     }
 
-    /** Tells the READs that come by a key that it opens its memory no longer. */
-    void revoke(int remoteKey, Dma opened) {
+    /** Tells the READs that come by a key that it opens its part of a region no longer. */
+    void revoke(Grant grant, SimRegion region) {
         if (readTargets > 0) {
+            Dma opened = region.slice(grant.address, grant.length);
             offHeap.overlapping(opened.realAddress(), opened.length()).stream()
                     .filter(group -> group.first().kind == Loan.Kind.READ_TARGET)
                     .flatMap(LoanGroup::loans)
-                    .filter(loan -> loan.remoteKey == remoteKey)
+                    .filter(loan -> loan.remoteKey == grant.remoteKey)
                     .forEach(Loan::revokeTarget);
         }
     }

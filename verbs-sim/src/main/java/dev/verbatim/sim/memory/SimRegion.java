@@ -153,7 +153,7 @@ public final class SimRegion extends Grant implements RegionDriver {
                                 + host.loans().name(loan) + "; first wait for its completion, or close its queue");
                 loan.end(false);
             }
-            host.loans().revoke(remoteKey, dma);
+            host.loans().revoke(this, this);
             closed = true;
             if (waiver != null) {
                 host.loans().waivers.remove(waiver);

@@ -67,7 +67,7 @@ final class SimWindow extends Grant implements WindowDriver {
     void unbind() {
         if (region != null) {
             domain.writes.land();
-            domain.host.loans().revoke(remoteKey, region.slice(address, length));
+            domain.host.loans().revoke(this, region);
             region.boundWindows--;
             requireNonNull(siblings).remove(this);
             region = null;
