@@ -282,14 +282,14 @@ record Stall(
         near.broken = true;
         stage.nearHost.devices().forEach(device -> stage.sim.failDevice(stage.nearHost.name(), device.name()));
         Set<Kind> local = Set.of(Kind.LOCAL_FAILURE, Kind.WORK_FAILED);
-        // A thread that was held up finds the device dead as it registers its source, before the channel knows.
-        boolean refused = call == Wait.TRANSFER && !(waiting.join() instanceof ChannelException);
-        if (refused) {
+        Kind kind;
+        if (call == Wait.TRANSFER && !(waiting.join() instanceof ChannelException)) {
+            // A thread that was held up finds the device dead as it registers its source, before the channel knows.
             waiting.expectFailure(Reason.DEVICE_FAILED);
+            kind = stage.awaitEnd(line, local);
+        } else {
+            kind = waiting.expectFailure(local).kind();
         }
-        Kind kind = refused
-                ? stage.awaitEnd(line, local)
-                : waiting.expectFailure(local).kind();
         stage.clock.expectPromptly("word of a failed device", now, waiting.endNanos);
         conclude(stage, line, kind);
         stage.bystanding().ifPresent(other -> stage.awaitEnd(other, local));
