@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * and the {@linkplain Simulation#workload workload}. Immutable, and usable from many threads if the experiment is.
  *
  * <p>After the experiment returns, the fuzzer runs any bodies that are left, and checks for leaks and for tasks whose
- * failure nobody took. For half of the seeds the experiment runs twice: once with faults at its start, while their
+ * failure nobody took. For up to half of the seeds the experiment runs twice: once with faults at its start, while their
  * opportunities are counted, and then with faults all through it.
  *
  * {@snippet :
@@ -280,7 +280,7 @@ public final class Fuzzer {
         // The pilot does no damage. A test that asks for nothing else may count on some, so its pilot is not judged.
         boolean judged = scenario.faults().random().stream().anyMatch(Fault::isSurvivable) || pilot.isOverLimit();
         if ((pilot.failed() && (judged || Thread.currentThread().isInterrupted()))
-                || census.values().stream().allMatch(count -> count == 0)) {
+                || !Injector.wantsSecondRun(scenario.seed(), census)) {
             return pilot;
         }
         Outcome spread = run(scenario, traceEvents, audience, census);

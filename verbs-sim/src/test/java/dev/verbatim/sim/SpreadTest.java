@@ -73,6 +73,31 @@ class SpreadTest {
         assertThat(tenths).contains(0).containsAnyOf(8, 9);
     }
 
+    @ParameterizedTest
+    @CsvSource({"2, false, 80, 120", "50, false, 12, 38", "200, false, 80, 120", "50, true, 80, 120"})
+    void aRunThatEarlyFaultsCoverIsRepeatedForFewerSeeds(int writes, boolean damaged, int least, int most) {
+        int[] runs = {0};
+        Fuzzer fuzzer = Fuzzer.of("writes", sim -> {
+                    runs[0]++;
+                    try (End a = new End(sim.addHost("a"));
+                            End b = new End(sim.addHost("b"))) {
+                        a.connectTo(b);
+                        for (int write = 0; write < writes; write++) {
+                            a.qp.postWrite(write, a.region, 0, 8, b.region.remote(), 0, SIGNALED);
+                            var _ = a.awaitOutcome();
+                        }
+                    }
+                })
+                .faults(damaged ? Faults.hostile().with(Fault.QUEUE_PAIR_ERROR) : Faults.hostile());
+        int seeds = 200;
+
+        for (long seed = 1; seed <= seeds; seed++) {
+            assertThat(fuzzer.run(fuzzer.scenario(seed)).summary()).isEqualTo("passed");
+        }
+
+        assertThat(runs[0] - seeds).isBetween(least, most);
+    }
+
     @Test
     void aPlainSimulationSpreadsThemToo() {
         Set<Integer> tenths = new TreeSet<>();

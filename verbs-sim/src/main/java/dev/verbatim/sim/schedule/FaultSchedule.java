@@ -15,6 +15,10 @@ final class FaultSchedule {
     private static final int SHORTEST_GUESS_BITS = 8;
     private static final int LONGEST_GUESS_BITS = 22;
 
+    // Of a burst that can be survived, as one in so many.
+    private static final long MEDIAN_ODDS = 32;
+    private static final long LONGEST_ODDS = 256;
+
     private final long salt;
     private long burstStart;
     private long burstMask;
@@ -56,6 +60,24 @@ final class FaultSchedule {
 
     static boolean spreads(long seed) {
         return (Injector.mix(seed ^ 0x5EED) & 1 << 20) != 0;
+    }
+
+    /**
+     * Returns whether it is worth a second run to spread the faults over what a pilot run met. Bursts often miss a tiny
+     * run, and are spent early in a long one. They cover one in between by themselves, and then only a quarter of the
+     * pilots are followed up, for the sake of storms.
+     */
+    static boolean isWorthSpreading(long seed, Map<Fault, Long> census) {
+        long all = census.values().stream().mapToLong(Long::longValue).sum();
+        return all > 0
+                && (all <= LONGEST_ODDS
+                        || census.entrySet().stream().anyMatch(kind -> kind.getValue() > reachInPilot(kind.getKey()))
+                        || (Injector.mix(seed ^ 0x5EED) & 3 << 21) == 0);
+    }
+
+    /** Returns over how many opportunities half of a kind's bursts last. A pilot does no damage. */
+    private static long reachInPilot(Fault fault) {
+        return fault.isSurvivable() ? MEDIAN_ODDS * Injector.budget(fault) : 0;
     }
 
     private void spreadOver(long seed, Fault fault, long opportunities, SplittableRandom choice) {

@@ -73,6 +73,11 @@ public final class Injector {
         return FaultSchedule.spreads(seed) && !faults.random().isEmpty();
     }
 
+    /** Returns whether a second run, which spreads the faults over a pilot's census, would add enough to the pilot. */
+    public static boolean wantsSecondRun(long seed, Map<Fault, Long> census) {
+        return FaultSchedule.isWorthSpreading(seed, census);
+    }
+
     /** Returns the most random strikes of a kind. Those that can cost a timeout are rationed, or no deadline would be safe. */
     public static int budget(Fault fault) {
         return switch (fault) {
