@@ -29,7 +29,7 @@ public final class Buffers {
     private final RegistrationCache cache;
     private final VbufPool pool;
     private final int cap;
-    private final int reserved;
+    private int reserved;
     private final Deque<Vbuf> reserve = new ArrayDeque<>();
 
     /** Takes over a pool that has {@code cap} buffers at most. The cache's idle registrations give way to receives. */
@@ -119,6 +119,11 @@ public final class Buffers {
 
     public int inUse() {
         return pool.counters().inUse() - reserve.size();
+    }
+
+    /** Keeps back all that is released from now on, since {@link #close} follows. Hazard checks need not poison that. */
+    void startClosing() {
+        reserved = Integer.MAX_VALUE;
     }
 
     public void close() {

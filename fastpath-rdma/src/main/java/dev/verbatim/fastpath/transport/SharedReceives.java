@@ -12,6 +12,7 @@ public final class SharedReceives {
     public final SharedReceiveQueue queue;
     public final Receives receives;
 
+    private final Buffers buffers;
     private final int initial;
     private final int most;
     private final int step;
@@ -20,6 +21,7 @@ public final class SharedReceives {
     private boolean mayHaveLostOne;
 
     public SharedReceives(Devices devices, int hca, Buffers buffers, CounterArray counters) {
+        this.buffers = buffers;
         EndpointConfig config = devices.config;
         // Half of a capped pool is left for sends.
         int share = Math.max(
@@ -66,7 +68,8 @@ public final class SharedReceives {
         mayHaveLostOne = true;
     }
 
+    /** Destroys the queue, which lasts as long as the pool. */
     public void close() {
-        Closer.runAll(List.of(queue::close, receives::close));
+        Closer.runAll(List.of(queue::close, buffers::startClosing, receives::close));
     }
 }
