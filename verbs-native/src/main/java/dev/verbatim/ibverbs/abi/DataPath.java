@@ -18,25 +18,29 @@ public final class DataPath {
     static final CFunction POLL_CQ = CFunction.operation("int poll_cq(struct ibv_cq *, int, struct ibv_wc *)");
     static final CFunction REQ_NOTIFY_CQ = CFunction.operation("int req_notify_cq(struct ibv_cq *, int)");
 
-    // The three posts take three pointers, so they share a handle. It is not critical: Soft-RoCE rings its doorbell
-    // with a system call that may send the whole message, and the collector must not wait for that.
-    private static final MethodHandle POST = POST_SEND.link();
-    private static final InlineCache SEND_FUNCTIONS = new InlineCache(POST);
+    // A send is not critical: Soft-RoCE rings its doorbell with a system call that may send the whole message, and the
+    // collector must not wait for that.
+    private static final InlineCache SEND_FUNCTIONS = new InlineCache(POST_SEND.link());
     private static final MethodHandle SEND = SEND_FUNCTIONS.invoker();
-    // A poll only copies entries out of a ring in user memory.
+    // A receive only goes into a ring in user memory, and a poll only copies entries out of one. Both kinds of receive
+    // take three pointers, so they share a handle.
+    private static final InlineCache RECEIVE_FUNCTIONS = new InlineCache(POST_RECV.link(Linker.Option.critical(false)));
+    private static final MethodHandle RECEIVE = RECEIVE_FUNCTIONS.invoker();
     private static final InlineCache POLL_FUNCTIONS = new InlineCache(POLL_CQ.link(Linker.Option.critical(false)));
     private static final MethodHandle POLL = POLL_FUNCTIONS.invoker();
     private static final MethodHandle ARM = REQ_NOTIFY_CQ.link();
 
     private DataPath() {}
 
-    /** Readies a driver's functions for {@link #postSend} and {@link #poll}. */
-    public static void bind(long postSend, long poll) {
+    /** Readies a driver's functions for {@link #postSend}, {@link #postReceive} and {@link #poll}. */
+    public static void bind(long postSend, long postReceive, long postSharedReceive, long poll) {
         SEND_FUNCTIONS.bind(postSend);
+        RECEIVE_FUNCTIONS.bind(postReceive);
+        RECEIVE_FUNCTIONS.bind(postSharedReceive);
         POLL_FUNCTIONS.bind(poll);
     }
 
-    /** Does as {@link #post} does, with a driver's {@code post_send}. */
+    /** Posts a chain of sends; returns zero or an error number, with the refused request stored at {@code bad}. */
     public static int postSend(long function, long queue, long first, long bad) {
         try {
             return (int) SEND.invokeExact(function, queue, first, bad);
@@ -45,10 +49,10 @@ public final class DataPath {
         }
     }
 
-    /** Posts a chain of requests; returns zero or an error number, with the refused request stored at {@code bad}. */
-    public static int post(MemorySegment function, long queue, long first, long bad) {
+    /** Does as {@link #postSend} does, with a driver's {@code post_recv} or {@code post_srq_recv}. */
+    public static int postReceive(long function, long queue, long first, long bad) {
         try {
-            return (int) POST.invokeExact(function, queue, first, bad);
+            return (int) RECEIVE.invokeExact(function, queue, first, bad);
         } catch (Throwable failure) {
             throw CFunction.unexpected(failure);
         }

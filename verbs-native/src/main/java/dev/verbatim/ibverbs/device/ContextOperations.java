@@ -6,18 +6,28 @@ import java.lang.foreign.MemorySegment;
 
 /** A device driver's entry points for the data path, shared by all queues of the device. */
 record ContextOperations(
-        MemorySegment postSend,
-        MemorySegment postReceive,
-        MemorySegment postSharedReceive,
-        MemorySegment poll,
-        MemorySegment arm) {
+        long postSend, ReceivePost postReceive, ReceivePost postSharedReceive, long poll, MemorySegment arm) {
+
+    /** A driver's {@code post_recv} or {@code post_srq_recv}. */
+    interface ReceivePost {
+        int call(long queue, long first, long bad);
+    }
+
     static ContextOperations of(long context) {
-        DataPath.bind(Context.POST_SEND.get(context), Context.POLL_CQ.get(context));
+        long postSend = Context.POST_SEND.get(context);
+        long postReceive = Context.POST_RECV.get(context);
+        long postSharedReceive = Context.POST_SRQ_RECV.get(context);
+        long poll = Context.POLL_CQ.get(context);
+        DataPath.bind(postSend, postReceive, postSharedReceive, poll);
         return new ContextOperations(
-                MemorySegment.ofAddress(Context.POST_SEND.get(context)),
-                MemorySegment.ofAddress(Context.POST_RECV.get(context)),
-                MemorySegment.ofAddress(Context.POST_SRQ_RECV.get(context)),
-                MemorySegment.ofAddress(Context.POLL_CQ.get(context)),
+                postSend,
+                receivePost(postReceive),
+                receivePost(postSharedReceive),
+                poll,
                 MemorySegment.ofAddress(Context.REQ_NOTIFY_CQ.get(context)));
+    }
+
+    private static ReceivePost receivePost(long function) {
+        return (queue, first, bad) -> DataPath.postReceive(function, queue, first, bad);
     }
 }

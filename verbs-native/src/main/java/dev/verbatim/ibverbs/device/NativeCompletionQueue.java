@@ -31,7 +31,7 @@ final class NativeCompletionQueue extends Scratch implements CompletionQueueDriv
         this.pointer = pointer;
         this.operations = operations;
         this.eventTargets = eventTargets;
-        this.poll = operations.poll().address();
+        this.poll = operations.poll();
     }
 
     @Override

@@ -40,7 +40,7 @@ final class NativeQueuePair implements QueuePairDriver {
         this.pointer = pointer;
         this.number = Qp.QP_NUM.get(pointer);
         this.capacity = capacity;
-        this.plain = new PlainRequest(operations.postSend().address(), pointer, capacity.inlineBytes());
+        this.plain = new PlainRequest(operations.postSend(), pointer, capacity.inlineBytes());
     }
 
     @Override

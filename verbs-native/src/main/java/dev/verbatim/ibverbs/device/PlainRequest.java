@@ -3,6 +3,7 @@ package dev.verbatim.ibverbs.device;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_SEND_INLINE;
 import static dev.verbatim.ibverbs.abi.Ibv.IBV_WR_RDMA_READ;
 import static dev.verbatim.ibverbs.abi.Memory.ALL;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.verbatim.ibverbs.abi.DataPath;
@@ -79,7 +80,7 @@ final class PlainRequest extends Scratch {
         assert offset >= 0 && offset + length <= region.memory.byteSize() : offset + " is outside the region";
         long block = isEmpty() ? prepare() : address();
         // The driver would read the region itself, and crash if another thread had just freed it.
-        MemorySegment.copy(region.memory, offset, ALL, block + INLINE_DATA, length);
+        MemorySegment.copy(region.memory, JAVA_BYTE, offset, ALL, JAVA_BYTE, block + INLINE_DATA, length);
         SendWr.WR_ID.set(block + REQUEST, id);
         SendWr.OPCODE.set(block + REQUEST, opcode);
         SendWr.SEND_FLAGS.set(block + REQUEST, flags.bits());

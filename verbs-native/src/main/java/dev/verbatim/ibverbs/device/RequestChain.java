@@ -22,6 +22,7 @@ import dev.verbatim.ibverbs.abi.Struct;
 import dev.verbatim.ibverbs.abi.WorkStructs.RecvWr;
 import dev.verbatim.ibverbs.abi.WorkStructs.SendWr;
 import dev.verbatim.ibverbs.abi.WorkStructs.Sge;
+import dev.verbatim.ibverbs.device.ContextOperations.ReceivePost;
 import dev.verbatim.ibverbs.system.Failures;
 import dev.verbatim.ibverbs.system.Scratch;
 import dev.verbatim.verbs.Opcode;
@@ -45,15 +46,15 @@ final class RequestChain extends Scratch {
     private static final long ENTRY_BYTES = Sge.STRUCT.size();
 
     /** Returns how many requests the queue took. */
-    int postSends(MemorySegment function, long queue, SendRequest[] requests, int first, int count) {
+    int postSends(long function, long queue, SendRequest[] requests, int first, int count) {
         if (count == 1 && requests[first].opcode != Opcode.BIND_WINDOW) {
-            return post(function, queue, writeOneSend(requests[first]), 1, SendWr.NEXT, false);
+            return post(function, queue, writeOneSend(requests[first]), 1, false);
         }
         int taken = 0;
         while (taken < count) {
             int start = first + taken;
             int length = WindowBinds.lengthWithoutRebind(requests, start, count - taken);
-            int posted = post(function, queue, writeSends(requests, start, length), length, SendWr.NEXT, taken > 0);
+            int posted = post(function, queue, writeSends(requests, start, length), length, taken > 0);
             WindowBinds.recordKeys(requests, start, posted);
             taken += posted;
             if (posted < length) {
@@ -90,7 +91,7 @@ final class RequestChain extends Scratch {
     }
 
     /** Returns how many receives the queue took. It is too long to be inlined, on purpose: see {@link Memory}. */
-    int postReceives(MemorySegment function, long queue, WorkRequest[] requests, int first, int count) {
+    int postReceives(ReceivePost function, long queue, WorkRequest[] requests, int first, int count) {
         assert first >= 0 && count >= 0 && first + count <= requests.length : count + " receives from " + first;
         if (count == 1 && requests[first].bufferCount() == 1) {
             // For the usual receive, setting up the loops would cost as much as the work in them.
@@ -102,7 +103,7 @@ final class RequestChain extends Scratch {
             RecvWr.SG_LIST.set(struct, struct + RECEIVE_BYTES);
             RecvWr.NUM_SGE.set(struct, 1);
             writeEntry(struct + RECEIVE_BYTES, request.address(0), request.length(0), request.localKey(0));
-            return post(function, queue, block, 1, RecvWr.NEXT, false);
+            return post(function, queue, block, 1);
         }
         int end = first + count;
         long bytes = Long.BYTES;
@@ -120,17 +121,20 @@ final class RequestChain extends Scratch {
             RecvWr.NUM_SGE.set(struct, request.bufferCount());
             struct = next;
         }
-        return post(function, queue, block, count, RecvWr.NEXT, false);
+        return count == 0 ? 0 : post(function, queue, block, count);
     }
 
-    private static int post(
-            MemorySegment function, long queue, long block, int count, Struct.I64 link, boolean followsOthers) {
-        if (count == 0) {
-            return 0;
-        }
+    private static int post(ReceivePost function, long queue, long block, int count) {
         ALL.set(JAVA_LONG_UNALIGNED, block, 0);
-        int error = DataPath.post(function, queue, block + Long.BYTES, block);
-        return error == 0 ? count : takenBeforeRefusal(block, link, error, followsOthers);
+        int error = function.call(queue, block + Long.BYTES, block);
+        return error == 0 ? count : takenBeforeRefusal(block, RecvWr.NEXT, error, false);
+    }
+
+    private static int post(long function, long queue, long block, int count, boolean followsOthers) {
+        assert count > 0;
+        ALL.set(JAVA_LONG_UNALIGNED, block, 0);
+        int error = DataPath.postSend(function, queue, block + Long.BYTES, block);
+        return error == 0 ? count : takenBeforeRefusal(block, SendWr.NEXT, error, followsOthers);
     }
 
     static int takenBeforeRefusal(long block, Struct.I64 link, int error, boolean followsOthers) {

@@ -19,7 +19,6 @@ import dev.verbatim.verbs.provider.SendRequest;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +80,7 @@ class RequestChainTest {
 
         assertThat(chain.postSends(driver(), 0, requests(4), 0, 4)).isEqualTo(room);
         taken.clear();
-        assertThat(chain.postReceives(driver(), 0, requests(4), 0, 4)).isEqualTo(room);
+        assertThat(chain.postReceives(this::post, 0, requests(4), 0, 4)).isEqualTo(room);
     }
 
     @Test
@@ -106,13 +105,13 @@ class RequestChainTest {
     }
 
     @Test
-    void aSingleReceiveKeepsNothingOfTheChainBeforeIt() throws Exception {
+    void aSingleReceiveKeepsNothingOfTheChainBeforeIt() {
         SendRequest[] requests = requests(3);
         requests[2].addBuffer(0x1000, 10, 77);
-        chain.postReceives(driver(), 0, requests, 0, 2);
+        chain.postReceives(this::post, 0, requests, 0, 2);
         taken.clear();
 
-        assertThat(chain.postReceives(driver(), 0, requests, 2, 1)).isOne();
+        assertThat(chain.postReceives(this::post, 0, requests, 2, 1)).isOne();
 
         assertThat(taken).extracting(RecvWr.WR_ID::get).containsExactly(2L);
         long entry = RecvWr.SG_LIST.get(taken.getFirst());
@@ -136,10 +135,11 @@ class RequestChainTest {
     }
 
     @SuppressWarnings("restricted") // The stub's descriptor is that of the method above.
-    private MemorySegment driver() throws ReflectiveOperationException {
+    private long driver() throws ReflectiveOperationException {
         FunctionDescriptor type = FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG);
         return Linker.nativeLinker()
-                .upcallStub(MethodHandles.lookup().bind(this, "post", type.toMethodType()), type, arena);
+                .upcallStub(MethodHandles.lookup().bind(this, "post", type.toMethodType()), type, arena)
+                .address();
     }
 
     private static SendRequest[] requests(int count) {
