@@ -40,7 +40,6 @@ public final class Inbox {
     private final boolean poisons;
     private long landingBytes;
     private @Nullable RingReceiver ring;
-    private Packet[] slots = {};
 
     /** The memory of a ring that has ended while messages were in it. */
     private @Nullable PinnedMemory endedRing;
@@ -68,11 +67,8 @@ public final class Inbox {
 
     public void openRing(RingReceiver receiver) {
         ring = receiver;
-        slots = new Packet[receiver.layout.slots()];
-        for (int slot = 0; slot < slots.length; slot++) {
-            slots[slot] = new Packet(slot);
-            slots[slot].inbox = this;
-            slots[slot].memory = receiver.memory;
+        for (RingSlot slot : receiver.slots) {
+            slot.inbox = this;
         }
     }
 
@@ -100,33 +96,30 @@ public final class Inbox {
     }
 
     /** Points a view at a ring packet's message without queueing it, if that is its only one and the next to deliver. */
-    public boolean tryLend(MessageView view, int sequence, int slot, long offset, int length) {
-        Packet packet = slots[slot];
-        long frame = requireNonNull(packet.memory).get(Wire.LONG, offset + Header.BYTES);
+    public boolean tryLend(MessageView view, int sequence, RingSlot packet) {
+        long frame = packet.memory().get(Wire.LONG, Header.BYTES);
         int bytes = Records.length(frame);
         if (paused
                 || bytes < 0
                 || bytes > link.maxMessageBytes
-                || Records.packetSize(bytes) != length
+                || Records.packetSize(bytes) != packet.end
                 || !packets.trySkip(sequence)) {
             return false;
         }
         assert packet.references == 0;
-        view.point(packet, Records.tag(frame), offset + Records.packetSize(0), bytes);
+        view.point(packet, Records.tag(frame), Records.packetSize(0), bytes);
         noteDelivery(view, bytes, poisons);
         reportRingIfDue();
         return true;
     }
 
     /** Takes a packet of messages that stays in its ring slot. */
-    public void addInRing(int sequence, int slot, long offset, int length) {
+    public void addInRing(int sequence, RingSlot packet) {
         packets.check(sequence);
-        Packet packet = slots[slot];
         assert packet.references == 0;
         packet.sequence = sequence;
         packet.references = 1;
-        packet.cursor = offset + Header.BYTES;
-        packet.end = offset + length;
+        packet.cursor = Header.BYTES;
         place(packet);
         reportRingIfDue();
     }
@@ -173,11 +166,11 @@ public final class Inbox {
     /** Points a view at the next message, which there must be, and moves past it. Returns whether its packet has more. */
     public boolean next(MessageView view) {
         Packet packet = requireNonNull(packets.peek());
-        MemorySegment memory = requireNonNull(packet.memory);
+
         Rts request = packet.request;
         long length;
         if (request == null) {
-            long frame = Records.read(memory, packet.cursor, packet.end);
+            long frame = Records.read(packet.memory(), packet.cursor, packet.end);
             int bytes = Records.length(frame);
             checkLength(bytes);
             view.point(packet, Records.tag(frame), packet.cursor + Records.HEADER_BYTES, bytes);
@@ -222,8 +215,8 @@ public final class Inbox {
 
     /** Notes that a message of the packet will outlive its delivery. */
     void retain(Packet packet) {
-        if (packet.slot != Packet.NONE) {
-            requireNonNull(ring).retain(packet.slot);
+        if (packet instanceof RingSlot slot) {
+            requireNonNull(ring).retain(slot);
             reportRingIfDue();
         }
     }
@@ -234,8 +227,8 @@ public final class Inbox {
         if (--packet.references > 0) {
             return;
         }
-        if (packet.slot != Packet.NONE) {
-            releaseSlot(packet.slot);
+        if (packet instanceof RingSlot slot) {
+            releaseSlot(slot);
             return;
         }
         link.credits.ledger(packet.rail).release();
@@ -246,7 +239,7 @@ public final class Inbox {
         }
     }
 
-    public void releaseSlot(int slot) {
+    public void releaseSlot(RingSlot slot) {
         requireNonNull(ring).release(slot);
         freeRingIfUnused();
         reportRingIfDue();

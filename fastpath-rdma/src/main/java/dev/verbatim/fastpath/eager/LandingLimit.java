@@ -109,7 +109,7 @@ public final class LandingLimit {
 
     /** Notes that a poll has delivered all that it can, and returns whether that has admitted a message. */
     public boolean askForAny() {
-        if (!landingBeyond && !ready.isEmpty()) {
+        if (beyond > 0 && !landingBeyond && !ready.isEmpty()) {
             for (Share share : ready) {
                 Inbox inbox = requireNonNull(share.inbox);
                 if (!inbox.paused && share.sequence == inbox.nextToDeliver()) {

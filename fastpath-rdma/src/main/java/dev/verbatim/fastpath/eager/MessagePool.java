@@ -97,7 +97,7 @@ public final class MessagePool {
     }
 
     Packet newPacket() {
-        return sparePackets.isEmpty() ? new Packet(Packet.NONE) : sparePackets.pop();
+        return sparePackets.isEmpty() ? new Packet() : sparePackets.pop();
     }
 
     Rts newRts() {

@@ -9,7 +9,6 @@ import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.bytes.BytesView;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.Objects;
 import net.openhft.chronicle.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -135,11 +134,11 @@ public class MessageView implements Message {
     }
 
     private long at(long offset, long count) {
-        return start + Objects.checkFromIndexSize(offset, count, length);
+        return start + Wire.checkRange(offset, count, length);
     }
 
     private MemorySegment live() {
-        return requireNonNull(livePacket().memory);
+        return livePacket().memory();
     }
 
     private Packet livePacket() {

@@ -10,8 +10,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A numbered packet from its arrival to its last release, which returns its credit. Objects are reused. */
-public final class Packet {
-    static final int NONE = -1;
+public sealed class Packet permits RingSlot {
 
     public int sequence;
 
@@ -21,9 +20,6 @@ public final class Packet {
     /** The rail whose window it counts against, unless it is in a ring. */
     int rail;
 
-    /** The ring slot that it always stands for, or NONE. */
-    final int slot;
-
     @Nullable
     Inbox inbox;
 
@@ -32,7 +28,7 @@ public final class Packet {
     MemorySegment memory;
 
     long cursor;
-    long end;
+    int end;
 
     @Nullable
     Rts request;
@@ -52,8 +48,14 @@ public final class Packet {
     /** The hazard check on memory that the user has chosen for a large message. */
     public Destination destination = Destination.UNWATCHED;
 
-    Packet(int slot) {
-        this.slot = slot;
+    /** Returns the memory that it starts, once it has any. */
+    public final MemorySegment memory() {
+        return requireNonNull(memory);
+    }
+
+    /** Returns its bytes, header included. */
+    public final int length() {
+        return end;
     }
 
     /** Returns what a request announced. */

@@ -50,7 +50,8 @@ public record RingLayout(int slots, int slotBytes) {
     int packetBytes(long flag) {
         long length = flag - MARK;
         Wire.require(
-                length > 0 && length <= maxPacketBytes() && length % Long.BYTES == 0, "a ring slot with a bad flag");
+                length > 0 && length <= maxPacketBytes() && (length & (Long.BYTES - 1)) == 0,
+                "a ring slot with a bad flag");
         return (int) length;
     }
 }

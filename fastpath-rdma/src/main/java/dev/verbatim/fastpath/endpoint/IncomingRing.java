@@ -11,6 +11,7 @@ import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.RingLayout;
 import dev.verbatim.fastpath.eager.RingMemory;
 import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.eager.RingSlot;
 import dev.verbatim.fastpath.wire.ProtocolViolation;
 import dev.verbatim.fastpath.wire.Wire;
 import dev.verbatim.vbuf.PinnedMemory;
@@ -126,8 +127,7 @@ final class IncomingRing {
         if (byFlags) {
             wake();
         } else {
-            receiver().arrive(slot);
-            channel.receiveOnRing(receiver(), slot, null);
+            channel.receiveOnRing(receiver().arrive(slot), null);
         }
     }
 
@@ -225,17 +225,17 @@ final class IncomingRing {
     int take(RingReceiver ring, int limit, @Nullable EventHandler handler) {
         int taken = 0;
         do {
-            int slot;
+            RingSlot slot;
             try {
                 slot = ring.poll();
             } catch (ProtocolViolation violation) {
                 fail(violation);
                 return taken + 1;
             }
-            if (slot == RingReceiver.NONE) {
+            if (slot == null) {
                 break;
             }
-            channel.receiveOnRing(ring, slot, handler);
+            channel.receiveOnRing(slot, handler);
             // A handler may have ended the channel, and freed the ring.
         } while (++taken < limit && !broken && stage != Stage.ENDED && ring.hasHeadFlag());
         return taken;

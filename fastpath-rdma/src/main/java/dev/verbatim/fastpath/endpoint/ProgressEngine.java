@@ -247,7 +247,7 @@ final class ProgressEngine {
                 packetsSinceCompletions = 0;
                 work += pollCompletions();
             }
-            if (thorough && (work == 0 || scheduler.hasDeadlines() || ++passes % PASSES_PER_SELECT == 0)) {
+            if (thorough && (work == 0 || scheduler.hasDeadlines() || (++passes & (PASSES_PER_SELECT - 1)) == 0)) {
                 long now = host.nanoTime();
                 if (now >= nextSelectNanos) {
                     nextSelectNanos = now + selectIntervalNanos;

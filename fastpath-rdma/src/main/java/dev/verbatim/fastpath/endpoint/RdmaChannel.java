@@ -16,8 +16,8 @@ import dev.verbatim.fastpath.SendResult;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.fastpath.eager.MessagePool;
 import dev.verbatim.fastpath.eager.MessageView;
-import dev.verbatim.fastpath.eager.RingReceiver;
 import dev.verbatim.fastpath.eager.RingSender;
+import dev.verbatim.fastpath.eager.RingSlot;
 import dev.verbatim.fastpath.eager.SourceKind;
 import dev.verbatim.fastpath.rendezvous.AccessRequest;
 import dev.verbatim.fastpath.rendezvous.Operation;
@@ -34,7 +34,6 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import net.openhft.chronicle.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -129,16 +128,14 @@ public final class RdmaChannel implements Channel {
      * The common receive. A slot's message goes straight to the handler if nothing comes before it. Otherwise, or with no
      * handler, its packet goes into the inbox. Either way its bytes stay in the slot until the view is released.
      */
-    void receiveOnRing(RingReceiver ring, int slot, @Nullable EventHandler handler) {
-        Session session = requireNonNull(lifecycle.session);
-        long offset = ring.layout.packetOffset(slot);
-        int length = ring.packetBytes(slot);
+    void receiveOnRing(RingSlot slot, @Nullable EventHandler handler) {
+        Session session = steady != null ? steady : requireNonNull(lifecycle.session);
         MessageView view = handler != null && steady != null && table.mayDeliverAtOnce() ? messages.forHandler() : null;
         try {
-            Header header = session.readHeader(ring.memory, offset, length);
+            Header header = session.readHeader(slot.memory(), slot.length());
             Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
-            if (view == null || !session.inbox.tryLend(view, header.sequence(), slot, offset, length)) {
-                session.inbox.addInRing(header.sequence(), slot, offset, length);
+            if (view == null || !session.inbox.tryLend(view, header.sequence(), slot)) {
+                session.inbox.addInRing(header.sequence(), slot);
                 if (steady == null) {
                     session.heard(PacketType.MESSAGES);
                 } else {
@@ -194,7 +191,7 @@ public final class RdmaChannel implements Channel {
 
     @Override
     public void send(int tag, MemorySegment source, long offset, long length, Duration timeout) {
-        Objects.checkFromIndexSize(offset, length, source.byteSize());
+        Wire.checkRange(offset, length, source.byteSize());
         send(tag, SourceKind.SEGMENT, source, offset, length, timeout);
     }
 
@@ -235,7 +232,7 @@ public final class RdmaChannel implements Channel {
 
     @Override
     public SendResult trySend(int tag, MemorySegment source, long offset, long length, long id) {
-        Objects.checkFromIndexSize(offset, length, source.byteSize());
+        Wire.checkRange(offset, length, source.byteSize());
         return trySend(tag, SourceKind.SEGMENT, source, offset, length, id);
     }
 

@@ -1,6 +1,7 @@
 package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.Counter;
+import dev.verbatim.fastpath.eager.Credits;
 import dev.verbatim.fastpath.eager.Inbox;
 import dev.verbatim.fastpath.eager.Link;
 import dev.verbatim.fastpath.eager.Outbox;
@@ -33,6 +34,7 @@ final class Session {
     final CloseHandshake closeHandshake;
     final IncomingRing incomingRing;
 
+    private final Credits credits;
     private final Handshake handshake;
     private final Header header = new Header();
     private final Control control = new Control();
@@ -53,6 +55,7 @@ final class Session {
             IncomingTransfers largeReceives,
             AccessQueue accesses) {
         this.link = link;
+        this.credits = link.credits;
         this.handshake = handshake;
         this.inbox = inbox;
         this.outbox = outbox;
@@ -67,9 +70,9 @@ final class Session {
     }
 
     /** Reads the header of any packet, and takes its credits. The result is good until the next call. */
-    Header readHeader(MemorySegment packet, long offset, int length) {
-        header.read(packet, offset, length);
-        link.credits.apply(header);
+    Header readHeader(MemorySegment packet, int length) {
+        header.read(packet, length);
+        credits.apply(header);
         silentTicks = 0;
         return header;
     }
@@ -87,14 +90,14 @@ final class Session {
                 && !inbox.hasWaitingRequests()
                 && outcomes.isEmpty()
                 && !claims.isOpen()
-                && !link.credits.isPacketDue()
+                && !credits.isPacketDue()
                 && !incomingRing.isParking()
                 && !closeHandshake.peerHasClosed();
     }
 
     void onReceived(ChannelRail rail, int slot, int length) {
         MemorySegment packet = rail.receives.segment(slot);
-        heard(readHeader(packet, 0, length).type());
+        heard(readHeader(packet, length).type());
         switch (header.type()) {
             case MESSAGES -> {
                 inbox.addReceived(header.sequence(), rail.index, rail.receives, slot, length);
@@ -211,7 +214,7 @@ final class Session {
         addFirstFew(lines, inbox.describeRetained());
         lines.add("credits to send with: " + level(Counter.WINDOW_CREDITS) + " of " + level(Counter.WINDOW)
                 + ", and " + level(Counter.RING_CREDITS) + " of " + level(Counter.RING_SLOTS) + " ring slots"
-                + (link.credits.isRingHeld() ? "; the peer retains a message in the ring" : ""));
+                + (credits.isRingHeld() ? "; the peer retains a message in the ring" : ""));
         return claims.describeOpen() + "\n  " + String.join("\n  ", lines) + closeHandshake.describeOutstanding();
     }
 
@@ -219,7 +222,7 @@ final class Session {
         return switch (counter) {
             case RING_MODE -> incomingRing.mode();
             case BACKLOG -> outbox.backlog.size();
-            default -> link.credits.level(counter);
+            default -> credits.level(counter);
         };
     }
 
@@ -247,7 +250,7 @@ final class Session {
             case FIN -> largeReceives.onFin(control.transfer(), rail);
             case DONE -> largeSends.onDone(control.transfer());
             case GRANT -> largeSends.onGrant(control.transfer(), control.grantedEnd());
-            case KEEPALIVE -> link.credits.oweAnswer();
+            case KEEPALIVE -> credits.oweAnswer();
             case CLOSE -> closeHandshake.onClose(control.end(), control.leaving(), control.taken());
             case CLOSE_CONFIRMED -> closeHandshake.onConfirmed();
         }

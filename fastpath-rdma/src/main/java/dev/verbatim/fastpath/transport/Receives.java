@@ -88,7 +88,7 @@ public final class Receives {
     public boolean post(int slot) {
         Vbuf buffer = requireNonNull(slots.get(slot));
         long id = (long) serial << Rail.SERIAL_SHIFT | Rail.RECEIVE | slot;
-        boolean taken = queue.postReceive(id, buffer.region(hca), buffer.offset(), buffer.capacity());
+        boolean taken = queue.postReceive(id, buffer.region(hca), buffer.offset(), buffers.bufferBytes());
         if (!taken) {
             drop(slot);
         }

@@ -37,10 +37,10 @@ public final class Header {
     }
 
     /** Reads the header of a packet that has {@code length} bytes. */
-    public void read(MemorySegment packet, long offset, int length) {
+    public void read(MemorySegment packet, int length) {
         Wire.require(length >= BYTES, "a packet that is shorter than a header");
-        first = packet.get(Wire.LONG, offset);
-        second = packet.get(Wire.LONG, offset + Long.BYTES);
+        first = packet.get(Wire.LONG, 0);
+        second = packet.get(Wire.LONG, Long.BYTES);
         Wire.require(byteAt(VERSION_SHIFT) == Wire.VERSION, "a packet of another version");
         Wire.require((byteAt(FLAGS_SHIFT) & ~RING_HELD) == 0, "a packet with unknown flags");
         if (byteAt(0) < 1 || byteAt(0) > TYPES.length) {
@@ -75,7 +75,7 @@ public final class Header {
     }
 
     private int byteAt(int shift) {
-        return (int) (first >>> shift) & 0xFF;
+        return ((int) first >>> shift) & 0xFF;
     }
 
     private static long pair(int low, int high) {

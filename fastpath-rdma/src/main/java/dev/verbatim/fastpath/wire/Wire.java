@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 
 /** What all layouts share. */
 public final class Wire {
@@ -28,6 +29,13 @@ public final class Wire {
         if (!kept) {
             throw new ProtocolViolation(otherwise);
         }
+    }
+
+    /** Does as {@link Objects#checkFromIndexSize(long, long, long)} does, which the compiler would not inline. */
+    public static long checkRange(long offset, long count, long size) {
+        return (offset | count) >= 0 && count <= size - offset
+                ? offset
+                : Objects.checkFromIndexSize(offset, count, size);
     }
 
     /** Rounds up to a multiple of 8. */

@@ -30,7 +30,7 @@ class ReorderBufferProperties {
             List<Integer> advanced = new ArrayList<>();
             for (int sequence : shuffled) {
                 buffer.check(sequence);
-                Packet packet = new Packet(Packet.NONE);
+                Packet packet = new Packet();
                 packet.sequence = sequence;
                 if (buffer.put(sequence, packet)) {
                     advanced.add(sequence);

@@ -54,10 +54,10 @@ class RingProperties {
             ring.poll();
         }
 
-        ring.receiver.release(2);
-        ring.receiver.release(1);
+        ring.release(2);
+        ring.release(1);
         assertThat(ring.receiver.ledger.owed()).isZero();
-        ring.receiver.release(0);
+        ring.release(0);
         assertThat(ring.receiver.ledger.owed()).isEqualTo(3);
         assertThat(ring.receiver.isReportDue()).isTrue();
     }
@@ -107,6 +107,7 @@ class RingProperties {
         final RingLayout layout;
         final RingSender sender;
         final RingReceiver receiver;
+        final MemorySegment memory;
         final Deque<Write> writes = new ArrayDeque<>();
         final Deque<Write> placed = new ArrayDeque<>();
         final Deque<Integer> uncompleted = new ArrayDeque<>();
@@ -124,7 +125,8 @@ class RingProperties {
         Wiring(int slots, int rails) {
             layout = new RingLayout(slots, SLOT_BYTES);
             sender = new RingSender(layout, Arena.ofAuto().allocate(layout.bytes(), 8), rails, 0);
-            receiver = new RingReceiver(layout, Arena.ofAuto().allocate(layout.bytes(), 8), true);
+            memory = Arena.ofAuto().allocate(layout.bytes(), 8);
+            receiver = new RingReceiver(layout, memory, true);
         }
 
         /** Fills the next slot with the most dangerous payload: words that are valid flags. */
@@ -148,7 +150,7 @@ class RingProperties {
             Write write = writes.peek();
             if (write != null) {
                 long at = layout.slotOffset(write.slot()) + placedBytes;
-                MemorySegment.copy(sender.mirror, at, receiver.memory, at, 8);
+                MemorySegment.copy(sender.mirror, at, memory, at, 8);
                 placedBytes += 8;
                 if (placedBytes == RingLayout.framedBytes(write.packet().capacity())) {
                     placedBytes = 0;
@@ -166,20 +168,23 @@ class RingProperties {
 
         void poll() {
             Write expected = placed.poll();
-            int slot = receiver.poll();
-            assertThat(slot).isEqualTo(expected == null ? RingReceiver.NONE : expected.slot());
+            RingSlot slot = receiver.poll();
+            assertThat(slot).isSameAs(expected == null ? null : receiver.slots[expected.slot()]);
             if (expected != null) {
-                assertThat(bytesAt(receiver.memory, layout.packetOffset(slot), receiver.packetBytes(slot)))
-                        .isEqualTo(expected.packet());
-                held.add(slot);
-                taken.add(slot);
+                assertThat(bytesAt(slot.memory(), 0, slot.length())).isEqualTo(expected.packet());
+                held.add(expected.slot());
+                taken.add(expected.slot());
             }
+        }
+
+        void release(int slot) {
+            receiver.release(receiver.slots[slot]);
         }
 
         void releaseAny(SplittableRandom random) {
             if (!held.isEmpty()) {
                 int slot = held.remove(/* index */ random.nextInt(held.size()));
-                receiver.release(slot);
+                release(slot);
                 taken.set(taken.indexOf(slot), -1);
                 while (!taken.isEmpty() && taken.getFirst() == -1) {
                     taken.removeFirst();

@@ -192,7 +192,7 @@ final class RoguePeer implements AutoCloseable {
     }
 
     private void learn(MemorySegment packet) {
-        header.read(packet, 0, (int) packet.byteSize());
+        header.read(packet, (int) packet.byteSize());
         if (header.type() == PacketType.REQUEST) {
             transfer = header.sequence();
             requested = true;

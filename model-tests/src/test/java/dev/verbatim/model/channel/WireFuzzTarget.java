@@ -3,6 +3,7 @@ package dev.verbatim.model.channel;
 import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.eager.RingLayout;
 import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.eager.RingSlot;
 import dev.verbatim.fastpath.wire.Body;
 import dev.verbatim.fastpath.wire.Control;
 import dev.verbatim.fastpath.wire.Header;
@@ -133,26 +134,26 @@ public final class WireFuzzTarget {
         MemorySegment memory = MemorySegment.ofArray(new long[(int) RING.bytes() / Long.BYTES]);
         MemorySegment.copy(bytes, 0, memory, ValueLayout.JAVA_BYTE, 0, Math.min(bytes.length, (int) RING.bytes()));
         RingReceiver ring = new RingReceiver(RING, memory, true);
+        RingSlot slot;
         try {
-            if (!byFlags) {
-                ring.arrive(0);
-            } else if (ring.poll() == RingReceiver.NONE) {
-                return false;
-            }
+            slot = byFlags ? ring.poll() : ring.arrive(0);
         } catch (ProtocolViolation refusal) {
+            return false;
+        }
+        if (slot == null) {
             return false;
         }
         // Slicing the slot first catches a packet that reaches into the next.
         boolean accepted = acceptsPacket(memory.asSlice(0, RING.slotBytes() - RingLayout.FLAG_BYTES)
-                .asSlice(RING.packetOffset(0), ring.packetBytes(0)));
-        ring.release(0);
+                .asSlice(RING.packetOffset(0), slot.length()));
+        ring.release(slot);
         return accepted;
     }
 
     private static boolean acceptsPacket(MemorySegment packet) {
         Header header = new Header();
         try {
-            header.read(packet, 0, (int) packet.byteSize());
+            header.read(packet, (int) packet.byteSize());
             byte[] body = packet.asSlice(Header.BYTES).toArray(ValueLayout.JAVA_BYTE);
             return switch (header.type()) {
                 case MESSAGES -> endsWithARecord(packet);

@@ -131,7 +131,7 @@ final class Samples {
                     Arena.ofAuto().allocate(128, 8).copyFrom(MemorySegment.ofArray(bytes)),
                     false);
             receiver.poll();
-            return ring(receiver.packetBytes(receiver.poll()));
+            return ring(receiver.poll().length());
         }));
         add("request/get", Rts.of(-8, REGION.length(), false, REGIONS), Rewritten::rts, Rts::fromBytes);
         add("request/put", Rts.of(9, 100_000, true, List.of()), Rewritten::rts, Rts::fromBytes);
@@ -139,7 +139,7 @@ final class Samples {
 
     private static byte[] rereadHeader(byte[] bytes) {
         Header in = new Header();
-        in.read(MemorySegment.ofArray(bytes), 0, bytes.length);
+        in.read(MemorySegment.ofArray(bytes), bytes.length);
         byte[] out = new byte[bytes.length];
         Header.write(
                 MemorySegment.ofArray(out),
