@@ -14,6 +14,7 @@
   <modules>
     <module>verbs-spi</module>
     <module>verbs-sim</module>
+    <module>sim-linux</module>
     <module>verbs-native</module>
     <module>vbuf</module>
     <module>fastpath-rdma</module>
@@ -28,7 +29,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- -Dtest=X names a test that only one module has. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
-    <excludedGroups>rxe</excludedGroups>
+    <excludedGroups>rxe,programs</excludedGroups>
     <!-- Extra flags for test JVMs: -Dtest.jvm.flags=... -->
     <test.jvm.flags/>
   </properties>
@@ -43,6 +44,11 @@
       <dependency>
         <groupId>dev.verbatim</groupId>
         <artifactId>verbatim-verbs-sim</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.verbatim</groupId>
+        <artifactId>verbatim-sim-linux</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-sim-linux</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
       <artifactId>verbatim-verbs-native</artifactId>
     </dependency>
     <dependency>

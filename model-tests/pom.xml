@@ -40,6 +40,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-sim-linux</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

@@ -1,4 +1,5 @@
 /** A deterministic simulator of hosts, HCAs and a fabric, its fuzzer, and the provider {@code sim}. */
+@SuppressWarnings("module") // It is built after this module, so the compiler cannot find it.
 module dev.verbatim.sim {
     requires transitive dev.verbatim.verbs;
     requires static transitive org.jspecify;
@@ -10,6 +11,8 @@ module dev.verbatim.sim {
     exports dev.verbatim.sim.jqwik;
     exports dev.verbatim.sim.junit;
     exports dev.verbatim.sim.profile;
+    exports dev.verbatim.sim.door to
+            dev.verbatim.linux;
 
     // JUnit creates the extension behind @SimulationTest.
     opens dev.verbatim.sim.junit;

@@ -8,9 +8,13 @@ module dev.verbatim.verbs {
     exports dev.verbatim.verbs.provider;
     exports dev.verbatim.verbs.inspect to
             dev.verbatim.sim,
+            dev.verbatim.linux,
             dev.verbatim.vbuf,
             dev.verbatim.fastpath,
             dev.verbatim.onesided;
+    exports dev.verbatim.verbs.kernel to
+            dev.verbatim.ibverbs,
+            dev.verbatim.linux;
 
     uses dev.verbatim.verbs.Provider;
 }

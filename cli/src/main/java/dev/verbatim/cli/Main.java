@@ -7,6 +7,7 @@ import dev.verbatim.cli.command.FuzzCommand;
 import dev.verbatim.cli.command.OneSidedCommand;
 import dev.verbatim.cli.command.PingPongCommand;
 import dev.verbatim.cli.command.ReplayCommand;
+import dev.verbatim.cli.command.RunCommand;
 import dev.verbatim.cli.command.StreamCommand;
 import dev.verbatim.cli.report.Failure;
 import dev.verbatim.cli.report.StandardOutput;
@@ -42,6 +43,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             OneSidedCommand.class,
             DevicesCommand.class,
             ConformanceCommand.class,
+            RunCommand.class,
             FuzzCommand.class,
             ReplayCommand.class
         })
@@ -74,6 +76,8 @@ public final class Main {
                 .setOverwrittenOptionsAllowed(true)
                 .setParameterExceptionHandler(Main::misused)
                 .setExecutionExceptionHandler(Main::failed);
+        // From its first word on, a command's flags are its own.
+        Objects.requireNonNull(commands.getSubcommands().get("run")).setStopAtPositional(true);
         if (arguments.length == 0) {
             commands.usage(err);
             return ExitCode.USAGE;

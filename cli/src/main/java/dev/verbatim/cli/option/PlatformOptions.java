@@ -112,7 +112,7 @@ public final class PlatformOptions {
         return new RealPlatform(options);
     }
 
-    static final class ProfileNames implements Iterable<String> {
+    public static final class ProfileNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
             return DeviceProfile.all().stream().map(DeviceProfile::name).iterator();

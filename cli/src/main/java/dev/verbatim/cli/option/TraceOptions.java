@@ -63,7 +63,8 @@ public final class TraceOptions {
         return new SimulatedPlatform(simulated.seed(), simulated.profile(), trace -> write(trace, title));
     }
 
-    private static void checkWritable(String flag, @Nullable Path file) {
+    /** Does the same for another flag's file. */
+    public static void checkWritable(String flag, @Nullable Path file) {
         if (file == null) {
             return;
         }

@@ -46,6 +46,7 @@ class ArchitectureTest {
         "dev.verbatim.verbs.., ''",
         "dev.verbatim.sim.., dev.verbatim.verbs.. org.junit.. org.opentest4j.. net.jqwik..",
         "dev.verbatim.ibverbs.., dev.verbatim.verbs..",
+        "dev.verbatim.linux.., dev.verbatim.verbs.. dev.verbatim.sim dev.verbatim.sim.fault dev.verbatim.sim.door",
         "dev.verbatim.vbuf.., dev.verbatim.verbs dev.verbatim.verbs.inspect net.openhft.. jdk.jfr..",
         "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
         "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job dev.verbatim.fastpath.text dev.verbatim.fastpath.transport jdk.jfr..",
@@ -95,10 +96,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheNativeProviderCallsNativeCode() {
+    void onlyTheNativeProviderAndSimLinuxCallNativeCode() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.verbatim.ibverbs..")
+                .resideOutsideOfPackages("dev.verbatim.ibverbs..", "dev.verbatim.linux.abi")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Linker.class, SymbolLookup.class)

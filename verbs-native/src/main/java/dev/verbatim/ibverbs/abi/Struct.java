@@ -6,63 +6,32 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import dev.verbatim.verbs.kernel.CStruct;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
- * A C struct: its size, and the members that the provider uses. A member's type fixes the width of every access to it.
+ * A C struct in this process, reached by its address. A member's type fixes the width of every access to it.
  * Members are records, whose offsets the compiler folds when they are held in constants.
  */
-public final class Struct {
-    /** The size of a struct that only C allocates, and that may grow or differ between architectures. */
-    private static final int UNSIZED = -1;
-
+public final class Struct extends CStruct {
     // One call less deep than the segment's own methods, which matters on the data path: see Memory.
     private static final VarHandle INT = JAVA_INT_UNALIGNED.varHandle();
     private static final VarHandle LONG = JAVA_LONG_UNALIGNED.varHandle();
 
-    private final String type;
-    private final int size;
-    private final List<Member> members = new ArrayList<>();
-
-    /** A member as the header check sees it; its path may lead through nested structs. */
-    record Member(String path, int offset, int size) {}
-
-    private Struct(String type, int size) {
-        this.type = type;
-        this.size = size;
+    private Struct(String name, int size) {
+        super(name, size);
     }
 
     /** Declares a struct that Java allocates. */
     static Struct sized(String name, int size) {
-        return new Struct("struct " + name, size);
+        return new Struct(name, size);
     }
 
     /** Declares a struct that Java only reaches through pointers from C. */
     static Struct foreign(String name) {
-        return new Struct("struct " + name, UNSIZED);
-    }
-
-    String type() {
-        return type;
-    }
-
-    boolean isSized() {
-        return size != UNSIZED;
-    }
-
-    List<Member> members() {
-        return members;
-    }
-
-    public int size() {
-        if (!isSized()) {
-            throw new IllegalStateException(type + " is allocated by C alone");
-        }
-        return size;
+        return new Struct(name, UNSIZED);
     }
 
     /** Returns the address of a zeroed instance. */
@@ -95,8 +64,7 @@ public final class Struct {
     }
 
     private int declare(String path, int offset, int size) {
-        members.add(new Member(path, offset, size));
-        return offset;
+        return member(path, offset, size).offset();
     }
 
     /** An unsigned byte. */

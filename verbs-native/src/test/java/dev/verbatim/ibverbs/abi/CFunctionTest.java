@@ -4,6 +4,7 @@ import static dev.verbatim.ibverbs.abi.Libc.EINVAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbatim.ibverbs.abi.CFunction.Result;
+import dev.verbatim.testsupport.CHeaders;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -54,7 +55,7 @@ class CFunctionTest {
 
     @Test
     void theHeaderCheckFindsEachKindOfDeclaration() throws Exception {
-        assertThat(HeaderCheck.claims())
+        assertThat(CHeaders.claims(Struct.class, HeaderCheck::claims))
                 .contains(
                         "sizeof(struct ibv_wc) == 48",
                         "offsetof(struct rdma_conn_param, qp_num) == 16",

@@ -1,11 +1,11 @@
 package dev.verbatim.sim.connect;
 
+import dev.verbatim.sim.door.ManagedConnection;
 import dev.verbatim.sim.fabric.Fabric;
 import dev.verbatim.sim.fabric.Node;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.verbs.VerbsException;
-import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ListenerDriver;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -67,7 +67,7 @@ public final class ConnectionManager {
         return new SimListener(this, new InetSocketAddress(address, port), backlog);
     }
 
-    public ConnectionDriver resolve(@Nullable InetAddress source, InetSocketAddress remote, int trafficClass) {
+    public ManagedConnection resolve(@Nullable InetAddress source, InetSocketAddress remote, int trafficClass) {
         host.resources().setUp("a connection");
         SimConnection connection = new SimConnection(this);
         Port there = fabric.portAt(remote.getAddress());
@@ -118,6 +118,14 @@ public final class ConnectionManager {
     Optional<SimListener> listenerFor(InetAddress address, int port) {
         return listenersByPort.getOrDefault(port, List.of()).stream()
                 .filter(listener -> listener.overlaps(address, port))
+                .findFirst();
+    }
+
+    /** Returns an address at which a listener on a port can be reached. */
+    public Optional<InetAddress> addressListeningOn(int port) {
+        return ports.stream()
+                .flatMap(each -> each.ipAddresses().stream())
+                .filter(address -> listenerFor(address, port).isPresent())
                 .findFirst();
     }
 

@@ -2,10 +2,12 @@ package dev.verbatim.sim.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.door.ManagedConnection;
 import dev.verbatim.sim.fabric.Port;
 import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.schedule.Mailbox;
 import dev.verbatim.sim.schedule.Scheduler;
+import dev.verbatim.sim.time.Event;
 import dev.verbatim.verbs.AddressVector;
 import dev.verbatim.verbs.ConnectionRejectedException;
 import dev.verbatim.verbs.Gid;
@@ -18,7 +20,6 @@ import dev.verbatim.verbs.QueuePairAttribute;
 import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.VerbsException;
-import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ConnectionEvent;
 import dev.verbatim.verbs.provider.ConnectionOffer;
 import java.net.InetAddress;
@@ -28,16 +29,20 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a managed connection. A message to the peer is an action that its transport runs on arrival. */
-final class SimConnection implements ConnectionDriver, Mailbox.Owner {
+final class SimConnection implements ManagedConnection, Mailbox.Owner {
     private static final int MAX_EVENTS = 8;
     private static final int PSN_BOUND = 1 << 24;
     private static final int HOP_LIMIT = 64;
     private static final byte[] NO_DATA = {};
 
+    /** Linux asks 16 times, and waits 4.3 s for each answer. */
+    private static final long DISCONNECT_PATIENCE_NANOS = 69_000_000_000L;
+
     private enum Stage {
         UNANNOUNCED,
         HANDSHAKING,
         ESTABLISHED,
+        DISCONNECTING,
         ENDED
     }
 
@@ -54,7 +59,10 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     private InetAddress remote = InetAddress.getLoopbackAddress();
     private int servicePort;
     private int trafficClass;
-    private int queuePairNumber;
+    private int rejectReason = CONSUMER_DEFINED;
+    private boolean owesReply;
+    private @Nullable ConnectionOffer ownOffer;
+    private @Nullable Event givingUp;
 
     SimConnection(ConnectionManager manager) {
         this.manager = manager;
@@ -144,7 +152,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
             return Transition.to(target)
                     .path(AddressVector.between(here.info(), address, path))
                     .mtu(here.mtu.min(there.mtu))
-                    .with(QueuePairAttribute.PEER_NUMBER, other.queuePairNumber)
+                    .with(QueuePairAttribute.PEER_NUMBER, peerOffer().queuePairNumber())
                     .with(QueuePairAttribute.RECEIVE_PSN, other.firstPsn)
                     .with(QueuePairAttribute.SEND_PSN, firstPsn);
         });
@@ -152,14 +160,32 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
 
     @Override
     public void request(ConnectionOffer offer) {
-        scheduler.run(() -> {
-            if (stage == Stage.UNANNOUNCED) {
-                stage = Stage.HANDSHAKING;
-                queuePairNumber = offer.queuePairNumber();
-                InetSocketAddress from = new InetSocketAddress(local, manager.freePort());
-                transport().send("request", () -> deliverRequest(from, offer));
-            }
-        });
+        scheduler.run(() -> request(manager.freePort(), offer));
+    }
+
+    @Override
+    public void request(int localPort, ConnectionOffer offer) {
+        if (stage == Stage.UNANNOUNCED) {
+            stage = Stage.HANDSHAKING;
+            ownOffer = offer;
+            InetSocketAddress from = new InetSocketAddress(local, localPort);
+            transport().send("request", () -> deliverRequest(from, offer));
+        }
+    }
+
+    @Override
+    public InetAddress localAddress() {
+        return local;
+    }
+
+    @Override
+    public ConnectionOffer peerOffer() {
+        return requireNonNull(requireNonNull(peer).ownOffer);
+    }
+
+    @Override
+    public int rejectReason() {
+        return rejectReason;
     }
 
     private void deliverRequest(InetSocketAddress from, ConnectionOffer offer) {
@@ -172,6 +198,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         }
         Optional<SimListener> listener = far.listenerFor(remote, servicePort);
         if (listener.isEmpty()) {
+            rejectReason = INVALID_SERVICE_ID;
             rejected("nothing listens at " + target, NO_DATA);
             return;
         }
@@ -194,7 +221,7 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
     @Override
     public void accept(ConnectionOffer offer) {
         scheduler.run(() -> {
-            queuePairNumber = offer.queuePairNumber();
+            ownOffer = offer;
             if (stage == Stage.HANDSHAKING) {
                 tellPeer(
                         "acceptance",
@@ -235,9 +262,28 @@ final class SimConnection implements ConnectionDriver, Mailbox.Owner {
         scheduler.run(this::hangUp);
     }
 
-    void hangUp() {
+    @Override
+    public void disconnectAndAwaitReply() {
         if (stage == Stage.ESTABLISHED) {
-            tellPeer("disconnect", other -> other.end(new ConnectionEvent.Disconnected()));
+            stage = Stage.DISCONNECTING;
+            tellPeer("disconnect", other -> {
+                other.owesReply = other.stage != Stage.DISCONNECTING;
+                other.end(new ConnectionEvent.Disconnected());
+            });
+            givingUp = Event.of(() -> unreachable("the peer never answered the disconnect"));
+            scheduler.timeline.schedule(givingUp, scheduler.timeline.after(DISCONNECT_PATIENCE_NANOS));
+        } else if (stage != Stage.DISCONNECTING) {
+            hangUp();
+        }
+    }
+
+    void hangUp() {
+        if (stage == Stage.ESTABLISHED || owesReply) {
+            tellPeer(owesReply ? "reply" : "disconnect", other -> other.end(new ConnectionEvent.Disconnected()));
+            owesReply = false;
+        }
+        if (givingUp != null) {
+            scheduler.timeline.cancel(givingUp);
         }
         reject(NO_DATA);
     }

@@ -187,8 +187,8 @@ public final class Fabric {
                 && route.source.reaches(destination)
                 && !packet.hasLostSource()) {
             scheduler.digest.add(scheduler.timeline.now() ^ ((long) destination.id << 48));
-            scheduler.digest.add(
-                    ((long) packet.destinationNumber << 40) ^ ((long) packet.psn << 16) ^ packet.payloadBytes);
+            // Not the sequence number, which native programs draw from the time of day.
+            scheduler.digest.add(((long) packet.destinationNumber << 40) ^ packet.payloadBytes);
             destination.receiver.receive(packet, destination.name.port());
         }
         discard(packet);

@@ -112,14 +112,14 @@ public final class Hca implements PacketReceiver {
         return dead && profile.has(Quirk.DIES_WITHOUT_FLUSHING);
     }
 
-    /** Opens a queue's entry, which holds its memory against the pin limit if the device pins that. */
-    ResourceTracker.Entry openQueue(String what, long bytes) {
-        return host.resources().open(what, profile.has(Quirk.PINS_QUEUES) ? bytes : 0);
+    /** Opens a queue's entry, which holds its memory against its process's pin limit if the device pins that. */
+    ResourceTracker.Entry openQueue(HostMemory process, String what, long bytes) {
+        return process.resources().open(what, profile.has(Quirk.PINS_QUEUES) ? bytes : 0);
     }
 
-    public DeviceDriver open() {
+    public DeviceDriver open(HostMemory process) {
         ensureAlive();
-        return new SimDevice(this);
+        return new SimDevice(this, process);
     }
 
     public void setPortActive(int number, boolean active) {
@@ -148,7 +148,7 @@ public final class Hca implements PacketReceiver {
         queuePairs.forEach(queuePair -> queuePair.failWithDevice(why));
     }
 
-    DeviceInfo info() {
+    public DeviceInfo info() {
         return new DeviceInfo(
                 name,
                 ports.getFirst().guid,

@@ -1,5 +1,6 @@
 package dev.verbatim.sim.hca;
 
+import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.ResourceTracker;
 import dev.verbatim.sim.queue.SimChannel;
 import dev.verbatim.sim.queue.SimCompletionQueue;
@@ -20,16 +21,18 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
     private static final int COMPLETION_VECTORS = 4;
 
     final Hca hca;
+    final HostMemory process;
     final Mailbox<DeviceEvent> events;
 
     private final Scheduler scheduler;
     private final ResourceTracker.Entry entry;
 
-    SimDevice(Hca hca) {
+    SimDevice(Hca hca, HostMemory process) {
+        this.process = process;
         this.hca = hca;
-        this.scheduler = hca.host.scheduler();
-        this.entry = hca.host.resources().open("device");
-        this.events = new Mailbox<>(hca.host.activity(), MAX_EVENTS);
+        this.scheduler = process.scheduler();
+        this.entry = process.resources().open("device");
+        this.events = new Mailbox<>(process.activity(), MAX_EVENTS);
         hca.openers.add(this);
     }
 
@@ -61,7 +64,7 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
 
     @Override
     public ChannelDriver createChannel() {
-        return scheduler.call(() -> new SimChannel(hca.host));
+        return scheduler.call(() -> new SimChannel(process));
     }
 
     @Override
@@ -72,9 +75,10 @@ final class SimDevice implements DeviceDriver, Mailbox.Owner {
                     hca.completionQueues,
                     hca.profile.limits().completionQueues());
             int granted = hca.sizes.ringDepth(depth);
-            ResourceTracker.Entry opened = hca.openQueue("completion queue", hca.sizes.completionQueueBytes(granted));
+            ResourceTracker.Entry opened =
+                    hca.openQueue(process, "completion queue", hca.sizes.completionQueueBytes(granted));
             CompletionQueueDriver queue = new SimCompletionQueue(
-                    hca.host,
+                    process,
                     hca.profile,
                     hca.writes,
                     granted,

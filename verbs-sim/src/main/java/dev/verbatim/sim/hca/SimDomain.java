@@ -1,5 +1,6 @@
 package dev.verbatim.sim.hca;
 
+import dev.verbatim.sim.door.ForeignMemory;
 import dev.verbatim.sim.fabric.Route;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.memory.ResourceTracker;
@@ -30,7 +31,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A protection domain. */
-final class SimDomain implements DomainDriver {
+public final class SimDomain implements DomainDriver {
     private final Hca hca;
     private final Scheduler scheduler;
     private final ResourceTracker resources;
@@ -40,9 +41,9 @@ final class SimDomain implements DomainDriver {
 
     SimDomain(SimDevice device) {
         this.hca = device.hca;
-        this.scheduler = hca.host.scheduler();
-        this.resources = hca.host.resources();
-        this.protection = new Protection(hca.keys, hca.profile, hca.writes);
+        this.scheduler = device.process.scheduler();
+        this.resources = device.process.resources();
+        this.protection = new Protection(device.process, hca.keys, hca.profile, hca.writes);
         this.context = new DeviceContext(
                 scheduler,
                 hca.fabric,
@@ -63,6 +64,13 @@ final class SimDomain implements DomainDriver {
     @Override
     public RegionDriver registerRelaxed(MemorySegment memory, Set<Access> rights) {
         return register(memory, rights, Ordering.RELAXED);
+    }
+
+    /** Registers a range of another process, which requests name by {@code deviceAddress}. */
+    public RegionDriver register(
+            ForeignMemory memory, long start, long length, long deviceAddress, Set<Access> rights, Ordering ordering) {
+        hca.ensureAlive();
+        return protection.register(memory, start, length, deviceAddress, rights, ordering);
     }
 
     private RegionDriver register(MemorySegment memory, Set<Access> rights, Ordering ordering) {
@@ -93,7 +101,7 @@ final class SimDomain implements DomainDriver {
         return scheduler.call(() -> {
             hca.ensureRoom(
                     "queue pairs", hca.queuePairs.size(), hca.profile.limits().queuePairs());
-            ResourceTracker.Entry opened = hca.openQueue("queue pair", granted.bytes());
+            ResourceTracker.Entry opened = hca.openQueue(protection.host, "queue pair", granted.bytes());
             SimQueuePair queuePair = hca.numbers.add(
                     hca,
                     number -> new SimQueuePair(
@@ -122,7 +130,10 @@ final class SimDomain implements DomainDriver {
             return new SimSharedQueue(
                     context,
                     granted,
-                    hca.openQueue("shared receive queue", hca.sizes.sharedQueueBytes(granted, scatterEntries)));
+                    hca.openQueue(
+                            protection.host,
+                            "shared receive queue",
+                            hca.sizes.sharedQueueBytes(granted, scatterEntries)));
         });
     }
 

@@ -33,7 +33,7 @@ public final class Machine implements HostRuntime, Inspector.Source {
     final List<Hca> hcas;
     final ConnectionManager connections;
 
-    private final Cluster cluster;
+    final Cluster cluster;
 
     private final RandomGenerator random;
 
@@ -156,6 +156,6 @@ public final class Machine implements HostRuntime, Inspector.Source {
 
     @Override
     public Inspector inspector() {
-        return new SimInspector(memory, scheduler);
+        return new SimInspector(this, memory, scheduler);
     }
 }

@@ -38,7 +38,7 @@ record SimHost(Machine machine) implements HostDriver {
 
     @Override
     public DeviceDriver openDevice(String name) {
-        return machine.scheduler.call(machine.hca(name)::open);
+        return machine.scheduler.call(() -> machine.hca(name).open(machine.memory));
     }
 
     @Override

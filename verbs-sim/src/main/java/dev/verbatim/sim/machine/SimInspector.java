@@ -1,5 +1,6 @@
 package dev.verbatim.sim.machine;
 
+import dev.verbatim.sim.door.Door;
 import dev.verbatim.sim.memory.Borrower;
 import dev.verbatim.sim.memory.HostMemory;
 import dev.verbatim.sim.memory.Loan;
@@ -21,7 +22,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A machine's hazard checks, trace and verdict, as the layers above the drivers reach them. */
-record SimInspector(HostMemory host, Scheduler scheduler) implements Inspector, TaskMonitor {
+record SimInspector(Machine machine, HostMemory host, Scheduler scheduler)
+        implements Inspector, TaskMonitor, Door.Source {
+    @Override
+    public Door door() {
+        return new MachineDoor(machine, machine.cluster, (HandOffScheduler) scheduler);
+    }
+
     @Override
     public boolean runsCallingThread() {
         return SimulationScope.machine().isPresent();

@@ -1,98 +1,31 @@
 package dev.verbatim.sim.memory;
 
-import dev.verbatim.sim.schedule.Scheduler;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** Copies between packets and one segment, whichever thread happens to fire the event. */
-final class Dma {
-    private final Scheduler scheduler;
-    private final Thread registeredBy;
-    private final MemorySegment memory;
-    private @Nullable MemorySegment unconfined;
+/** A range of memory as a device reaches it. */
+sealed interface Dma permits SegmentDma, ForeignDma {
+    Dma slice(long offset, long length);
 
-    Dma(Scheduler scheduler, MemorySegment memory) {
-        this(scheduler, Thread.currentThread(), memory);
-    }
+    long length();
 
-    private Dma(Scheduler scheduler, Thread registeredBy, MemorySegment memory) {
-        this.scheduler = scheduler;
-        this.registeredBy = registeredBy;
-        this.memory = memory;
-    }
+    /** Returns the address in its process, or the offset in the array. */
+    long realAddress();
 
-    Dma slice(long offset, long length) {
-        return new Dma(scheduler, registeredBy, memory.asSlice(offset, length));
-    }
-
-    long length() {
-        return memory.byteSize();
-    }
-
-    /** Returns the address in the JVM, or the offset in the array. */
-    long realAddress() {
-        return memory.address();
-    }
-
-    /** Returns what holds heap memory, or null. A read-only segment hides its array, and so stands for it. */
+    /** Returns what holds heap memory, or null. */
     @Nullable
-    Object array() {
-        return memory.isNative() ? null : memory.heapBase().orElse(memory);
+    Object array();
+
+    /** Returns what is equal for two ranges that are freed together. */
+    Object scope();
+
+    default boolean sharesScope(Dma other) {
+        return scope().equals(other.scope());
     }
 
-    MemorySegment.Scope scope() {
-        return memory.scope();
-    }
+    boolean isAlive();
 
-    boolean sharesScope(Dma other) {
-        return memory.scope().equals(other.memory.scope());
-    }
+    /** Returns whether the calling thread may use it as a segment. */
+    boolean isDirect();
 
-    boolean isAlive() {
-        return memory.scope().isAlive();
-    }
-
-    boolean isDirect() {
-        return memory.isAccessibleBy(Thread.currentThread());
-    }
-
-    void copy(boolean toMemory, long offset, byte[] bytes, int position, int length) {
-        if (isDirect()) {
-            copy(memory, toMemory, offset, bytes, position, length);
-        } else if (!scheduler.tryRunOn(registeredBy, () -> copy(memory, toMemory, offset, bytes, position, length))) {
-            copy(unconfined(), toMemory, offset, bytes, position, length);
-        }
-    }
-
-    // The owner is running free, or has ended, so it cannot do the copy for us.
-    @SuppressWarnings("restricted")
-    private MemorySegment unconfined() {
-        if (unconfined == null) {
-            unconfined = MemorySegment.ofAddress(memory.address()).reinterpret(memory.byteSize());
-        }
-        return unconfined;
-    }
-
-    private void copy(MemorySegment view, boolean toMemory, long offset, byte[] bytes, int position, int length) {
-        try {
-            if (!toMemory) {
-                MemorySegment.copy(view, ValueLayout.JAVA_BYTE, offset, bytes, position, length);
-            } else if (scheduler.isConcurrent() && length > Long.BYTES) {
-                // A bulk copy may run in any order, and another thread may be polling the last word.
-                int body = length - Long.BYTES;
-                MemorySegment.copy(bytes, position, view, ValueLayout.JAVA_BYTE, offset, body);
-                VarHandle.storeStoreFence();
-                MemorySegment.copy(bytes, position + body, view, ValueLayout.JAVA_BYTE, offset + body, Long.BYTES);
-            } else {
-                MemorySegment.copy(bytes, position, view, ValueLayout.JAVA_BYTE, offset, length);
-            }
-        } catch (IllegalStateException e) {
-            // Another thread freed the memory after the key check. The next check reports it.
-            if (isAlive()) {
-                throw e;
-            }
-        }
-    }
+    void copy(boolean toMemory, long offset, byte[] bytes, int position, int length);
 }

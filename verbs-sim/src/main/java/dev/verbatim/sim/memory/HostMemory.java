@@ -22,4 +22,10 @@ public record HostMemory(
                 new AddressSpace(scheduler, resources, realMemory),
                 new Loans(name, scheduler, resources));
     }
+
+    /** Returns the same for a process outside the JVM, whose addresses mean nothing in any other. */
+    public HostMemory ofNewProcess() {
+        ResourceTracker own = resources.ofNewProcess();
+        return new HostMemory(name, scheduler, activity, own, addresses, new Loans(name, scheduler, own));
+    }
 }

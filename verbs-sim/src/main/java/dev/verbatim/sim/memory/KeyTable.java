@@ -5,12 +5,11 @@ import dev.verbatim.verbs.VerbsException;
 /** The keys of one device. They start at a seeded number, so one device's key is no good on another. */
 public final class KeyTable {
     final NumberTable<Grant> grants;
-    final HostMemory host;
 
     private final int capacity;
 
     public KeyTable(HostMemory host, int capacity) {
-        this.host = host;
+
         this.capacity = capacity;
         this.grants = new NumberTable<>(host.scheduler().random.nextInt(1 << 8, 1 << 24));
     }

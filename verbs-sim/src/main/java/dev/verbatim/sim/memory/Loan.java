@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One buffer that the program has lent out, watched until its request or operation ends. A source is checksummed. The
  * start of a destination is poisoned, so that reading it early gives nonsense and writing it shows; it is restored before
- * it is filled, since a real device leaves alone the bytes that it does not fill.
+ * it is filled, since a real device leaves alone the bytes that it does not fill. Another process's memory is never poisoned, as it may be unmapped or reused by then: its start is only compared.
  */
 public final class Loan {
     private static final int POISONED_BYTES = 256;
@@ -112,7 +112,13 @@ public final class Loan {
         // Most receives are posted on fresh memory, and never filled.
         boolean fresh = Arrays.equals(loans.scratch, 0, count, ALL_ZERO, 0, POISONED_BYTES);
         underPoison = fresh ? ALL_ZERO : Arrays.copyOf(loans.scratch, count);
-        memory.copy(true, 0, ALL_POISON, 0, count);
+        if (!isReadOnly()) {
+            memory.copy(true, 0, ALL_POISON, 0, count);
+        }
+    }
+
+    private boolean isReadOnly() {
+        return memory instanceof ForeignDma;
     }
 
     /** Takes the poison off for a peer's WRITE, which is a mistake only if the device goes on to fill the buffer. */
@@ -164,7 +170,7 @@ public final class Loan {
             }
         } else {
             boolean changed = watching && report && hasChanged();
-            changed |= !restore();
+            changed |= !restore(report);
             if (changed && report) {
                 reportChange();
             }
@@ -172,14 +178,20 @@ public final class Loan {
     }
 
     // Bytes that were overwritten keep their new value, as they would without the poison.
-    private boolean restore() {
+    private boolean restore(boolean compare) {
         byte[] original = underPoison;
         if (original == null) {
             return true;
         }
         underPoison = null;
+        if (isReadOnly() && !compare) {
+            return true;
+        }
         byte[] now = loans.scratch;
         memory.copy(false, 0, now, 0, original.length);
+        if (isReadOnly()) {
+            return Arrays.equals(now, 0, original.length, original, 0, original.length);
+        }
         if (Arrays.equals(now, 0, original.length, ALL_POISON, 0, original.length)) {
             memory.copy(true, 0, original, 0, original.length);
             return true;

@@ -83,7 +83,8 @@ public final class Loans {
 
     /** Watches all of the memory that an operation above verbs reads, or is going to fill. */
     public Loan ofOperation(MemorySegment memory, boolean filled, Borrower.Operation borrower) {
-        Loan loan = lend(filled ? Loan.Kind.DESTINATION : Loan.Kind.SOURCE, borrower, new Dma(scheduler, memory), null);
+        Loan loan = lend(
+                filled ? Loan.Kind.DESTINATION : Loan.Kind.SOURCE, borrower, new SegmentDma(scheduler, memory), null);
         loan.watch();
         return loan;
     }
@@ -171,7 +172,7 @@ public final class Loans {
         if (region.loans == 0) {
             return List.of();
         }
-        List<Loan> found = offHeap.overlapping(region.memory.address(), region.length).stream()
+        List<Loan> found = offHeap.overlapping(region.realAddress(), region.length).stream()
                 .flatMap(LoanGroup::loans)
                 .filter(loan -> region.equals(loan.region) && loan.kind != Loan.Kind.READ_TARGET)
                 .sorted(Comparator.comparingLong(loan -> loan.number))

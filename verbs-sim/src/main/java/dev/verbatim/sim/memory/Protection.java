@@ -2,6 +2,7 @@ package dev.verbatim.sim.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbatim.sim.door.ForeignMemory;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.sim.profile.Quirk;
 import dev.verbatim.verbs.Access;
@@ -40,11 +41,11 @@ public final class Protection {
 
     private String refusal = "";
 
-    public Protection(KeyTable keys, DeviceProfile profile, PostedWrites writes) {
+    public Protection(HostMemory host, KeyTable keys, DeviceProfile profile, PostedWrites writes) {
         this.profile = profile;
         this.writes = writes;
         this.keys = keys;
-        this.host = keys.host;
+        this.host = host;
     }
 
     public RegionDriver register(MemorySegment memory, Set<Access> rights, Ordering ordering) {
@@ -58,6 +59,16 @@ public final class Protection {
             throw e;
         }
         return keys.grants.add(index -> new SimRegion(this, index, newTag(), memory, span, rights, ordering));
+    }
+
+    /** Registers a range of another process, which requests name by {@code deviceAddress}. */
+    public RegionDriver register(
+            ForeignMemory memory, long start, long length, long deviceAddress, Set<Access> rights, Ordering ordering) {
+        host.resources().setUp("a memory region");
+        keys.ensureRoom();
+        host.resources().pinRegion(host.resources().pagesBytes(deviceAddress, length));
+        ForeignDma dma = new ForeignDma(memory, start, length);
+        return keys.grants.add(index -> new SimRegion(this, index, newTag(), dma, deviceAddress, rights, ordering));
     }
 
     public WindowDriver createWindow() {

@@ -96,6 +96,10 @@ public final class ResourceTracker {
         this.pinLimitBytes = pinLimitBytes;
     }
 
+    ResourceTracker ofNewProcess() {
+        return new ResourceTracker(scheduler, host, pinLimitBytes, pageBytes);
+    }
+
     /** Returns the size of the whole pages that a range touches. */
     long pagesBytes(long address, long length) {
         return Math.ceilDiv((address & (pageBytes - 1)) + length, pageBytes) * pageBytes;
@@ -183,6 +187,10 @@ public final class ResourceTracker {
     /** Notes that the host's process was killed, after which nothing that it does or leaves is its fault. */
     public void markKilled() {
         failedProcess = true;
+    }
+
+    public boolean isKilled() {
+        return failedProcess;
     }
 
     public void raise(Hazard hazard, String description) {

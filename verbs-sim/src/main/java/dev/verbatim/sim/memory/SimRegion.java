@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class SimRegion extends Grant implements RegionDriver {
     public final boolean relaxed;
     final int localKey;
+    /** {@code NULL} if the memory is another process's. */
     final MemorySegment memory;
 
     /** How many buffers of its own host's requests are watched. */
@@ -25,7 +26,7 @@ public final class SimRegion extends Grant implements RegionDriver {
     boolean closed;
 
     private final HostMemory host;
-    private final AddressSpace.Span span;
+    private final AddressSpace.@Nullable Span span;
     private final Dma dma;
     private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
     private RangeIndex.@Nullable Range<SimRegion> waiver;
@@ -38,17 +39,59 @@ public final class SimRegion extends Grant implements RegionDriver {
             AddressSpace.Span span,
             Set<Access> rights,
             Ordering ordering) {
-        super(domain, index, tag, "memory region of " + memory.byteSize() + " bytes");
+        this(
+                domain,
+                index,
+                tag,
+                new SegmentDma(domain.host.scheduler(), memory),
+                span.addressOf(memory),
+                memory,
+                span,
+                rights,
+                ordering);
+    }
+
+    SimRegion(
+            Protection domain,
+            int index,
+            int tag,
+            ForeignDma dma,
+            long address,
+            Set<Access> rights,
+            Ordering ordering) {
+        this(domain, index, tag, dma, address, MemorySegment.NULL, null, rights, ordering);
+    }
+
+    private SimRegion(
+            Protection domain,
+            int index,
+            int tag,
+            Dma dma,
+            long address,
+            MemorySegment memory,
+            AddressSpace.@Nullable Span span,
+            Set<Access> rights,
+            Ordering ordering) {
+        super(domain, index, tag, "memory region of " + dma.length() + " bytes");
         this.host = domain.host;
         this.span = span;
         this.relaxed = ordering == Ordering.RELAXED;
         this.memory = memory;
-        this.dma = new Dma(host.scheduler(), memory);
-        this.address = span.addressOf(memory);
-        this.length = memory.byteSize();
+        this.dma = dma;
+        this.address = address;
+        this.length = dma.length();
         setRights(rights);
         // Most devices make the two keys equal, which hides a program that mixes them up.
         this.localKey = remoteKey ^ 0x80;
+    }
+
+    long realAddress() {
+        return dma.realAddress();
+    }
+
+    /** Returns whether the memory is another process's, which may end at any moment. */
+    public boolean isForeign() {
+        return span == null;
     }
 
     boolean isMemoryAlive() {
@@ -76,7 +119,7 @@ public final class SimRegion extends Grant implements RegionDriver {
     }
 
     void store(long to, byte[] bytes, int position, int count) {
-        host.loans().beforeDeviceWrite(memory.address() + to - address, count);
+        host.loans().beforeDeviceWrite(realAddress() + to - address, count);
         dma.copy(true, to - address, bytes, position, count);
         host.activity().arrived();
     }
@@ -86,7 +129,7 @@ public final class SimRegion extends Grant implements RegionDriver {
         if (!dma.isDirect() || !source.dma.isDirect()) {
             return false;
         }
-        host.loans().beforeDeviceWrite(memory.address() + to - address, count);
+        host.loans().beforeDeviceWrite(realAddress() + to - address, count);
         MemorySegment.copy(source.memory, from - source.address, memory, to - address, count);
         host.activity().arrived();
         return true;
@@ -115,7 +158,7 @@ public final class SimRegion extends Grant implements RegionDriver {
         host.scheduler().run(() -> {
             waived.add(hazard);
             if (waiver == null && !closed) {
-                waiver = host.loans().waivers.add(memory.address(), length, this);
+                waiver = host.loans().waivers.add(realAddress(), length, this);
             }
         });
         if (hazard == Hazard.LEAK) {
@@ -160,7 +203,9 @@ public final class SimRegion extends Grant implements RegionDriver {
             }
             domain.revoke(this);
             host.resources().unpin(host.resources().pagesBytes(address, length));
-            host.addresses().release(span);
+            if (span != null) {
+                host.addresses().release(span);
+            }
         });
     }
 }

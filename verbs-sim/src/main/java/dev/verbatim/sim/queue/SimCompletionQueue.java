@@ -57,7 +57,7 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
     private final DeviceProfile profile;
     private final PostedWrites writes;
     private final Scheduler scheduler;
-    private final int depth;
+    private int depth;
     private final @Nullable SimChannel channel;
     private final Mailbox<DeviceEvent> deviceEvents;
     private final Runnable onClose;
@@ -217,6 +217,14 @@ public final class SimCompletionQueue implements CompletionQueueDriver {
             purged = 0;
             startFiling();
         }
+    }
+
+    public void resize(int wanted) {
+        if (wanted < size()) {
+            throw new VerbsException(
+                    VerbsException.Reason.INVALID, "the queue holds " + size() + " completions; poll them first");
+        }
+        depth = wanted;
     }
 
     private int size() {

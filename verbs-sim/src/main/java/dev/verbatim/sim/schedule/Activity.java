@@ -41,6 +41,10 @@ public final class Activity {
         return down;
     }
 
+    public long arrivals() {
+        return arrivals;
+    }
+
     /** Notes that the host's memory, queues or events have changed. */
     public void arrived() {
         arrivals++;

@@ -288,6 +288,11 @@ public final class HandOffScheduler extends Scheduler {
         return timeline.fireNext();
     }
 
+    /** Throws the failure that has been found since the thread outside last drove, if there is one. */
+    public void throwIfFailed() {
+        supervisor.throwIfFailed();
+    }
+
     public long events() {
         return events;
     }

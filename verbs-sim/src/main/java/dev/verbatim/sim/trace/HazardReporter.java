@@ -2,6 +2,8 @@ package dev.verbatim.sim.trace;
 
 import dev.verbatim.verbs.Hazard;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ public final class HazardReporter {
 
     private final boolean on;
     private final Set<Hazard> waived = EnumSet.noneOf(Hazard.class);
+    private final Map<String, Listener> listenersByHost = new HashMap<>();
     private @Nullable String unthrown;
     private Listener listener = (_, _, _) -> {};
 
@@ -23,6 +26,11 @@ public final class HazardReporter {
 
     public void listen(Listener newListener) {
         listener = newListener;
+    }
+
+    /** Gives one host a listener of its own. */
+    public void divert(String host, Listener own) {
+        listenersByHost.put(host, own);
     }
 
     /** Keeps a hazard for the next call to throw, where no simulation is there to fail. */
@@ -52,7 +60,7 @@ public final class HazardReporter {
 
     public void raise(Hazard hazard, String host, String description) {
         if (checks(hazard)) {
-            listener.onHazard(hazard, host, description);
+            listenersByHost.getOrDefault(host, listener).onHazard(hazard, host, description);
         }
     }
 }

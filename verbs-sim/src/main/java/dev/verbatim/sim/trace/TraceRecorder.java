@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the last events of a run, and its rare paths. Recording changes nothing about the run. */
 public final class TraceRecorder {
@@ -23,6 +24,7 @@ public final class TraceRecorder {
     private long payloadBytes;
     private long dropped;
     private boolean paused;
+    private @Nullable CallSite givenSite;
 
     public TraceRecorder(Timeline timeline, int capacity, boolean recordsLines) {
         this.recordsLines = recordsLines;
@@ -36,7 +38,12 @@ public final class TraceRecorder {
     }
 
     public CallSite callSite() {
-        return recordsLines ? CallSite.here() : CallSite.UNKNOWN;
+        return givenSite != null ? givenSite : recordsLines ? CallSite.here() : CallSite.UNKNOWN;
+    }
+
+    /** Names the caller's place, for a program that is not on this stack; or with null stops that. */
+    public void setCallSite(@Nullable CallSite site) {
+        givenSite = site;
     }
 
     public void note(String host, Note.Kind kind, String text) {

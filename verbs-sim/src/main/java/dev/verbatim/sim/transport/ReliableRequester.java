@@ -23,6 +23,7 @@ final class ReliableRequester extends Requester {
     private static final long STALL_NANOS = 5_000_000;
 
     private final RetryTimer timer;
+    private final long originPsn;
     private long cursor;
     private long started;
     private long unacked;
@@ -38,6 +39,7 @@ final class ReliableRequester extends Requester {
         this.timer = new RetryTimer(scheduler.timeline, attributes, this::timeOut, this::continueWhenLinkIsFree);
         this.cursor = queue.head();
         this.started = cursor;
+        this.originPsn = firstPsn;
         this.unacked = firstPsn;
         this.cursorPsn = firstPsn;
         this.startedPsn = firstPsn;
@@ -127,7 +129,8 @@ final class ReliableRequester extends Requester {
         Packet packet = fetches ? fetchPacket(work) : dataPacket(work, cursorPsn);
         if (packet != null) {
 
-            packet.wantsAck = packet.last || cursorPsn % PACKETS_PER_ACK == 0;
+            // Counted from the first, or a program that draws its PSN at random would never replay.
+            packet.wantsAck = packet.last || (cursorPsn - originPsn) % PACKETS_PER_ACK == 0;
             cursorPsn = fetches ? work.endPsn : cursorPsn + 1;
             highestSentPsn = Math.max(highestSentPsn, cursorPsn - 1);
             owner.send(packet);

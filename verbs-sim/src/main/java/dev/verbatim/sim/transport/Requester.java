@@ -89,6 +89,8 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
             work.fail(
                     CompletionStatus.LOC_LEN_ERR,
                     request.totalBytes() + " bytes are more than the limit of " + mostBytes);
+        } else if (request.opcode.isAtomic() && request.totalBytes() != Long.BYTES) {
+            work.fail(CompletionStatus.LOC_LEN_ERR, "an atomic's buffer has 8 bytes, not " + request.totalBytes());
         } else if (request.opcode.fetches() && attributes.readsInitiated == 0) {
             work.fail(CompletionStatus.LOC_QP_OP_ERR, "the queue pair was connected with a read depth of 0");
         } else if (readsBuffersInPieces(request) && !protection.checkBuffers(request, false)) {
@@ -138,7 +140,10 @@ abstract sealed class Requester extends Event permits ReliableRequester, Unrelia
             return protection.transfer(request, offset, packet.reserve(count), count, null);
         }
         SimRegion source = protection.checkBuffer(request, 0, false);
-        if (source != null) {
+        if (source != null && source.isForeign()) {
+            // Its process may have gone by the time that the packet arrives.
+            source.read(request.address(0) + offset, packet.reserve(count), 0, count);
+        } else if (source != null) {
             packet.referTo(source, request.address(0) + offset, count);
             hasLeftPayloads = true;
         }

@@ -523,7 +523,16 @@ public final class SimQueuePair implements QueuePairDriver {
     }
 
     void send(Packet packet) {
-        fabric.send(packet, route(), packetFaults);
+        send(packet, route());
+    }
+
+    /** A process outside the JVM may be found dead in the middle of an event, when its memory no longer answers. */
+    void send(Packet packet, Route way) {
+        if (device.host().resources().isKilled()) {
+            fabric.discard(packet);
+        } else {
+            fabric.send(packet, way, packetFaults);
+        }
     }
 
     @Override

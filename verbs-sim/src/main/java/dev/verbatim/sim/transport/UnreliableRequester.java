@@ -53,7 +53,7 @@ final class UnreliableRequester extends Requester {
             packet.destinationNumber = request.destinationNumber;
             // A Q_Key with its top bit set stands for the sender's own.
             packet.queueKey = request.queueKey < 0 ? attributes.queueKey : request.queueKey;
-            owner.device.fabric().send(packet, destination.route, owner.packetFaults);
+            owner.send(packet, destination.route);
         } else {
             owner.send(packet);
         }

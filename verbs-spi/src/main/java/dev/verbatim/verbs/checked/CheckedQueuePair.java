@@ -21,6 +21,7 @@ import dev.verbatim.verbs.SendFlags;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Transport;
 import dev.verbatim.verbs.VerbsException;
+import dev.verbatim.verbs.kernel.TransitionTable;
 import dev.verbatim.verbs.provider.QueuePairDriver;
 import java.net.InetSocketAddress;
 import java.time.Duration;

@@ -29,6 +29,7 @@ import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.TimerCodes;
 import dev.verbatim.verbs.Transition;
 import dev.verbatim.verbs.Transport;
+import dev.verbatim.verbs.kernel.TransitionTable;
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ConnectionOffer;
 import java.net.InetAddress;

@@ -22,10 +22,16 @@ public final class CallSite {
     /** Stands for a place that was not recorded. */
     public static final CallSite UNKNOWN = new CallSite(null);
 
-    private final StackWalker.@Nullable StackFrame frame;
+    /** A frame, or what describes a place in another process. */
+    private final @Nullable Object place;
 
-    private CallSite(StackWalker.@Nullable StackFrame frame) {
-        this.frame = frame;
+    private CallSite(@Nullable Object place) {
+        this.place = place;
+    }
+
+    /** Stands for a place outside the JVM, which is put into words only if a report needs it. */
+    public static CallSite in(Object description) {
+        return new CallSite(description);
     }
 
     /** Finds the caller's place, which takes microseconds. */
@@ -75,6 +81,10 @@ public final class CallSite {
     /** Returns " at " and the place, or nothing. */
     @Override
     public String toString() {
-        return frame == null ? "" : format(frame.toStackTraceElement());
+        return switch (place) {
+            case null -> "";
+            case StackWalker.StackFrame frame -> format(frame.toStackTraceElement());
+            default -> " in " + place;
+        };
     }
 }

@@ -1,4 +1,4 @@
-package dev.verbatim.verbs.checked;
+package dev.verbatim.verbs.kernel;
 
 import static dev.verbatim.verbs.QueuePairAttribute.ACCESS;
 import static dev.verbatim.verbs.QueuePairAttribute.ACK_TIMEOUT_CODE;
@@ -34,7 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The legal steps of a queue pair, and the attributes that each requires or allows. */
-final class TransitionTable {
+public final class TransitionTable {
     private record Step(
             QueuePairState from,
             QueuePairState to,
@@ -79,7 +79,7 @@ final class TransitionTable {
 
     private TransitionTable() {}
 
-    static void check(Transport transport, QueuePairState from, Transition transition) {
+    public static void check(Transport transport, QueuePairState from, Transition transition) {
         Step step = find(from, transition.target())
                 .orElseThrow(() -> new IllegalStateException("a queue pair cannot go from " + from + " to "
                         + transition.target() + ", only to "
@@ -102,7 +102,7 @@ final class TransitionTable {
     }
 
     /** Leaves out the attributes that the transport does not have. */
-    static Transition restrict(Transport transport, Transition transition) {
+    public static Transition restrict(Transport transport, Transition transition) {
         Transition restricted = transition;
         for (QueuePairAttribute attribute : transition.attributes()) {
             if (!appliesTo(transport, attribute)) {
