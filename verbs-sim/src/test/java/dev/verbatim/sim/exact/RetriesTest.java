@@ -206,7 +206,7 @@ class RetriesTest {
             assertThat(bench.sent("ACK"))
                     .map(Sent::psn)
                     .isEqualTo(psns.stream()
-                            .filter(psn -> psn % 32 == 0 || psn.equals(psns.getLast()))
+                            .filter(psn -> psns.indexOf(psn) % 32 == 0 || psn.equals(psns.getLast()))
                             .toList());
         }
     }
