@@ -91,7 +91,7 @@ public final class Inbox {
             packet.memory = packet.scratch;
         }
         packet.cursor = Header.BYTES;
-        packet.end = length;
+        packet.length = length;
         place(packet);
     }
 
@@ -102,7 +102,7 @@ public final class Inbox {
         if (paused
                 || bytes < 0
                 || bytes > link.maxMessageBytes
-                || Records.packetSize(bytes) != packet.end
+                || Records.packetSize(bytes) != packet.length
                 || !packets.trySkip(sequence)) {
             return false;
         }
@@ -166,11 +166,10 @@ public final class Inbox {
     /** Points a view at the next message, which there must be, and moves past it. Returns whether its packet has more. */
     public boolean next(MessageView view) {
         Packet packet = requireNonNull(packets.peek());
-
         Rts request = packet.request;
         long length;
         if (request == null) {
-            long frame = Records.read(packet.memory(), packet.cursor, packet.end);
+            long frame = Records.read(packet.memory(), packet.cursor, packet.length);
             int bytes = Records.length(frame);
             checkLength(bytes);
             view.point(packet, Records.tag(frame), packet.cursor + Records.HEADER_BYTES, bytes);
@@ -182,7 +181,7 @@ public final class Inbox {
             view.point(packet, request.tag(), 0, length);
         }
         noteDelivery(view, length, poisons && (request == null || packet.landing != null));
-        boolean more = request == null && packet.cursor != packet.end;
+        boolean more = request == null && packet.cursor != packet.length;
         if (!more) {
             removeFirst(packet);
         }
@@ -286,15 +285,15 @@ public final class Inbox {
     }
 
     private void place(Packet packet) {
-        if (packets.put(packet.sequence, packet)) {
-            noteInOrder(packet);
-            return;
-        }
+        packets.put(packet.sequence, packet);
         if (packet.sequence != packets.missing()) {
             link.counters.count(Counter.PARKED_PACKETS);
         }
         for (Packet next = packets.advance(); next != null; next = packets.advance()) {
-            noteInOrder(next);
+            if (next.request != null) {
+                requests.add(next);
+                link.turn.schedule();
+            }
         }
     }
 
@@ -306,13 +305,6 @@ public final class Inbox {
             link.inspector.trace("delivered " + Link.describeMessage(view.tag(), length) + " from " + link.peerName);
         }
         link.counters.countMessage(Counter.MESSAGES_RECEIVED, Counter.BYTES_RECEIVED, length);
-    }
-
-    private void noteInOrder(Packet packet) {
-        if (packet.request != null) {
-            requests.add(packet);
-            link.turn.schedule();
-        }
     }
 
     private void removeFirst(Packet packet) {

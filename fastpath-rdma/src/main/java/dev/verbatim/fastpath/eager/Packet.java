@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A numbered packet from its arrival to its last release, which returns its credit. Objects are reused. */
 public sealed class Packet permits RingSlot {
-
     public int sequence;
 
     /** The inbox's own, until all its messages are delivered, and one for each view. */
@@ -27,8 +26,10 @@ public sealed class Packet permits RingSlot {
     @Nullable
     MemorySegment memory;
 
+    /** The bytes of a packet of small messages, header included. */
+    public int length;
+
     long cursor;
-    int end;
 
     @Nullable
     Rts request;
@@ -48,14 +49,9 @@ public sealed class Packet permits RingSlot {
     /** The hazard check on memory that the user has chosen for a large message. */
     public Destination destination = Destination.UNWATCHED;
 
-    /** Returns the memory that it starts, once it has any. */
+    /** Returns where its messages are, once they have landed. */
     public final MemorySegment memory() {
         return requireNonNull(memory);
-    }
-
-    /** Returns its bytes, header included. */
-    public final int length() {
-        return end;
     }
 
     /** Returns what a request announced. */
@@ -82,8 +78,8 @@ public sealed class Packet permits RingSlot {
         }
         int count = 0;
         try {
-            for (long at = cursor; at < end; count++) {
-                at += Records.size(Records.length(Records.read(memory, at, end)));
+            for (long at = cursor; at < length; count++) {
+                at += Records.size(Records.length(Records.read(memory, at, length)));
             }
             return count;
         } catch (ProtocolViolation reportedAtDelivery) {

@@ -43,13 +43,10 @@ final class ReorderBuffer {
                 "a sequence number that is repeated or outside its window");
     }
 
-    /** Takes a packet, and returns whether it is the missing one and the only news. Otherwise {@link #advance} must follow. */
-    boolean put(int sequence, Packet packet) {
+    /** Takes a packet. {@link #advance} must follow. */
+    void put(int sequence, Packet packet) {
         packets[sequence & mask] = packet;
-        boolean inOrder = sequence == missing && parked == 0;
-        missing += inOrder ? 1 : 0;
-        parked += inOrder ? 0 : 1;
-        return inOrder;
+        parked++;
     }
 
     /** Lets a number come and go at once, if it is the next and nothing is held. */

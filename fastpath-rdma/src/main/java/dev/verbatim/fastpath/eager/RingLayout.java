@@ -30,10 +30,6 @@ public record RingLayout(int slots, int slotBytes) {
         return (long) slot * slotBytes;
     }
 
-    public long packetOffset(int slot) {
-        return slotOffset(slot) + FLAG_BYTES;
-    }
-
     /** Returns how many bytes of a slot a packet uses. */
     public static int framedBytes(int packetBytes) {
         return packetBytes + 2 * FLAG_BYTES;

@@ -84,7 +84,7 @@ public final class RingReceiver {
 
     public void release(RingSlot slot) {
         assert slot.state == ARRIVED || slot.state == RETAINED;
-        int bytes = RingLayout.framedBytes(slot.end);
+        int bytes = RingLayout.framedBytes(slot.length);
         if (clears && bytes <= RingSlot.START_BYTES) {
             slot.start.fill((byte) 0);
         } else if (clears) {
@@ -122,7 +122,7 @@ public final class RingReceiver {
     private void take(RingSlot slot, int length) {
         ledger.arrive();
         slot.state = ARRIVED;
-        slot.end = length;
+        slot.length = length;
         inUse++;
     }
 }

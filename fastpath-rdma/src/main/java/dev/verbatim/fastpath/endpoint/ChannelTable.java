@@ -1,7 +1,5 @@
 package dev.verbatim.fastpath.endpoint;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.Counter;
 import dev.verbatim.fastpath.Endpoint;
@@ -15,6 +13,7 @@ import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -44,11 +43,8 @@ final class ChannelTable {
     /** Closed channels whose end the user has not seen, and which may hold messages. */
     private final Set<RdmaChannel> ended = new LinkedHashSet<>();
 
-    /** The queue of channels with events, linked through them. */
-    private @Nullable RdmaChannel firstReady;
-
-    private @Nullable RdmaChannel lastReady;
-    private int readyCount;
+    /** The channels with events. */
+    private final ArrayDeque<RdmaChannel> ready = new ArrayDeque<>();
 
     private int forgotten;
 
@@ -112,35 +108,29 @@ final class ChannelTable {
 
     /** Returns whether an event may go to the handler now, ahead of no other. */
     boolean mayDeliverAtOnce() {
-        return allowance > 0 && firstReady == null;
+        return allowance > 0 && ready.isEmpty();
     }
 
     /** Delivers as many of the queued events as the poll may. */
     void deliver(EventHandler handler) {
-        while (allowance > 0 && firstReady != null) {
-            allowance -= takeReady().deliver(Math.min(allowance, EVENTS_PER_TURN), handler);
+        while (allowance > 0 && !ready.isEmpty()) {
+            RdmaChannel channel = ready.remove();
+            channel.queued = false;
+            allowance -= channel.deliver(Math.min(allowance, EVENTS_PER_TURN), handler);
         }
     }
 
     /** Aborts every channel, and drops all that was not delivered. */
     void abortAll() {
         live().forEach(RdmaChannel::abort);
-        while (firstReady != null) {
-            takeReady();
-        }
+        ready.clear();
         List.copyOf(ended).forEach(RdmaChannel::silence);
     }
 
     void offerReady(RdmaChannel channel) {
         if (!channel.queued) {
             channel.queued = true;
-            readyCount++;
-            if (lastReady == null) {
-                firstReady = channel;
-            } else {
-                lastReady.nextReady = channel;
-            }
-            lastReady = channel;
+            ready.add(channel);
         }
     }
 
@@ -154,28 +144,10 @@ final class ChannelTable {
         ended.remove(channel);
         unaccepted.remove(channel);
         // A silenced channel delivers nothing, so the queue is searched only once it may be half full of them.
-        if (channel.queued && ++forgotten > readyCount / 2) {
-            for (int left = readyCount; left > 0; left--) {
-                RdmaChannel each = takeReady();
-                if (!each.silenced) {
-                    offerReady(each);
-                }
-            }
+        if (channel.queued && ++forgotten > ready.size() / 2) {
+            ready.removeIf(each -> each.silenced);
             forgotten = 0;
         }
-    }
-
-    private RdmaChannel takeReady() {
-        RdmaChannel channel = requireNonNull(firstReady);
-        if (--readyCount == 0) {
-            firstReady = null;
-            lastReady = null;
-        } else {
-            firstReady = channel.nextReady;
-            channel.nextReady = null;
-        }
-        channel.queued = false;
-        return channel;
     }
 
     private RdmaChannel enrol(RdmaChannel channel) {

@@ -63,9 +63,7 @@ final class Claims {
         } else {
             block = scratch.take(length);
             // What the user does not write must not be another peer's data.
-            for (int offset = 0; offset < length; offset += Long.BYTES) {
-                block.set(Wire.LONG, offset, 0);
-            }
+            Wire.zero(block, 0, length);
             view.point(tag, block, 0, length);
         }
         if (link.inspector.isTracing()) {

@@ -53,7 +53,6 @@ final class Handshake {
     }
 
     Connection dial(InetSocketAddress remote, long greeting, Duration timeout) {
-
         firstHca = devices.all().size() == 1 ? 0 : devices.indexOf(devices.host.route(remote, timeout));
         addRails(1);
         Connection connection =

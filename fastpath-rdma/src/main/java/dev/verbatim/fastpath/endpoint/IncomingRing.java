@@ -127,7 +127,7 @@ final class IncomingRing {
         if (byFlags) {
             wake();
         } else {
-            channel.receiveOnRing(receiver().arrive(slot), null);
+            rings.announce(channel, receiver().arrive(slot));
         }
     }
 
@@ -190,7 +190,6 @@ final class IncomingRing {
     }
 
     private void offer() {
-
         RingLayout layout = new RingLayout(config.get(Setting.RING_SLOTS), config.get(Setting.RING_SLOT_BYTES));
         byFlags = switch (config.get(Setting.RING_ARRIVAL)) {
             case AUTO -> rails.stream().allMatch(rail -> rail.queuePair.placesDataInOrder());

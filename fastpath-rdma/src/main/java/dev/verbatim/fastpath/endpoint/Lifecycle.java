@@ -366,8 +366,9 @@ final class Lifecycle {
         counters.levels(session::level);
     }
 
-    /** Returns whether packets still count. */
+    /** Returns whether packets still count, once those that came before have been taken. */
     private boolean listens() {
+        engine.rings.takeAnnounced(null);
         if (session == null && !status.hasCause()) {
             pollConnection();
         }

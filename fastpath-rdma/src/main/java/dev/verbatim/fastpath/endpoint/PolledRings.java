@@ -2,18 +2,19 @@ package dev.verbatim.fastpath.endpoint;
 
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.eager.RingReceiver;
+import dev.verbatim.fastpath.eager.RingSlot;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's incoming rings: how many there may be, and which of them have flags to poll. */
+/** An endpoint's incoming rings: how many there may be, and where to look for their packets. */
 final class PolledRings {
     /** A ring that brings nothing from one sweep to the next is parked. */
     private static final int POLLS_PER_SWEEP = 5_000;
 
     /** A poll that has found a packet looks at this many more rings. The next goes on from the last that had one. */
-    private static final int RINGS_AFTER_A_PACKET = 15;
+    private static final int RINGS_AFTER_A_PACKET = 7;
 
     private static final int SLOTS_PER_POLL = 16;
 
@@ -28,6 +29,12 @@ final class PolledRings {
     private int next;
     private int polls;
 
+    /** The last slot that a completion has named. No handler may run amid completions, so it waits here for their end. */
+    private @Nullable RingSlot announced;
+
+    private @Nullable RdmaChannel announcer;
+    private boolean hasHandler;
+
     PolledRings(int limit) {
         this.limit = limit;
     }
@@ -35,7 +42,9 @@ final class PolledRings {
     /** Takes the packets that have arrived, and returns how many. With a handler, some may be delivered at once. */
     int poll(@Nullable EventHandler handler) {
         VarHandle.acquireFence();
-        int packets = 0;
+        hasHandler = handler != null;
+        // A slot is left over if a handler threw, or if a channel's end drained the completions.
+        int packets = announced == null ? 0 : takeAnnounced(handler);
         int index = next;
         for (int left = watchedCount; left > 0 && watchedCount > 0; left--) {
             index = index < watchedCount ? index : 0;
@@ -51,6 +60,27 @@ final class PolledRings {
             forEach(IncomingRing::parkIfIdle);
         }
         return packets;
+    }
+
+    /** Takes a slot that a completion has named, or keeps it for the present poll's handler. */
+    void announce(RdmaChannel channel, RingSlot slot) {
+        assert announced == null;
+        announcer = channel;
+        announced = slot;
+        if (!hasHandler) {
+            takeAnnounced(null);
+        }
+    }
+
+    /** Takes the slot that {@link #announce} has kept, and returns how many that was. */
+    int takeAnnounced(@Nullable EventHandler handler) {
+        RingSlot slot = announced;
+        if (slot == null || announcer == null) {
+            return 0;
+        }
+        announced = null;
+        announcer.receiveOnRing(slot, handler);
+        return 1;
     }
 
     /** Starts to park every ring that is polled. */

@@ -10,7 +10,6 @@ import dev.verbatim.fastpath.transport.CounterArray;
 import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.transport.Mailbox;
 import dev.verbatim.verbs.CompletionChannel;
-import dev.verbatim.verbs.CompletionQueue;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
@@ -33,6 +32,7 @@ final class ProgressEngine {
 
     final Selector selector;
     final MessagePool messages;
+    final PolledRings rings;
     final CounterArray counters;
     final ChannelScheduler<Lifecycle> scheduler;
 
@@ -43,7 +43,6 @@ final class ProgressEngine {
     private final Host host;
     private final Mailbox mailbox;
     private final CallGuard guard;
-    private final PolledRings rings;
     private final Closer queues = new Closer();
     private final long spinNanos;
     private final long selectIntervalNanos;
@@ -344,9 +343,6 @@ final class ProgressEngine {
     }
 
     private static void takeEvents(CompletionChannel events) {
-        CompletionQueue queue;
-        do {
-            queue = events.poll();
-        } while (queue != null);
+        while (events.poll() != null) {}
     }
 }

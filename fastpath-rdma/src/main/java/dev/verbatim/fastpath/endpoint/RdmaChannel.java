@@ -55,9 +55,6 @@ public final class RdmaChannel implements Channel {
     /** Whether it is in its table's queue for delivery. */
     boolean queued;
 
-    @Nullable
-    RdmaChannel nextReady;
-
     /** Whether the user has the channel, so that no event need introduce it. */
     boolean announced;
 
@@ -132,7 +129,7 @@ public final class RdmaChannel implements Channel {
         Session session = steady != null ? steady : requireNonNull(lifecycle.session);
         MessageView view = handler != null && steady != null && table.mayDeliverAtOnce() ? messages.forHandler() : null;
         try {
-            Header header = session.readHeader(slot.memory(), slot.length());
+            Header header = session.readHeader(slot.memory(), slot.length);
             Wire.require(header.type() == PacketType.MESSAGES, "a ring packet that holds no messages");
             if (view == null || !session.inbox.tryLend(view, header.sequence(), slot)) {
                 session.inbox.addInRing(header.sequence(), slot);

@@ -44,7 +44,6 @@ public final class RdmaEndpoint implements Endpoint {
     private final MessagePool messages;
     private final Watches watches;
     private final LandingLimit landingLimit;
-    private final PolledRings rings;
     private final ProgressEngine engine;
     private final ChannelTable channels;
     private final DeviceChoice choice;
@@ -66,7 +65,7 @@ public final class RdmaEndpoint implements Endpoint {
             mailbox = new Mailbox(host, selector);
             messages = new MessagePool(host, guard, mailbox);
             watches = new Watches(host);
-            rings = new PolledRings(devices.config.get(Setting.RING_LIMIT));
+            PolledRings rings = new PolledRings(devices.config.get(Setting.RING_LIMIT));
             LandingArea landingArea = new LandingArea(devices, counters);
             landingLimit = landingArea.limit;
             sessions = new SessionFactory(devices, guard, messages, rings, watches, landingArea, closer);
@@ -317,13 +316,14 @@ public final class RdmaEndpoint implements Endpoint {
             int work = 0;
             if (withPass) {
                 try {
-                    work = rings.poll(handler);
+                    work = engine.rings.poll(handler);
                 } finally {
                     // A handler that keeps throwing must not starve all that does not come by a ring.
                     work = engine.progress(work);
                 }
             }
             int leftAfterPass = channels.allowance;
+            engine.rings.takeAnnounced(handler);
             channels.deliver(handler);
             followsUp = channels.allowance < leftAfterPass;
             return work + limit - channels.allowance;
@@ -345,7 +345,7 @@ public final class RdmaEndpoint implements Endpoint {
 
     private long level(Counter counter) {
         return switch (counter) {
-            case RINGS -> rings.count();
+            case RINGS -> engine.rings.count();
             case PINNED_BYTES -> devices.budget.reservedBytes();
             case BUFFERS -> engine.buffers.allocated();
             case BUFFERS_IN_USE -> engine.buffers.inUse();

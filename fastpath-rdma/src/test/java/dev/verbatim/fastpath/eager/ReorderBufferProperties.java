@@ -32,13 +32,10 @@ class ReorderBufferProperties {
                 buffer.check(sequence);
                 Packet packet = new Packet();
                 packet.sequence = sequence;
-                if (buffer.put(sequence, packet)) {
-                    advanced.add(sequence);
-                } else {
-                    Stream.generate(buffer::advance)
-                            .takeWhile(Objects::nonNull)
-                            .forEach(next -> advanced.add(next.sequence));
-                }
+                buffer.put(sequence, packet);
+                Stream.generate(buffer::advance)
+                        .takeWhile(Objects::nonNull)
+                        .forEach(next -> advanced.add(next.sequence));
             }
 
             assertThat(advanced).isEqualTo(ordered);

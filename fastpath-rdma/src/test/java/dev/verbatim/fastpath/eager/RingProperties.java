@@ -66,15 +66,15 @@ class RingProperties {
     void inlinePacketsShareTheFirstSlotUnlessTheDeviceHasYetToReadIt() {
         RingLayout layout = new RingLayout(4, 256);
         RingSender sender = new RingSender(layout, Arena.ofAuto().allocate(layout.bytes(), 8), 1, 64);
-        assertThat(sender.begin(56)).isEqualTo(layout.packetOffset(0));
+        assertThat(sender.begin(56)).isEqualTo(layout.slotOffset(0) + RingLayout.FLAG_BYTES);
         sender.seal(56);
-        assertThat(sender.begin(48)).isEqualTo(layout.packetOffset(1));
+        assertThat(sender.begin(48)).isEqualTo(layout.slotOffset(1) + RingLayout.FLAG_BYTES);
         sender.seal(48);
 
         sender.completed(1, null);
 
-        assertThat(sender.begin(48)).isEqualTo(layout.packetOffset(0));
-        assertThat(sender.begin(56)).isEqualTo(layout.packetOffset(2));
+        assertThat(sender.begin(48)).isEqualTo(layout.slotOffset(0) + RingLayout.FLAG_BYTES);
+        assertThat(sender.begin(56)).isEqualTo(layout.slotOffset(2) + RingLayout.FLAG_BYTES);
     }
 
     @Example
@@ -171,7 +171,7 @@ class RingProperties {
             RingSlot slot = receiver.poll();
             assertThat(slot).isSameAs(expected == null ? null : receiver.slots[expected.slot()]);
             if (expected != null) {
-                assertThat(bytesAt(slot.memory(), 0, slot.length())).isEqualTo(expected.packet());
+                assertThat(bytesAt(slot.memory(), 0, slot.length)).isEqualTo(expected.packet());
                 held.add(expected.slot());
                 taken.add(expected.slot());
             }

@@ -145,7 +145,7 @@ public final class WireFuzzTarget {
         }
         // Slicing the slot first catches a packet that reaches into the next.
         boolean accepted = acceptsPacket(memory.asSlice(0, RING.slotBytes() - RingLayout.FLAG_BYTES)
-                .asSlice(RING.packetOffset(0), slot.length()));
+                .asSlice(RingLayout.FLAG_BYTES, slot.length));
         ring.release(slot);
         return accepted;
     }

@@ -131,7 +131,7 @@ final class Samples {
                     Arena.ofAuto().allocate(128, 8).copyFrom(MemorySegment.ofArray(bytes)),
                     false);
             receiver.poll();
-            return ring(receiver.poll().length());
+            return ring(receiver.poll().length);
         }));
         add("request/get", Rts.of(-8, REGION.length(), false, REGIONS), Rewritten::rts, Rts::fromBytes);
         add("request/put", Rts.of(9, 100_000, true, List.of()), Rewritten::rts, Rts::fromBytes);
