@@ -5,7 +5,6 @@ import dev.verbatim.sim.time.Timeline;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -351,10 +350,18 @@ public final class HandOffScheduler extends Scheduler {
 
     // Single-owner queues ask whether their thread is alive, and the answer must not depend on real time.
     private void awaitEndingThread() {
-        while (ending != null && ending.isAlive()) {
-            LockSupport.parkNanos(1);
+        boolean interrupted = false;
+        while (ending != null) {
+            try {
+                ending.join();
+                ending = null;
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
         }
-        ending = null;
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     @Override
