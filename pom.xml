@@ -14,11 +14,13 @@
   <modules>
     <module>verbs-spi</module>
     <module>verbs-sim</module>
+    <module>sim-agent</module>
     <module>sim-linux</module>
     <module>verbs-native</module>
     <module>vbuf</module>
     <module>fastpath-rdma</module>
     <module>onesided</module>
+    <module>examples</module>
     <module>model-tests</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -32,6 +34,7 @@
     <excludedGroups>rxe,programs</excludedGroups>
     <!-- Extra flags for test JVMs: -Dtest.jvm.flags=... -->
     <test.jvm.flags/>
+    <module.jvm.flags/>
   </properties>
 
   <dependencyManagement>
@@ -39,6 +42,11 @@
       <dependency>
         <groupId>dev.verbatim</groupId>
         <artifactId>verbatim-verbs-spi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.verbatim</groupId>
+        <artifactId>verbatim-sim-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -306,7 +314,7 @@
           <!-- Mockito's agent extends the boot class path, which class data sharing would warn about. -->
           <argLine>
             "@${maven.multiModuleProjectDirectory}/scripts/jvm.options"
-            "-javaagent:${org.mockito:mockito-core:jar}" -Xshare:off -XX:+UseSerialGC ${test.jvm.flags}
+            "-javaagent:${org.mockito:mockito-core:jar}" -Xshare:off -XX:+UseSerialGC ${module.jvm.flags} ${test.jvm.flags}
           </argLine>
           <properties>
             <configurationParameters>

@@ -45,6 +45,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-sim-agent</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

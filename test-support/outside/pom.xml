@@ -30,6 +30,12 @@
       <version>${verbatim.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-sim-agent</artifactId>
+      <version>${verbatim.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <version>5.14.5</version>
@@ -53,6 +59,7 @@
         <version>3.6.1</version>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <argLine>"-javaagent:${dev.verbatim:verbatim-sim-agent:jar}"</argLine>
           <useModulePath>false</useModulePath>
         </configuration>
       </plugin>
@@ -64,6 +71,12 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
         <executions>
+          <execution>
+            <id>paths</id>
+            <goals>
+              <goal>properties</goal>
+            </goals>
+          </execution>
           <execution>
             <goals>
               <goal>copy-dependencies</goal>

@@ -1,5 +1,5 @@
 /** A deterministic simulator of hosts, HCAs and a fabric, its fuzzer, and the provider {@code sim}. */
-@SuppressWarnings("module") // It is built after this module, so the compiler cannot find it.
+@SuppressWarnings("module") // They are built after this module, so the compiler cannot find them.
 module dev.verbatim.sim {
     requires transitive dev.verbatim.verbs;
     requires static transitive org.jspecify;
@@ -12,7 +12,8 @@ module dev.verbatim.sim {
     exports dev.verbatim.sim.junit;
     exports dev.verbatim.sim.profile;
     exports dev.verbatim.sim.door to
-            dev.verbatim.linux;
+            dev.verbatim.linux,
+            dev.verbatim.agent;
 
     // JUnit creates the extension behind @SimulationTest.
     opens dev.verbatim.sim.junit;

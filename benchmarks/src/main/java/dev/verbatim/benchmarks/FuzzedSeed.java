@@ -41,7 +41,7 @@ public class FuzzedSeed {
         simulation.run();
     }
 
-    private static int serve(Host host) {
+    static int serve(Host host) {
         try (Endpoint endpoint = Endpoint.open(host, EndpointConfig.defaults())) {
             endpoint.listen(host.resolve("*:1"));
             Channel channel = endpoint.accept(TIMEOUT);

@@ -9,7 +9,9 @@ import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Task;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +20,18 @@ import org.jspecify.annotations.Nullable;
 final class Bodies {
     private static final Duration GRACE = Duration.ofMinutes(1);
 
+    /** Adopted threads get this much time and these many events, first to do what they are about to, and then to end. */
+    private static final Duration LINGERING = Duration.ofSeconds(2);
+
+    private static final int LINGERING_EVENTS = 200;
+
     private final FailureRecorder failureRecorder;
     private final HandOffScheduler scheduler;
 
     /** How many bodies that a run waits for each host has. */
     private final Map<Activity, Integer> unfinished = new HashMap<>();
 
+    private final Set<Activity> withDaemons = new HashSet<>();
     private boolean daemonsOnly = true;
     private int pendingActions;
 
@@ -50,6 +58,9 @@ final class Bodies {
             }
         });
         daemonsOnly &= daemon;
+        if (daemon) {
+            withDaemons.add(home);
+        }
         if (!daemon && !home.isDown()) {
             unfinished.merge(home, 1, Integer::sum);
         }
@@ -100,6 +111,7 @@ final class Bodies {
             }
             scheduler.driveUntil(deadline);
         }
+        linger(scheduler.threads::anyAdoptedIsReady);
         failureRecorder.checkLocks();
         failureRecorder.throwIfFailed();
         if (daemonsOnly && scheduler.timeline.now() == 0 && scheduler.threads.anyCanRun()) {
@@ -108,17 +120,42 @@ final class Bodies {
         }
         failureRecorder.cluster.landWrites();
         beforeStopping.run();
-        stop(scheduler.threads::interruptAll, () -> failureRecorder.hasFailed() || scheduler.hasIgnoredInterrupt());
+        stop(
+                scheduler.threads::interruptOwn,
+                () -> failureRecorder.hasFailed()
+                        || scheduler.hasIgnoredInterrupt()
+                        || !scheduler.threads.anyOwnCanRun());
         failureRecorder.checkLocks();
         ensureMayGoOn();
-        if (scheduler.threads.anyCanRun()) {
+        if (scheduler.threads.anyOwnCanRun()) {
             failureRecorder.warn("these threads ignored the interrupt at the run's end, and were stopped by force:"
                     + scheduler.threads.describeWaits());
         }
+        stopAdopted();
         stop(scheduler.threads::killAll, () -> false);
         failureRecorder.cluster.landWrites();
         failureRecorder.throwIfFailed();
         failureRecorder.warnOfUntaken();
+    }
+
+    /** One that outlives its interrupt may be a library's own, which ends when idle and is started again in a later run. */
+    private void stopAdopted() {
+        if (scheduler.threads.anyAdoptedIsBusy()) {
+            String cutShort = scheduler.threads.describeUnfinished(host -> !withDaemons.contains(host));
+            if (!cutShort.isEmpty()) {
+                failureRecorder.warn(
+                        "the bodies ended before these threads, which were interrupted; join them:" + cutShort);
+            }
+            failureRecorder.setStopping(true);
+            scheduler.threads.interruptAdopted();
+            linger(scheduler.threads::anyAdoptedIsBusy);
+            failureRecorder.setStopping(false);
+        }
+    }
+
+    private void linger(BooleanSupplier condition) {
+        scheduler.stepWhile(
+                LINGERING, LINGERING_EVENTS, () -> !failureRecorder.hasFailed() && condition.getAsBoolean());
     }
 
     private void ensureMayGoOn() {

@@ -67,7 +67,7 @@ final class FailureRecorder implements HandOffScheduler.Supervisor {
         this.scheduler = new HandOffScheduler(conditions, TimeUnit.NANOSECONDS.convert(limits.time()), this);
         this.cluster = new Cluster(scheduler, packetLoss);
         scheduler.hazardReporter.listen((hazard, host, description) -> fail(new FailureReport.Incident(
-                host, hazard + " on " + host + ": " + description, hazard, null, List.of(), List.of())));
+                host, hazard + " on " + host + ": " + description, hazard, null, scheduler.races(), List.of())));
     }
 
     /** Runs a scheduled action. What it throws must not land in the body that happens to be firing events. */
@@ -265,7 +265,8 @@ final class FailureRecorder implements HandOffScheduler.Supervisor {
         throwIfFailed();
     }
 
-    void warn(String warning) {
+    @Override
+    public void warn(String warning) {
         if (warnings.size() < WARNINGS_KEPT && !warnings.contains(warning)) {
             warnings.add(warning);
             if (audience == Audience.PROGRAM) {
@@ -316,7 +317,13 @@ final class FailureRecorder implements HandOffScheduler.Supervisor {
                 .flatMap(machine -> machine.memory.resources().remarks(cause == null))
                 .limit(REMARKS_KEPT)
                 .toList();
-        return new FailureReport.Incident(host, what, null, cause, remarks, List.of());
+        return new FailureReport.Incident(
+                host,
+                what,
+                null,
+                cause,
+                Stream.concat(scheduler.races().stream(), remarks.stream()).toList(),
+                List.of());
     }
 
     /** Names an exception and the program's line behind it, with its root cause and what it suppressed. */

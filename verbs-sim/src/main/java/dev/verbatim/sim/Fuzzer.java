@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class Fuzzer {
     private static final int TRACE_EVENTS = 200_000;
     private static final int SEEDS_RUN_TWICE = 3;
+    private static final int MOST_WARM_UPS = 3;
     private static final int WARNINGS_SHOWN = 4;
 
     /** What is run. It must keep no state from one run to the next. */
@@ -162,7 +163,7 @@ public final class Fuzzer {
 
     /**
      * Shrinks a failure's workload, faults and schedule, for at most 5,000 runs or 30 seconds, and replays the result. A
-     * run that reached the limit on events is returned as it is.
+     * run that reached the limit on events is returned as it is, and so is one that, under the agent, fails only the first time that its code runs.
      *
      * @throws IllegalArgumentException if the outcome is not a failure
      * @throws IllegalStateException if the failure does not repeat, because the experiment is not deterministic
@@ -170,7 +171,7 @@ public final class Fuzzer {
     public Outcome shrink(Outcome failed) {
         Throwable failure =
                 failed.failure().orElseThrow(() -> new IllegalArgumentException("only a failure can be shrunk"));
-        if (failed.isOverLimit()) {
+        if (failed.isOverLimit() || failed.ranNewCode()) {
             return failed;
         }
         Outcome again = run(failed.scenario());
@@ -290,7 +291,26 @@ public final class Fuzzer {
                 : spread;
     }
 
+    /** Code that runs for the first time may fill static caches, so under the agent only a later run repeats. */
     private Outcome run(
+            Scenario scenario, int traceEvents, FailureRecorder.Audience audience, @Nullable Map<Fault, Long> census) {
+        Outcome outcome = runOnce(scenario, traceEvents, audience, census);
+        for (int again = 0;
+                again < MOST_WARM_UPS
+                        && outcome.ranNewCode()
+                        && !outcome.isOverLimit()
+                        && !Thread.currentThread().isInterrupted();
+                again++) {
+            Outcome warm = runOnce(scenario, traceEvents, audience, census);
+            if (outcome.failed() && !warm.failed()) {
+                break;
+            }
+            outcome = warm;
+        }
+        return outcome;
+    }
+
+    private Outcome runOnce(
             Scenario scenario, int traceEvents, FailureRecorder.Audience audience, @Nullable Map<Fault, Long> census) {
         Simulation simulation = Simulation.builder()
                 .schedule(scenario.schedule())

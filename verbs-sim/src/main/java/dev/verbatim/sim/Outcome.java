@@ -29,6 +29,7 @@ public final class Outcome {
     private final Map<Fault, FaultCount> faultCounts;
     private final long events;
     private final boolean overLimit;
+    private final boolean ranNewCode;
 
     Outcome(Scenario scenario, Simulation ended, @Nullable SimulationException failure) {
         this.scenario = scenario;
@@ -41,6 +42,8 @@ public final class Outcome {
         this.ownWarnings = new ArrayList<>(ended.failureRecorder().warnings());
         this.faultCounts = ended.failureRecorder().scheduler.faults.counts();
         this.events = ended.failureRecorder().scheduler.events();
+        this.ranNewCode = ended.failureRecorder().scheduler.ranNewCode()
+                && !ended.failureRecorder().scheduler.isStuck();
         this.overLimit = ended.failureRecorder().isOverLimit();
     }
 
@@ -102,6 +105,10 @@ public final class Outcome {
 
     Map<Fault, FaultCount> faultCounts() {
         return faultCounts;
+    }
+
+    boolean ranNewCode() {
+        return ranNewCode;
     }
 
     long events() {

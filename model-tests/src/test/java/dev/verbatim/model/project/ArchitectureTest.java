@@ -47,6 +47,8 @@ class ArchitectureTest {
         "dev.verbatim.sim.., dev.verbatim.verbs.. org.junit.. org.opentest4j.. net.jqwik..",
         "dev.verbatim.ibverbs.., dev.verbatim.verbs..",
         "dev.verbatim.linux.., dev.verbatim.verbs.. dev.verbatim.sim dev.verbatim.sim.fault dev.verbatim.sim.door",
+        "dev.verbatim.agent.., dev.verbatim.sim.door dev.verbatim.verbs.provider",
+        "dev.verbatim.examples.., dev.verbatim.verbs dev.verbatim.fastpath",
         "dev.verbatim.vbuf.., dev.verbatim.verbs dev.verbatim.verbs.inspect net.openhft.. jdk.jfr..",
         "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
         "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job dev.verbatim.fastpath.text dev.verbatim.fastpath.transport jdk.jfr..",

@@ -1,4 +1,4 @@
-/** What {@code sim-linux} needs of a simulation, to serve processes outside the JVM. No other module may use it. */
+/** What {@code sim-linux} and {@code sim-agent} need of a simulation. No other module may use it. */
 @NullMarked
 package dev.verbatim.sim.door;
 

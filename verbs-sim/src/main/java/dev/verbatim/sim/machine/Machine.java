@@ -43,6 +43,7 @@ public final class Machine implements HostRuntime, Inspector.Source {
         this.node = node;
         this.memory = HostMemory.create(
                 node.name, scheduler, portsByDevice.getFirst().getFirst().profile, cluster.realMemory);
+        memory.activity().runtime = this;
         this.hcas = IntStream.range(0, portsByDevice.size())
                 .mapToObj(index -> new Hca(
                         memory, cluster.fabric, cluster.queuePairNumbers, portsByDevice.get(index), index % NUMA_NODES))

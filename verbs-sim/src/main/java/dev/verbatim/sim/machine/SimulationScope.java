@@ -1,5 +1,6 @@
 package dev.verbatim.sim.machine;
 
+import dev.verbatim.sim.door.Agent;
 import java.util.Optional;
 
 /** Knows which simulation the calling thread belongs to, so that {@code Verbs.open()} does not escape from it. */
@@ -20,7 +21,9 @@ public final class SimulationScope {
     }
 
     static Optional<Machine> machine() {
-        return MACHINE.isBound() ? Optional.of(MACHINE.get()) : Optional.empty();
+        return MACHINE.isBound()
+                ? Optional.of(MACHINE.get())
+                : Optional.ofNullable(Agent.INSTALLED).map(Agent::current).map(thread -> (Machine) thread.host());
     }
 
     static void escaping() {

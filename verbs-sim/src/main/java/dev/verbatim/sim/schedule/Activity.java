@@ -1,6 +1,7 @@
 package dev.verbatim.sim.schedule;
 
 import dev.verbatim.sim.time.Clock;
+import dev.verbatim.verbs.provider.HostRuntime;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ public final class Activity {
     final String host;
 
     public final Clock clock;
+
+    /** What the host's programs see of it. */
+    public @Nullable HostRuntime runtime;
 
     /** Whether the host's process has ended, so that none of its threads runs again. */
     boolean down;

@@ -25,7 +25,7 @@ public record Ending(
         // What comes out of a close without having been thrown inside it was thrown before it.
         boolean carried = simThread.closing && !passesThroughClose(thrown.getStackTrace());
         String host = simThread.home == null ? "" : simThread.home.host;
-        return new Ending(simThread.name, host, kind, thrown, simThread.killed, simThread.interrupted, carried);
+        return new Ending(simThread.label(), host, kind, thrown, simThread.killed, simThread.interrupted, carried);
     }
 
     static boolean passesThroughClose(StackTraceElement[] stack) {

@@ -1,8 +1,10 @@
 package dev.verbatim.sim.schedule;
 
+import dev.verbatim.sim.door.Agent;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.time.Timeline;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BooleanSupplier;
@@ -24,8 +26,7 @@ public final class HandOffScheduler extends Scheduler {
     // Threads that keep each other busy would take hours to use up a virtual minute.
     private static final long MOST_EVENTS_TO_STOP = 2_000_000;
 
-    // A thread that never waits is made to after this much work. Locks count for little, as honest loops take millions.
-    private static final int WORK_PER_TURN = 16_384;
+    // Locks count for little work, as honest loops take millions.
     private static final int WORK_OF_A_CALL = 256;
     private static final int WORK_OF_A_LOCK = 1;
 
@@ -35,7 +36,8 @@ public final class HandOffScheduler extends Scheduler {
 
     private final Watchdog watchdog = new Watchdog(Duration.ofSeconds(1));
     private final long timeLimitNanos;
-    private final Supervisor supervisor;
+    final Supervisor supervisor;
+    private final Agent.@Nullable Witness witness;
     private HandOffThread holder = outside;
     private @Nullable HandOffThread next;
     private int started;
@@ -43,6 +45,7 @@ public final class HandOffScheduler extends Scheduler {
     private long stopAtEvent = Long.MAX_VALUE;
 
     private boolean inAction;
+    private boolean stopping;
     private boolean settling;
     private @Nullable Thread ending;
 
@@ -57,6 +60,8 @@ public final class HandOffScheduler extends Scheduler {
         /** Called every thousand events or so. */
         void onProgress(long events);
 
+        void warn(String warning);
+
         void throwIfFailed();
 
         RuntimeException timeLimitPassed(String what);
@@ -66,6 +71,25 @@ public final class HandOffScheduler extends Scheduler {
         super(conditions);
         this.timeLimitNanos = timeLimitNanos;
         this.supervisor = supervisor;
+        this.witness = Agent.INSTALLED == null
+                ? null
+                : Agent.INSTALLED.follow(conditions.schedule().seed());
+        outside.follower = witness == null ? Agent.Follower.NONE : witness.guest();
+        outside.follower.resume(Thread.currentThread());
+    }
+
+    Agent.Follower follow(HandOffThread simThread, Activity home) {
+        return witness == null ? Agent.Follower.NONE : witness.follow(new ThreadDoor(this, simThread, home));
+    }
+
+    /** Describes the latest races that the agent has seen. */
+    public List<String> races() {
+        return witness == null ? List.of() : witness.remarks();
+    }
+
+    /** Returns whether the agent has seen code run for the first time in this JVM. */
+    public boolean ranNewCode() {
+        return witness != null && witness.ranNewCode();
     }
 
     @Override
@@ -89,7 +113,8 @@ public final class HandOffScheduler extends Scheduler {
             }
         } else if (holder.javaThread != Thread.currentThread()) {
             watchdog.ensureNotTripped();
-            throw new IllegalStateException("a thread that the simulation did not start is using it; use Host.spawn");
+            throw new IllegalStateException(
+                    "a thread that the simulation did not start is using it; use Host.spawn" + Watchdog.OR_THE_AGENT);
         }
         return holder;
     }
@@ -121,12 +146,17 @@ public final class HandOffScheduler extends Scheduler {
                 standStill(hostPauseNanos);
             }
         }
-        if (holder != outside && (current().workWithoutWaiting += work) >= WORK_PER_TURN) {
-            HandOffThread self = holder;
-            int spins = Math.min(self.spins + 1, MAX_SPIN_DOUBLINGS);
-            block(timeline.after(FIRST_SPIN_PAUSE_NANOS << spins), "nothing: it polls without idling");
-            self.spins = spins;
+        if (holder != outside && current().spend(work)) {
+            ensureAlive(holder);
+            giveWay(holder, "nothing: it polls without idling");
+            ensureAlive(holder);
         }
+    }
+
+    void giveWay(HandOffThread self, String why) {
+        int spins = Math.min(self.spins + 1, MAX_SPIN_DOUBLINGS);
+        yieldTurn(self, timeline.after(FIRST_SPIN_PAUSE_NANOS << spins), why);
+        self.spins = spins;
     }
 
     /** Gives none of a host's threads a turn for a while. */
@@ -145,9 +175,11 @@ public final class HandOffScheduler extends Scheduler {
     /** Runs a program's code inside an event, where no other thread can be given a turn. */
     public void runWithoutWaiting(Runnable action) {
         inAction = true;
+        outside.follower.resume(Thread.currentThread());
         try {
             action.run();
         } finally {
+            var _ = outside.follower.suspend();
             inAction = false;
         }
     }
@@ -161,7 +193,7 @@ public final class HandOffScheduler extends Scheduler {
     private void standStill(long nanos) {
         long end = timeline.after(nanos);
         while (timeline.now() < end) {
-            pause(current(), end, "the end of a pause");
+            pause(current(), end, HandOffThread.END_OF_PAUSE);
         }
     }
 
@@ -192,12 +224,27 @@ public final class HandOffScheduler extends Scheduler {
     public void driveThreads(Duration time, BooleanSupplier giveUp) {
         long deadline = timeline.after(time.toNanos());
         stopAtEvent = events + MOST_EVENTS_TO_STOP;
+        stopping = witness != null;
         try {
             while (threads.anyCanRun() && timeline.now() < deadline && events < stopAtEvent && !giveUp.getAsBoolean()) {
                 driveUntil(deadline);
             }
         } finally {
             stopAtEvent = Long.MAX_VALUE;
+            stopping = false;
+        }
+    }
+
+    /** Returns whether the thread outside wants to hear of each thread's end, since adopted ones may outlast the rest. */
+    boolean isStopping() {
+        return stopping;
+    }
+
+    /** Fires a few events one by one, for as long as a condition holds and they are due within a time. */
+    public void stepWhile(Duration time, int mostEvents, BooleanSupplier condition) {
+        long deadline = timeline.after(time.toNanos());
+        for (int fired = 0; fired < mostEvents && timeline.nextDue() <= deadline && condition.getAsBoolean(); fired++) {
+            var _ = step();
         }
     }
 
@@ -210,13 +257,13 @@ public final class HandOffScheduler extends Scheduler {
     /** Fires one event. If it resumes a thread, that runs until it next waits. */
     public boolean step() {
         HandOffThread self = outsideCaller();
-        if (!fireNext()) {
-            return false;
-        }
+        var _ = self.follower.suspend();
+        boolean fired = fireNext();
         if (next != null) {
             pause(self, timeline.now(), "the simulation");
         }
-        return true;
+        self.follower.resume(self.javaThread);
+        return fired;
     }
 
     private HandOffThread outsideCaller() {
@@ -229,6 +276,12 @@ public final class HandOffScheduler extends Scheduler {
 
     private void pause(HandOffThread self, long deadlineNanos, String waitingFor) {
         ensureAlive(self);
+        yieldTurn(self, deadlineNanos, waitingFor);
+        ensureAlive(self);
+    }
+
+    void yieldTurn(HandOffThread self, long deadlineNanos, Object waitingFor) {
+        var _ = self.follower.suspend();
         self.waitingFor = waitingFor;
         if (self.closing) {
             stopIfNoLongerClosing(self);
@@ -249,7 +302,7 @@ public final class HandOffScheduler extends Scheduler {
         if (self.askedWhetherClosing) {
             self.noteWhetherClosing();
         }
-        ensureAlive(self);
+        self.follower.resume(self.javaThread);
     }
 
     private void stopIfNoLongerClosing(HandOffThread self) {
@@ -321,6 +374,7 @@ public final class HandOffScheduler extends Scheduler {
             timeline.schedule(simThread.resume, home.stillUntilNanos);
         } else if (!simThread.frozen) {
             simThread.waiting = false;
+            simThread.woken = false;
             next = simThread;
         }
     }
@@ -328,7 +382,16 @@ public final class HandOffScheduler extends Scheduler {
     private void handOffTo(HandOffThread successor) {
         digest.add(timeline.now() ^ successor.name.hashCode());
         holder = successor;
-        successor.turn.release();
+        Runnable start = successor.start;
+        if (start == null) {
+            successor.turn.release();
+        } else {
+            // Its first step may be any override of run, so it is not started before it may take that.
+            successor.start = null;
+            successor.askedWhetherClosing = false;
+            successor.follower.resume(successor.javaThread);
+            start.run();
+        }
     }
 
     private void awaitTurn(HandOffThread self) {
@@ -367,6 +430,7 @@ public final class HandOffScheduler extends Scheduler {
     @Override
     void wake(SimThread thread) {
         if (thread instanceof HandOffThread simThread) {
+            simThread.woken = true;
             timeline.scheduleBy(
                     simThread.resume, simThread == outside ? timeline.now() : soon(WAKE_NANOS, WAKE_SPREAD_NANOS));
         }
@@ -378,13 +442,36 @@ public final class HandOffScheduler extends Scheduler {
         simThread.javaThread = Thread.ofVirtual().name(name).unstarted(() -> runToEnd(simThread, home, body));
         threads.add(simThread, home);
         digest.add(++started);
-        simThread.javaThread.start();
+        unfollowed(simThread.javaThread::start);
         return () -> threads.interrupt(simThread);
+    }
+
+    void adopt(Activity home, Thread thread, Runnable start) {
+        HandOffThread simThread = new HandOffThread(home.host + "/thread " + ++started, home, this::due);
+        simThread.javaThread = thread;
+        simThread.adopted = true;
+        simThread.start = start;
+        threads.add(simThread, home);
+        digest.add(started);
+    }
+
+    /** Runs the simulator's own use of the JDK's threads, which the agent must not take for the program's. */
+    private void unfollowed(Runnable action) {
+        Agent.Follower caller = inAction ? outside.follower : holder.follower;
+        boolean wasInProgram = caller.suspend();
+        try {
+            action.run();
+        } finally {
+            if (wasInProgram) {
+                caller.resume(Thread.currentThread());
+            }
+        }
     }
 
     private void runToEnd(HandOffThread self, Activity home, Runnable body) {
         awaitTurn(self);
         self.askedWhetherClosing = false;
+        self.follower.resume(self.javaThread);
         try {
             if (!home.down) {
                 body.run();
@@ -392,6 +479,11 @@ public final class HandOffScheduler extends Scheduler {
         } catch (Throwable thrown) {
             var _ = report(Ending.Kind.COMMAND, thrown);
         }
+        end(self);
+    }
+
+    void end(HandOffThread self) {
+        self.follower.end();
         threads.remove(self);
         timeline.cancel(self.resume);
         HandOffThread successor = outside;
@@ -400,6 +492,7 @@ public final class HandOffScheduler extends Scheduler {
         } catch (RuntimeException | Error e) {
             var _ = supervisor.onEnding(Ending.of(self, Ending.Kind.COMMAND, e));
         }
+        awaitEndingThread();
         ending = self.javaThread;
         handOffTo(successor);
     }
@@ -456,8 +549,10 @@ public final class HandOffScheduler extends Scheduler {
                 done.release();
             }
         };
-        owner.turn.release();
-        done.acquireUninterruptibly();
+        unfollowed(() -> {
+            owner.turn.release();
+            done.acquireUninterruptibly();
+        });
         return true;
     }
 }

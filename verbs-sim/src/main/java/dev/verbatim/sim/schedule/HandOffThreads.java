@@ -1,5 +1,7 @@
 package dev.verbatim.sim.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbatim.verbs.inspect.CallSite;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ public final class HandOffThreads {
     }
 
     void add(HandOffThread simThread, Activity home) {
+        simThread.follower = scheduler.follow(simThread, home);
         all.add(simThread);
         byThread.put(simThread.javaThread, simThread);
         simThread.waiting = true;
@@ -40,8 +44,8 @@ public final class HandOffThreads {
         all.remove(simThread);
         byThread.remove(simThread.javaThread);
         frozen -= simThread.frozen ? 1 : 0;
-        if (!anyCanRun()) {
-            killing = false;
+        killing &= anyCanRun();
+        if (!anyCanRun() || scheduler.isStopping()) {
             scheduler.wakeOutside();
         }
     }
@@ -67,9 +71,49 @@ public final class HandOffThreads {
         }
     }
 
-    /** Asks all threads to end. */
-    public void interruptAll() {
-        for (HandOffThread simThread : unfrozen()) {
+    /** Returns whether a thread can run that was started by the simulator's means. */
+    public boolean anyOwnCanRun() {
+        return all.stream().anyMatch(simThread -> !simThread.frozen && !simThread.adopted);
+    }
+
+    private List<HandOffThread> busyAdopted() {
+        return unfrozen().stream()
+                .filter(simThread -> simThread.adopted && !simThread.follower.isIdleWorker())
+                .toList();
+    }
+
+    /** Returns whether an adopted thread can run that is more than an idle worker of a pool. */
+    public boolean anyAdoptedIsBusy() {
+        return !busyAdopted().isEmpty();
+    }
+
+    /** Returns whether an adopted thread waits for nothing but its turn. */
+    public boolean anyAdoptedIsReady() {
+        return all.stream()
+                .anyMatch(simThread -> simThread.adopted
+                        && !simThread.frozen
+                        && (simThread.woken || HandOffThread.END_OF_PAUSE.equals(simThread.waitingFor)));
+    }
+
+    /** Describes the busy adopted threads of some hosts that would keep a JVM alive. */
+    public String describeUnfinished(Predicate<Activity> hosts) {
+        return describe(busyAdopted().stream()
+                .filter(simThread -> !simThread.javaThread.isDaemon() || simThread.javaThread.isVirtual())
+                .filter(simThread -> hosts.test(requireNonNull(simThread.home)))
+                .toList());
+    }
+
+    /** Asks the threads that were started by the simulator's means to end. They may need the others for that. */
+    public void interruptOwn() {
+        interruptAll(unfrozen().stream().filter(simThread -> !simThread.adopted).toList());
+    }
+
+    public void interruptAdopted() {
+        interruptAll(busyAdopted());
+    }
+
+    private void interruptAll(List<HandOffThread> threads) {
+        for (HandOffThread simThread : threads) {
             simThread.askedWhetherClosing = true;
             interrupt(simThread);
         }
@@ -125,7 +169,7 @@ public final class HandOffThreads {
         all.stream().filter(simThread -> simThread.home == host).forEach(this::wakeUnlessRunning);
     }
 
-    private void wakeUnlessRunning(HandOffThread simThread) {
+    void wakeUnlessRunning(HandOffThread simThread) {
         if (simThread.waiting) {
             scheduler.wake(simThread);
         }
@@ -137,7 +181,7 @@ public final class HandOffThreads {
         for (HandOffThread first : unfrozen()) {
             List<HandOffThread> path = new ArrayList<>();
             HandOffThread at = first;
-            for (; at != null && cleared.add(at); at = at.awaited == null ? null : at.awaited.blockerOf(at)) {
+            for (; at != null && cleared.add(at); at = at.blockedBy()) {
                 path.add(at);
             }
             if (path.contains(at)) {
@@ -153,9 +197,9 @@ public final class HandOffThreads {
 
     private static String describe(List<HandOffThread> threads) {
         return threads.stream()
-                .map(simThread ->
-                        "\n  " + simThread.name + (simThread.waiting ? " waits for " + simThread.waitingFor : " runs")
-                                + CallSite.of(simThread.javaThread))
+                .map(simThread -> "\n  " + simThread.label()
+                        + (simThread.waiting ? " waits for " + simThread.waitingFor : " runs")
+                        + CallSite.of(simThread.javaThread))
                 .collect(Collectors.joining());
     }
 }

@@ -121,7 +121,7 @@ final class SimLock implements Lock {
 
     private void contend(long deadlineNanos) {
         if (owner != null && !owner.frozen) {
-            waitIn(contenders, deadlineNanos, "a lock that " + owner.name + " holds");
+            waitIn(contenders, deadlineNanos, "a lock that " + owner.label() + " holds");
         }
     }
 

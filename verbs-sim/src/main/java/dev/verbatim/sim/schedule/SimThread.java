@@ -9,7 +9,7 @@ public class SimThread {
     /** The host whose arrivals end this thread's idling; null for a thread from outside, which may drive any. */
     final @Nullable Activity home;
 
-    String waitingFor = "its turn";
+    Object waitingFor = "its turn";
     long arrivalsSeen;
     long idleSliceNanos;
 

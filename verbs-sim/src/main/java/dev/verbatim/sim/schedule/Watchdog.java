@@ -1,5 +1,6 @@
 package dev.verbatim.sim.schedule;
 
+import dev.verbatim.sim.door.Agent;
 import dev.verbatim.verbs.inspect.CallSite;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -13,9 +14,18 @@ import org.jspecify.annotations.Nullable;
  * keeps the turn, so without this the test would hang. It also notices when the test's thread is interrupted. Real time decides only whether to give up.
  */
 final class Watchdog {
+    /** Ends the advice to a program that has used the JDK's threads or locks. */
+    static final String OR_THE_AGENT = Agent.INSTALLED == null
+            ? ", or run with -javaagent:verbatim-sim-agent.jar, which simulates the JDK's"
+            : ". The agent cannot follow it there: a class that it leaves alone, or a static initializer, is involved";
+
     private static final int BLOCKED_TICKS = 5;
     // A thread that runs may be doing honest work, so it gets much longer.
     private static final int SPINNING_TICKS = 60;
+
+    // A JVM that uses less than this part of a core is idle.
+    private static final int IDLE_SHARE = 25;
+    private static final Duration CPU_CLOCK_STEP = Duration.ofMillis(10);
 
     private static final int INTERRUPTED_TICKS = 2;
 
@@ -36,6 +46,7 @@ final class Watchdog {
     void await(Semaphore turn, Supplier<HandOffThread> holder, LongSupplier progress) {
         boolean interrupted = false;
         long lastProgress = -1;
+        Duration lastCpu = Duration.ZERO;
         int ticksBlocked = 0;
         int ticksStalled = 0;
         try {
@@ -52,7 +63,12 @@ final class Watchdog {
                 impatient = interrupted;
                 HandOffThread suspect = holder.get();
                 long now = progress.getAsLong();
-                boolean blocked = now == lastProgress && suspect.javaThread.getState() != Thread.State.RUNNABLE;
+                // To the JVM, a thread that waits in native code is running.
+                boolean running = suspect.javaThread.getState() == Thread.State.RUNNABLE;
+                Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElse(lastCpu.plus(tick));
+                boolean blocked = now == lastProgress
+                        && (!running || cpu.minus(lastCpu).plus(CPU_CLOCK_STEP).compareTo(tick.dividedBy(IDLE_SHARE)) < 0);
+                lastCpu = cpu;
                 ticksBlocked = blocked ? ticksBlocked + 1 : 0;
                 ticksStalled = now == lastProgress ? ticksStalled + 1 : 0;
                 lastProgress = now;
@@ -62,11 +78,13 @@ final class Watchdog {
                     ensureNotTripped();
                 } else if (ticksStalled == SPINNING_TICKS) {
                     verdict = suspect.name + " spins without giving way" + CallSite.of(suspect.javaThread)
-                            + "; call Host.idle in the loop";
+                            + "; call Host.idle in the loop" + OR_THE_AGENT;
                     ensureNotTripped();
                 } else if (ticksBlocked == BLOCKED_TICKS) {
-                    verdict = suspect.name + " has blocked outside the simulator" + CallSite.of(suspect.javaThread)
-                            + "; take locks, sleeps and threads from its Host";
+                    verdict = suspect.label() + " has blocked outside the simulator" + CallSite.of(suspect.javaThread)
+                            + (running
+                                    ? ", in native code; make that call before the simulation, or give the test a stand-in for it"
+                                    : "; take locks, sleeps and threads from its Host" + OR_THE_AGENT);
                     ensureNotTripped();
                 }
             }

@@ -25,6 +25,7 @@ public final class TraceRecorder {
     private long dropped;
     private boolean paused;
     private @Nullable CallSite givenSite;
+    private Object lastPost = "";
 
     public TraceRecorder(Timeline timeline, int capacity, boolean recordsLines) {
         this.recordsLines = recordsLines;
@@ -39,6 +40,15 @@ public final class TraceRecorder {
 
     public CallSite callSite() {
         return givenSite != null ? givenSite : recordsLines ? CallSite.here() : CallSite.UNKNOWN;
+    }
+
+    /** Keeps a request for the report of a race with it. */
+    public void setLastPost(Object request) {
+        lastPost = request;
+    }
+
+    public String lastPost() {
+        return lastPost.toString();
     }
 
     /** Names the caller's place, for a program that is not on this stack; or with null stops that. */

@@ -33,6 +33,8 @@ final class SendWatch {
             work.site = site;
             work.postedNanos = owner.scheduler.timeline.now();
             if (recorder.isOn()) {
+                recorder.setLastPost(
+                        new Borrower.Request(owner.hostName(), owner.number, request.opcode, request.id, site));
                 recorder.note(
                         owner.hostName(),
                         Note.Kind.POST,
