@@ -131,7 +131,40 @@ static void completion_overrun(void) {
     EXPECT(is_readable(context->async_fd, 5000));
 }
 
+/* ---- Other mistakes */
+
+static void posts_after_fork(void) {
+    set_up();
+    if (fork()) {
+        wait(NULL);
+    } else {
+        EXPECT(!post(IBV_WR_RDMA_WRITE, 0, 8, IBV_SEND_SIGNALED) && await(cq) == IBV_WC_SUCCESS);
+    }
+}
+
+static void no_receive(void) {
+    set_up();
+    EXPECT(!post(IBV_WR_SEND, 0, 8, IBV_SEND_SIGNALED));
+    await(cq);
+}
+
+static void shared_queue_in_use(void) {
+    open_device();
+    EXPECT(srq = ibv_create_srq(pd, &(struct ibv_srq_init_attr){.attr = {DEPTH, 1}}));
+    create();
+    EXPECT(!receive(64) && !ibv_destroy_qp(qp));
+    create();
+    EXPECT(!ibv_dereg_mr(mr));
+}
+
 /* ---- Right programs */
+
+static void shared_queue_goes_last(void) {
+    open_device();
+    EXPECT(srq = ibv_create_srq(pd, &(struct ibv_srq_init_attr){.attr = {DEPTH, 1}}));
+    create();
+    EXPECT(!receive(64) && !ibv_destroy_qp(qp) && !ibv_dereg_mr(mr) && !ibv_destroy_srq(srq));
+}
 
 static void posted_receive_is_untouched(void) {
     set_up();
@@ -266,6 +299,10 @@ int main(int argc, char **argv) {
     SCENARIO(unmapped);
     SCENARIO(send_queue_stuck);
     SCENARIO(completion_overrun);
+    SCENARIO(posts_after_fork);
+    SCENARIO(no_receive);
+    SCENARIO(shared_queue_in_use);
+    SCENARIO(shared_queue_goes_last);
     SCENARIO(posted_receive_is_untouched);
     SCENARIO(equal_addresses_in_two_processes);
     SCENARIO(refusals);

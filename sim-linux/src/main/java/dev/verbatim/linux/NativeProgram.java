@@ -50,7 +50,9 @@ public final class NativeProgram {
     public int awaitExit(Duration timeout) {
         if (!programs.runUntil(() -> job.status().isPresent(), timeout)) {
             throw new VerbsException(
-                    VerbsException.Reason.TIMED_OUT, describe() + " after " + timeout + "\n" + output());
+                    VerbsException.Reason.TIMED_OUT,
+                    describe() + " after " + timeout + "\n"
+                            + queues().stream().map(line -> line + "\n").collect(Collectors.joining()) + output());
         }
         return status().orElseThrow();
     }
@@ -112,6 +114,11 @@ public final class NativeProgram {
         return job.whyNotStarted().isEmpty()
                 ? job.remarks.errors()
                 : List.of("it could not be started: " + job.whyNotStarted());
+    }
+
+    /** Says what the queues of its host hold and wait for, which may explain why it does not end. */
+    public List<String> queues() {
+        return job.describeQueues();
     }
 
     /** Returns what its run could not simulate, control or finish. */

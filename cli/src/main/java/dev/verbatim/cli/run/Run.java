@@ -72,7 +72,7 @@ public final class Run {
         try {
             startAll();
             if (!programs.runUntil(() -> hasFailed() || haveEnded(), timeLeft())) {
-                fail(RunResult.TIMED_OUT, "time-out", "the time-out passed while these ran: " + running());
+                fail(RunResult.TIMED_OUT, "time-out", describeTimeOut());
             } else if (hasFailed()) {
                 programs.runUntil(this::haveEnded, Collections.min(List.of(AFTER_FAILURE, timeLeft())));
             } else {
@@ -153,8 +153,16 @@ public final class Run {
                 && started.stream().allMatch(program -> program.status().isPresent());
     }
 
-    private List<NativeProgram> running() {
-        return started.stream().filter(program -> program.status().isEmpty()).toList();
+    private String describeTimeOut() {
+        StringBuilder text = new StringBuilder("the time-out passed while these ran: "
+                + started.stream().filter(program -> program.status().isEmpty()).toList());
+        if (started.size() < plan.commands().size()) {
+            text.append("\n  " + host(started.size()) + " had not been started; it waited for: "
+                    + plan.start().text());
+        }
+        started.forEach(
+                program -> program.queues().forEach(queue -> text.append("\n  ").append(queue)));
+        return text.toString();
     }
 
     private void fail(int exitStatus, String kind, String what) {

@@ -62,6 +62,7 @@ class VerdictsTest {
         "destination_changed, DESTINATION_CHANGED",
         "overlapping_destinations, OVERLAPPING_DESTINATIONS",
         "memory_released, MEMORY_RELEASED",
+        "shared_queue_in_use, MEMORY_RELEASED",
         "unmapped, MEMORY_RELEASED",
         "send_queue_stuck, SEND_QUEUE_STUCK",
         "completion_overrun, COMPLETION_OVERRUN"
@@ -87,6 +88,7 @@ class VerdictsTest {
     @ValueSource(
             strings = {
                 "posted_receive_is_untouched",
+                "shared_queue_goes_last",
                 "equal_addresses_in_two_processes",
                 "refusals",
                 "events",
@@ -104,6 +106,26 @@ class VerdictsTest {
         assertThat(Shell.expect(137, "verbatim run --hazards fail scenarios victim ::: scenarios survivor")
                         .out())
                 .isEqualTo("transport retry counter exceeded, RDMA_CM_EVENT_DISCONNECTED\n");
+    }
+
+    @Test
+    void aPostOnAnInheritedDeviceIsWarnedOf() {
+        assertThat(Shell.expect(0, "verbatim run scenarios posts_after_fork").err())
+                .contains("inherited by fork");
+    }
+
+    @Test
+    void aTimeOutSaysWhatTheQueuesWaitForAndWhatNeverStarted() {
+        assertThat(Shell.expect(124, "verbatim run --timeout 1s --wait-for 7000 -- scenarios no_receive ::: true")
+                        .err())
+                .contains("first SEND 7", "receive", "host1 had not been started; it waited for: 7000");
+    }
+
+    @Test
+    void aLowLimitOnDescriptorsIsNamed() {
+        assertThat(Shell.expect(2, "verbatim run -- sh -c 'ulimit -Sn 700; scenarios events'")
+                        .err())
+                .contains("ulimit -n 1024");
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -87,6 +88,10 @@ public final class Job {
         }
         return now - busyAtNanos >= (listens ? LISTENING_PATIENCE_NANOS : WAITING_PATIENCE_NANOS)
                 || (listens && now - listensSinceNanos >= SPINNING_PATIENCE_NANOS);
+    }
+
+    public List<String> describeQueues() {
+        return host.door.describeQueues();
     }
 
     public boolean isOnDeadHost() {

@@ -2,6 +2,7 @@ package dev.verbatim.linux.kernel;
 
 import static dev.verbatim.linux.abi.Linux.EAGAIN;
 import static dev.verbatim.linux.abi.Linux.EBADF;
+import static dev.verbatim.linux.abi.Linux.EMFILE;
 import static dev.verbatim.linux.abi.Linux.ESRCH;
 import static java.util.Objects.requireNonNull;
 
@@ -138,6 +139,10 @@ public final class Kernel {
                 }
             }
         } catch (Errno refused) {
+            // The libraries turn this into another errno.
+            if (refused.number == EMFILE) {
+                job.remarks.warn("a file could not be opened: " + refused.getMessage());
+            }
             call.answer(-refused.number);
         }
     }

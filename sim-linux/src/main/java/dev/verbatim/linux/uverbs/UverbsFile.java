@@ -31,12 +31,15 @@ import dev.verbatim.linux.file.DeviceFile;
 import dev.verbatim.linux.file.Heap;
 import dev.verbatim.linux.file.OpenFiles;
 import dev.verbatim.linux.file.Pipe;
+import dev.verbatim.linux.process.Tracee;
 import dev.verbatim.linux.time.Pacer;
 import dev.verbatim.sim.door.HostProcess;
 import dev.verbatim.verbs.DeviceInfo;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.kernel.CStruct.Member;
 import java.lang.foreign.MemorySegment;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One opening of a device. It checks each command's frame as the kernel does, and hands on what is inside. */
@@ -50,6 +53,7 @@ public final class UverbsFile implements DeviceFile {
     private final HostProcess process;
     private final OpenFiles files;
     private final Pacer pacer;
+    private final Set<Tracee> registrants = new HashSet<>();
     private @Nullable Context context;
 
     public UverbsFile(
@@ -97,6 +101,13 @@ public final class UverbsFile implements DeviceFile {
         }
         MemorySegment response = MemorySegment.ofArray(new byte[verb.responseBytes]);
         boolean posts = verb == Verb.POST_SEND || verb == Verb.POST_RECV || verb == Verb.POST_SRQ_RECV;
+        if (verb == Verb.REG_MR) {
+            registrants.add(command.call.thread.process);
+        } else if (posts && !registrants.isEmpty() && !registrants.contains(command.call.thread.process)) {
+            command.remarks.warn(
+                    "a process has posted on a device that it inherited by fork. The device reads and writes the memory"
+                            + " of the process that registered it, so open the device after the fork");
+        }
         try {
             run(verb, command, request, response);
         } catch (Errno | VerbsException refused) {

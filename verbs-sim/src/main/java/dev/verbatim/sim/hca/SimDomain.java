@@ -114,8 +114,10 @@ public final class SimDomain implements DomainDriver {
                             () -> {
                                 hca.queuePairs.remove(hca.queuePair(number));
                                 hca.numbers.remove(hca, number);
+                                pool.attach(-1);
                                 opened.close();
                             }));
+            pool.attach(1);
             hca.queuePairs.add(queuePair);
             queuePair.describeIn(opened);
             return queuePair;

@@ -35,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine as {@code sim-linux} reaches it. */
 record MachineDoor(Machine machine, Cluster cluster, HandOffScheduler scheduler) implements Door {
+    private static final int QUEUES_DESCRIBED = 8;
+
     @Override
     public List<DeviceInfo> devices() {
         return machine.hcas.stream().map(Hca::info).toList();
@@ -96,6 +98,11 @@ record MachineDoor(Machine machine, Cluster cluster, HandOffScheduler scheduler)
     public void divertHazards(BiConsumer<Hazard, String> listener) {
         scheduler.hazardReporter.divert(
                 machine.node.name, (hazard, _, description) -> listener.accept(hazard, description));
+    }
+
+    @Override
+    public List<String> describeQueues() {
+        return machine.memory.resources().remarks(true).limit(QUEUES_DESCRIBED).toList();
     }
 
     @Override

@@ -61,6 +61,9 @@ public final class Loan {
     @Nullable
     Loan newer;
 
+    /** Whether it lies in a shared queue whose last queue pair has been closed. */
+    boolean outOfReach;
+
     private final Loans loans;
     private boolean watching;
     private long deviceWritesSeen;
@@ -94,6 +97,12 @@ public final class Loan {
             watching = true;
             deviceWritesSeen = deviceWrites();
             checksum = checksum();
+        }
+    }
+
+    public void setOutOfReach(boolean value) {
+        for (Loan loan = this; loan != null; loan = loan.next) {
+            loan.outOfReach = value;
         }
     }
 

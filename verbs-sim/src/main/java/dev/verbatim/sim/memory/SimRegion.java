@@ -190,10 +190,12 @@ public final class SimRegion extends Grant implements RegionDriver {
             }
             domain.writes.land();
             for (Loan loan : host.loans().of(this)) {
-                raise(
-                        Hazard.MEMORY_RELEASED,
-                        "a region was closed" + host.scheduler().recorder.callSite() + " under "
-                                + host.loans().name(loan) + "; first wait for its completion, or close its queue");
+                if (!loan.outOfReach) {
+                    raise(
+                            Hazard.MEMORY_RELEASED,
+                            "a region was closed" + host.scheduler().recorder.callSite() + " under "
+                                    + host.loans().name(loan) + "; first wait for its completion, or close its queue");
+                }
                 loan.end(false);
             }
             host.loans().revoke(this, this);

@@ -1,6 +1,7 @@
 package dev.verbatim.sim.queue;
 
 import dev.verbatim.sim.memory.Borrower;
+import dev.verbatim.sim.memory.Loan;
 import dev.verbatim.sim.memory.Loans;
 import dev.verbatim.sim.memory.Protection;
 import dev.verbatim.sim.schedule.Scheduler;
@@ -16,6 +17,7 @@ public final class ReceivePool implements Slots {
     private final Runnable onLimit;
     private int slotsInUse;
     private int limit;
+    private int users;
 
     /** The protection domain by which the buffers are checked. */
     public final Protection protection;
@@ -42,6 +44,18 @@ public final class ReceivePool implements Slots {
         }
         slotsInUse += taken;
         return taken;
+    }
+
+    /** Counts a queue pair that takes from it, or one less. Once the last has gone, no device can reach the buffers. */
+    public void attach(int change) {
+        boolean wasUnused = users == 0;
+        users += change;
+        for (long index = receives.head(); (wasUnused || users == 0) && index < receives.tail(); index++) {
+            Loan loan = receives.get(index).loan;
+            if (loan != null) {
+                loan.setOutOfReach(users == 0);
+            }
+        }
     }
 
     /** Stops watching all buffers, which the device will not touch again. */

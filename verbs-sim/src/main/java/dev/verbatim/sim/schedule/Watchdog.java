@@ -67,7 +67,8 @@ final class Watchdog {
                 boolean running = suspect.javaThread.getState() == Thread.State.RUNNABLE;
                 Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElse(lastCpu.plus(tick));
                 boolean blocked = now == lastProgress
-                        && (!running || cpu.minus(lastCpu).plus(CPU_CLOCK_STEP).compareTo(tick.dividedBy(IDLE_SHARE)) < 0);
+                        && (!running
+                                || cpu.minus(lastCpu).plus(CPU_CLOCK_STEP).compareTo(tick.dividedBy(IDLE_SHARE)) < 0);
                 lastCpu = cpu;
                 ticksBlocked = blocked ? ticksBlocked + 1 : 0;
                 ticksStalled = now == lastProgress ? ticksStalled + 1 : 0;
