@@ -56,7 +56,7 @@ final class OutsideTest {
         Path file = Files.createTempFile("outside", null);
         long modified = Files.getLastModifiedTime(file).toMillis();
         Files.delete(file);
-        assertEquals(modified, System.currentTimeMillis(), Duration.ofHours(1).toMillis());
+        assertEquals(0, Duration.ofMillis(System.currentTimeMillis() - modified).toHours());
         assertEquals(0, new ProcessBuilder("true").start().waitFor());
         assertEquals(
                 2,
