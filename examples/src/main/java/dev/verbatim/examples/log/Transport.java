@@ -6,6 +6,7 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Verbs;
 import dev.verbatim.verbs.VerbsException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,7 @@ final class Transport implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Transport.class.getName());
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
-    private record Outgoing(int to, byte[] bytes) {}
+    private record Outgoing(int to, ByteBuffer bytes) {}
 
     private final String own;
     private final List<String> addresses;
@@ -45,7 +46,7 @@ final class Transport implements AutoCloseable {
     }
 
     void send(int to, Rpc rpc) {
-        outbox.add(new Outgoing(to, rpc.encode()));
+        outbox.add(new Outgoing(to, ByteBuffer.wrap(rpc.encode())));
         wake();
     }
 
