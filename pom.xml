@@ -20,6 +20,7 @@
     <module>vbuf</module>
     <module>fastpath-rdma</module>
     <module>onesided</module>
+    <module>netty-transport</module>
     <module>examples</module>
     <module>model-tests</module>
     <module>cli</module>
@@ -31,7 +32,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- -Dtest=X names a test that only one module has. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
-    <excludedGroups>rxe,programs</excludedGroups>
+    <excludedGroups>rxe,programs,testsuite</excludedGroups>
+    <netty.version>4.2.21.Final</netty.version>
     <!-- Extra flags for test JVMs: -Dtest.jvm.flags=... -->
     <test.jvm.flags/>
     <module.jvm.flags/>
@@ -42,6 +44,11 @@
       <dependency>
         <groupId>dev.verbatim</groupId>
         <artifactId>verbatim-verbs-spi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.verbatim</groupId>
+        <artifactId>verbatim-netty-transport</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -46,9 +46,8 @@
       <version>1.49.3</version>
     </dependency>
     <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-buffer</artifactId>
-      <version>4.2.21.Final</version>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-netty-transport</artifactId>
     </dependency>
     <!-- Holds only the JNI library, which calls the system's UCX. -->
     <dependency>

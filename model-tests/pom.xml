@@ -51,6 +51,11 @@
     </dependency>
     <dependency>
       <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-netty-transport</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
       <artifactId>verbatim-examples</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

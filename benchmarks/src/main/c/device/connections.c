@@ -116,6 +116,7 @@ int rdma_listen(struct rdma_cm_id *id, int backlog) {
 }
 
 int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *source, struct sockaddr *destination, int timeout_ms) {
+    store_address(&id->route.addr.src_storage, destination);
     store_address(&id->route.addr.dst_storage, destination);
     return report(id, RDMA_CM_EVENT_ADDR_RESOLVED, NULL);
 }
@@ -140,7 +141,7 @@ int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *parameters) {
     if (!listener) return report(id, RDMA_CM_EVENT_UNREACHABLE, NULL);
     struct rdma_cm_id *passive;
     rdma_create_id(listener->channel, &passive, NULL, RDMA_PS_TCP);
-    passive->route.addr.dst_storage = id->route.addr.dst_storage;
+    passive->route.addr = id->route.addr;
     identifier_of(passive)->peer = identifier_of(id);
     identifier_of(id)->peer = identifier_of(passive);
     identifier_of(id)->queue_pair_number = parameters->qp_num;

@@ -22,6 +22,8 @@ record Row(String key, Subject work, Subject baseline, double goal) {
             beside("nativePostPoll", "NativePostPoll.library", "NativePostPoll.bareDowncalls", 2.5),
             beside("nativeVsC", "NativePostPoll.library", "NativePostPoll.fromC", NO_GOAL),
             beside("nativeLocked", "NativePostPoll.locked", "NativePostPoll.bareDowncalls", NO_GOAL),
+            beside("nettyEcho", "NettyEcho.rdmaSmall", "NettyEcho.nioSmall", 0.5),
+            beside("nettyBulk", "NettyEcho.rdmaLarge", "NettyEcho.nioLarge", 1),
             beside("vbufCycle", "BufferCycle.vbuf", "BufferCycle.netty", 0.2),
             beside("pinScale", "PinCycle.many", "PinCycle.few", 3),
             beside("firehoseHit", "SmallPut.firehose", "SmallPut.pinned", 1.3),

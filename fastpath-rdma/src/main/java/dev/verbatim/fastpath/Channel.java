@@ -31,6 +31,9 @@ public interface Channel extends MessageSender, RemoteAccess, AutoCloseable {
     /** Returns its endpoint. */
     Endpoint endpoint();
 
+    /** Returns this end's address. Until the channel has opened, and in a mesh without IP addresses, it may be the wildcard with port 0. */
+    InetSocketAddress localAddress();
+
     /** Returns the peer's address. In a mesh that was connected without IP addresses it is an unresolved name. */
     InetSocketAddress remoteAddress();
 
@@ -69,6 +72,7 @@ public interface Channel extends MessageSender, RemoteAccess, AutoCloseable {
      * @return null if there is none
      * @throws ChannelException if the channel is closed and has no message left
      */
+    @CheckReturnValue
     @Nullable
     RetainedMessage tryReceive();
 

@@ -5,18 +5,20 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Listener;
+import dev.verbatim.verbs.Selectable;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's end of many {@link Channel}s.
  *
- * <p>An endpoint has one owner thread at a time, and so have its channels. Only {@link #wakeup()}, {@link #adopt},
+ * <p>An endpoint has one owner thread at a time, and so have its channels. Only {@link #execute}, {@link #wakeup()}, {@link #adopt},
  * {@link #counters()}, {@link #group()} and what they return may be used from other threads. The owner may change
  * between calls; a call that overlaps another thread's throws {@code IllegalStateException} and changes nothing.
  *
@@ -27,13 +29,7 @@ import org.jspecify.annotations.Nullable;
  * {@snippet :
  * try (Endpoint endpoint = Endpoint.open(host, EndpointConfig.defaults())) {
  *     endpoint.listen(host.resolve("*:7471"));
- *     EventHandler echo = message -> {
- *         try {
- *             message.channel().send(message.tag(), message.segment());
- *         } catch (ChannelException peerHasGone) {
- *             message.channel().abort(); // Uncaught, it would end the loop for every other peer too.
- *         }
- *     };
+ *     EventHandler echo = EventHandler.replying(Message::segment);
  *     while (running) {
  *         endpoint.poll(echo, Duration.ofSeconds(1));
  *     }
@@ -44,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * it would not have had to wait, and leaves the flag set. Closing and shutting down abort instead. Once the endpoint is
  * closed, the methods that act throw {@code IllegalStateException}.
  */
-public interface Endpoint extends AutoCloseable {
+public interface Endpoint extends Executor, AutoCloseable {
     /**
      * Opens an endpoint in a group of its own, which closes with it.
      *
@@ -77,6 +73,22 @@ public interface Endpoint extends AutoCloseable {
     InetSocketAddress listen(InetSocketAddress address);
 
     /**
+     * Closes a listener, and so refuses the requests that wait at it. Its channels go on.
+     *
+     * @param address as {@link #listen} returned it
+     * @throws IllegalArgumentException if the endpoint does not listen there
+     */
+    void stopListening(InetSocketAddress address);
+
+    /**
+     * Starts to accept a request from a {@link Listener} of the user's own; {@link EventHandler#onAccepted} or {@link
+     * EventHandler#onClosed} follows. Other threads use {@link #adopt}.
+     *
+     * @throws VerbsException if the peer is no endpoint, or there are no resources; the request has then been rejected
+     */
+    Channel startAccept(ConnectionRequest request);
+
+    /**
      * Takes over a request from a {@link Listener} of the user's own, and answers it as if it had come through {@link
      * #listen}. A closed endpoint rejects it, and so does one that has {@link Setting#MAX_CHANNELS} requests yet to answer.
      * Any thread may call this.
@@ -91,6 +103,7 @@ public interface Endpoint extends AutoCloseable {
     Channel accept(Duration timeout);
 
     /** Makes progress once, and takes the next accepted channel if there is one. */
+    @CheckReturnValue
     @Nullable
     Channel tryAccept();
 
@@ -157,6 +170,23 @@ public interface Endpoint extends AutoCloseable {
      * @return false if the timeout passed first
      */
     boolean progressUntil(BooleanSupplier condition, Duration timeout);
+
+    /**
+     * Has the owner run a task in a poll, as an event, after those that were given before it. Like a handler, it may use the
+     * endpoint and its channels. Tasks that are left run as the endpoint begins to close. Any thread may call this.
+     *
+     * @throws java.util.concurrent.RejectedExecutionException if it has begun to close
+     */
+    @Override
+    void execute(Runnable task);
+
+    /**
+     * Runs a task once, as {@link #execute} does, when a source such as a {@link Listener} may have something to poll. Closing the
+     * source cancels that.
+     *
+     * @throws IllegalArgumentException if a task waits for that source already
+     */
+    void whenReady(Selectable source, Runnable task);
 
     /** Ends the current {@link #poll(EventHandler, Duration)}, or else the next one. Any thread may call this. */
     void wakeup();

@@ -1,13 +1,26 @@
 package dev.verbatim.fastpath;
 
+import java.lang.System.Logger.Level;
+import java.lang.foreign.MemorySegment;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes what {@link Endpoint#poll} delivers. It runs on the polling thread, and may use the endpoint and its channels
- * in every way except to poll, or to close the endpoint.
+ * in every way except to poll, or to close the endpoint. A failure whose method it leaves out is logged, to the {@link System.Logger} named {@code dev.verbatim.fastpath}.
  */
 @FunctionalInterface
 public interface EventHandler {
+    /**
+     * Returns a server that answers each message, with the same tag. It never waits: a client that stops reading holds up only
+     * its own requests, and one that fails only loses them. Use the result with one endpoint.
+     *
+     * @param answer gives the reply, which may be part of the request; it must stay unchanged until that client's next request
+     */
+    static EventHandler replying(Function<Message, MemorySegment> answer) {
+        return new Replier(answer);
+    }
+
     /** A message has arrived. */
     void onMessage(Message message);
 
@@ -30,8 +43,21 @@ public interface EventHandler {
      * A pending send or access has ended with its channel. Its memory is free; it may or may not have taken effect. The
      * channel's own failure comes afterwards, in {@link #onClosed}.
      */
-    default void onOperationFailed(Channel channel, long id, ChannelException cause) {}
+    default void onOperationFailed(Channel channel, long id, ChannelException cause) {
+        logUnhandled(channel, "onOperationFailed", cause);
+    }
 
     /** A channel is closed; this is its last event. The cause is null after an orderly end. */
-    default void onClosed(Channel channel, @Nullable ChannelException cause) {}
+    default void onClosed(Channel channel, @Nullable ChannelException cause) {
+        logUnhandled(channel, "onClosed", cause);
+    }
+
+    private static void logUnhandled(Channel channel, String event, @Nullable ChannelException cause) {
+        if (cause != null && cause.kind() != ChannelException.Kind.ABORTED) {
+            // A fuzzer fails channels by the thousand, and has them in its trace.
+            Level level = channel.endpoint().host().checksHazards() ? Level.DEBUG : Level.WARNING;
+            System.getLogger("dev.verbatim.fastpath")
+                    .log(level, () -> cause.getMessage() + " (the handler has no " + event + ")");
+        }
+    }
 }

@@ -45,5 +45,6 @@ public interface Message {
      * Keeps the message beyond this view's life. Until the result is closed its packet counts against the channel's
      * window, so retaining many holds the sender back.
      */
+    @CheckReturnValue
     RetainedMessage retain();
 }

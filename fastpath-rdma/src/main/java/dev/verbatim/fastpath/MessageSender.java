@@ -4,6 +4,7 @@ import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import net.openhft.chronicle.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -70,30 +71,43 @@ public interface MessageSender {
     /** Sends Chronicle Bytes, always by copying, and returns when they may be reused. */
     void send(int tag, Bytes<?> source);
 
+    /** Sends segments as one message, always by copying, and returns when they may be reused. */
+    void sendGathered(int tag, List<MemorySegment> parts, Duration timeout);
+
+    /** Sends segments as one message if there is room, always by copying. The list itself may be reused at once. */
+    @CheckReturnValue
+    SendResult trySendGathered(int tag, List<MemorySegment> parts, long id);
+
     /**
      * Sends part of a segment if there is room. It neither waits nor makes progress.
      *
      * @param id any number; it comes back in the event that ends a {@link SendResult#PENDING} send
      */
+    @CheckReturnValue
     SendResult trySend(int tag, MemorySegment source, long offset, long length, long id);
 
     /** Sends a segment if there is room, with an id of 0. */
+    @CheckReturnValue
     default SendResult trySend(int tag, MemorySegment source) {
         return trySend(tag, source, 0, source.byteSize(), 0);
     }
 
     /** Sends a segment if there is room. */
+    @CheckReturnValue
     default SendResult trySend(int tag, MemorySegment source, long id) {
         return trySend(tag, source, 0, source.byteSize(), id);
     }
 
     /** Sends an array if there is room. */
+    @CheckReturnValue
     SendResult trySend(int tag, byte[] source, long id);
 
     /** Sends a buffer if there is room. */
+    @CheckReturnValue
     SendResult trySend(int tag, ByteBuffer source, long id);
 
     /** Sends Chronicle Bytes if there is room. */
+    @CheckReturnValue
     SendResult trySend(int tag, Bytes<?> source, long id);
 
     /**
@@ -102,6 +116,7 @@ public interface MessageSender {
      * @return null if there is no room; {@link EventHandler#onWritable} follows
      * @throws IllegalArgumentException if the length is negative or above {@link #maxClaimBytes()}
      */
+    @CheckReturnValue
     @Nullable
     Claim tryClaim(int tag, int length);
 

@@ -39,14 +39,18 @@ public interface RemoteAccess {
     long compareSwap(RemoteMemory remote, long offset, long expected, long replacement, Duration timeout);
 
     /** Starts a {@link #read}. */
+    @CheckReturnValue
     boolean tryRead(RemoteMemory remote, long offset, MemorySegment destination, long id);
 
     /** Starts a {@link #write}. */
+    @CheckReturnValue
     boolean tryWrite(RemoteMemory remote, long offset, MemorySegment source, long id);
 
     /** Starts a {@link #fetchAdd}. */
+    @CheckReturnValue
     boolean tryFetchAdd(RemoteMemory remote, long offset, long addend, long id);
 
     /** Starts a {@link #compareSwap}. */
+    @CheckReturnValue
     boolean tryCompareSwap(RemoteMemory remote, long offset, long expected, long replacement, long id);
 }

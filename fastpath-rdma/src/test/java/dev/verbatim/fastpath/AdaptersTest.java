@@ -235,7 +235,7 @@ class AdaptersTest {
                 ExposedMemory exposed = pair.server().endpoint.expose(rig.arena.allocate(8), Access.REMOTE_READ);
                 RemoteMemory stale = exposed.handle();
                 exposed.close();
-                pair.out().tryRead(stale, 0, rig.arena.allocate(8), 1);
+                var _ = pair.out().tryRead(stale, 0, rig.arena.allocate(8), 1);
                 rig.runUntil(() -> pair.out().state() == Channel.State.CLOSED);
 
                 assertThat(pair.out().failure().map(ChannelException::kind)).contains(Kind.WORK_FAILED);

@@ -99,7 +99,7 @@ class CallbackFailureTest {
             Pair pair = rig.connect(Rig.SMALL);
             AtomicBoolean broken = new AtomicBoolean();
             Error thrown = new InternalError("a fault in a mapped file");
-            pair.out().trySend(0, breakable(broken, thrown), 7);
+            var _ = pair.out().trySend(0, breakable(broken, thrown), 7);
             broken.set(true);
 
             assertThatThrownBy(rig::settle).isSameAs(thrown);
@@ -116,7 +116,7 @@ class CallbackFailureTest {
             Pair other = rig.connect(pair.client(), pair.server());
             AtomicBoolean broken = new AtomicBoolean();
             Error thrown = new InternalError("a fault in a mapped file");
-            pair.out().trySend(0, breakable(broken, thrown), 7);
+            var _ = pair.out().trySend(0, breakable(broken, thrown), 7);
             pair.client().polled = false;
             rig.settle();
             broken.set(true);

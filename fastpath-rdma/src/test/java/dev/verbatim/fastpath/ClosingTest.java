@@ -22,7 +22,9 @@ class ClosingTest {
     void aShutdownDeliversEverythingAndLetsThePeerAnswer() {
         try (Rig rig = new Rig()) {
             Pair pair = rig.connect(NARROW.with(Setting.RAILS, 2));
-            pair.server().reaction = message -> message.channel().trySend(message.tag(), message.toByteArray(), 0);
+            pair.server().reaction = message -> {
+                var _ = message.channel().trySend(message.tag(), message.toByteArray(), 0);
+            };
             int[] sizes = {8, 50_000, 8, 8, 9000, 8, 8, 8};
             IntStream.range(0, sizes.length).forEach(tag -> rig.send(pair.out(), tag, sizes[tag]));
 
@@ -114,7 +116,7 @@ class ClosingTest {
                     .endpoint
                     .expose(rig.arena.allocate(8), Access.REMOTE_READ)
                     .handle();
-            pair.out().tryRead(remote, 0, rig.arena.allocate(8), 2);
+            var _ = pair.out().tryRead(remote, 0, rig.arena.allocate(8), 2);
             rig.send(pair.out(), 1, 50_000);
             Claim claim = pair.out().tryClaim(0, 8);
 

@@ -68,7 +68,9 @@ class FlowControlTest {
         try (Rig rig = new Rig()) {
             Pair pair = rig.connect(NARROW);
 
-            IntStream.range(0, 104).forEach(tag -> pair.out().trySend(tag, Rig.pattern(tag, 21), 0));
+            IntStream.range(0, 104).forEach(tag -> {
+                var _ = pair.out().trySend(tag, Rig.pattern(tag, 21), 0);
+            });
             rig.settle();
 
             pair.server().assertReceivedEach(104, 21);

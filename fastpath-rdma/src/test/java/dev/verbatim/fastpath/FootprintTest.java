@@ -35,7 +35,7 @@ class FootprintTest {
 
             Allocations.assertNone(300, () -> {
                 long expected = pongs[0] + 1;
-                pair.out().tryRead(remote, 0, readBack, 0);
+                var _ = pair.out().tryRead(remote, 0, readBack, 0);
                 pair.out().send(0, ping);
                 while (pongs[0] < expected) {
                     rig.sim.step();
@@ -55,8 +55,8 @@ class FootprintTest {
 
             for (int peer = 0; peer < peers; peer++) {
                 Pair pair = rig.connect(first.client(), first.server());
-                pair.out().trySend(0, new byte[32], 0);
-                pair.in().trySend(0, new byte[32], 0);
+                var _ = pair.out().trySend(0, new byte[32], 0);
+                var _ = pair.in().trySend(0, new byte[32], 0);
             }
             rig.settle();
 

@@ -77,7 +77,7 @@ class InterruptTest {
                     .endpoint
                     .progressUntil(
                             () -> {
-                                pair.out().trySend(0, new byte[1000], 0);
+                                var _ = pair.out().trySend(0, new byte[1000], 0);
                                 rig.sim.advance(Duration.ofMillis(1));
                                 Thread.currentThread().interrupt();
                                 return ++passes[0] == 10;

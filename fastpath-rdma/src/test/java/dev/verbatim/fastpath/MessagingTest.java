@@ -109,11 +109,11 @@ class MessagingTest {
                     .write(Rig.pattern(3, size))
                     .readSkip(3);
 
-            out.trySend(0, Rig.pattern(0, size), 0);
-            out.trySend(1, direct.put(3, Rig.pattern(1, size)), 1);
-            out.trySend(2, heap.put(3, Rig.pattern(2, size)), 2);
-            out.trySend(3, chronicle, 3);
-            out.trySend(4, rig.nativeCopy(Rig.pattern(4, size)).asReadOnly(), 4);
+            var _ = out.trySend(0, Rig.pattern(0, size), 0);
+            var _ = out.trySend(1, direct.put(3, Rig.pattern(1, size)), 1);
+            var _ = out.trySend(2, heap.put(3, Rig.pattern(2, size)), 2);
+            var _ = out.trySend(3, chronicle, 3);
+            var _ = out.trySend(4, rig.nativeCopy(Rig.pattern(4, size)).asReadOnly(), 4);
             rig.runUntil(() -> pair.server().received.size() == 5 && out.isFlushed());
 
             pair.server().assertReceivedEach(5, size);

@@ -110,7 +110,7 @@ class RendezvousTest {
                 List<MemorySegment> sources = List.of(rig.arena.allocate(SIZE), foreign);
                 LongSupplier registrations = () -> {
                     for (MemorySegment source : sources) {
-                        pair.out().trySend(0, source);
+                        var _ = pair.out().trySend(0, source);
                         rig.settle();
                     }
                     return rig.sim.usage("client").registrations()
@@ -186,7 +186,7 @@ class RendezvousTest {
 
             for (int tag = 0; tag < 8; tag++) {
                 memories.get(tag % 4).clear().put(3 * tag, Rig.pattern(tag, SIZE));
-                pair.out()
+                var _ = pair.out()
                         .trySend(tag, sources.get(tag % 4).limit(3 * tag + SIZE).position(3 * tag), tag);
                 rig.settle();
             }

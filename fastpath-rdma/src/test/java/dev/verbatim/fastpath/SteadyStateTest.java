@@ -45,8 +45,8 @@ class SteadyStateTest implements EventHandler {
         pair.server().endpoint.setLanding((_, tag, _) -> chosenLanding && tag == 0 ? place : null);
 
         Allocations.assertNone(TURNS_PER_ROUND, () -> {
-            pair.out().trySend(0, source, 8, LARGE, 0);
-            pair.out().trySend(1, source, LARGE, LARGE - 8, 0);
+            var _ = pair.out().trySend(0, source, 8, LARGE, 0);
+            var _ = pair.out().trySend(1, source, LARGE, LARGE - 8, 0);
             deliver(pair, 4);
         });
 
@@ -66,10 +66,10 @@ class SteadyStateTest implements EventHandler {
 
         try (Pin _ = pair.client().endpoint.group().pin(MemorySegment.ofBuffer(direct))) {
             Allocations.assertNone(TURNS_PER_ROUND, () -> {
-                pair.out().trySend(0, array, 0);
-                pair.out().trySend(0, heap, 0);
-                pair.out().trySend(0, direct, 0);
-                pair.out().trySend(0, bytes, 0);
+                var _ = pair.out().trySend(0, array, 0);
+                var _ = pair.out().trySend(0, heap, 0);
+                var _ = pair.out().trySend(0, direct, 0);
+                var _ = pair.out().trySend(0, bytes, 0);
                 deliver(pair, 8);
             });
         }
@@ -82,8 +82,8 @@ class SteadyStateTest implements EventHandler {
         MemorySegment source = rig.arena.allocate(LARGE);
 
         Allocations.assertNone(TURNS_PER_ROUND, () -> {
-            pair.out().trySend(0, source, 0);
-            pair.in().trySend(0, source, 0);
+            var _ = pair.out().trySend(0, source, 0);
+            var _ = pair.in().trySend(0, source, 0);
             deliver(pair, 4);
         });
 
@@ -116,8 +116,8 @@ class SteadyStateTest implements EventHandler {
                 .handle();
 
         Allocations.assertNone(TURNS_PER_ROUND, () -> {
-            pair.out().tryWrite(remote, 0, local, 0);
-            pair.out().tryRead(remote, 0, local, 0);
+            var _ = pair.out().tryWrite(remote, 0, local, 0);
+            var _ = pair.out().tryRead(remote, 0, local, 0);
             deliver(pair, 2);
         });
     }
@@ -128,7 +128,7 @@ class SteadyStateTest implements EventHandler {
         byte[] message = new byte[8];
 
         Allocations.assertNone(TURNS_PER_ROUND, () -> {
-            pair.out().trySend(0, message, 0);
+            var _ = pair.out().trySend(0, message, 0);
             deliver(pair, 1);
         });
 
@@ -145,7 +145,7 @@ class SteadyStateTest implements EventHandler {
         Duration nap = Duration.ofMillis(1);
 
         Allocations.assertNone(TURNS_PER_ROUND, () -> {
-            pair.out().trySend(0, message, 0);
+            var _ = pair.out().trySend(0, message, 0);
             deliver(pair, 1);
             for (int naps = 0; naps < 6; naps++) {
                 pair.server().endpoint.poll(this, nap);

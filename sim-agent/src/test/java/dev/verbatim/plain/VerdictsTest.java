@@ -40,20 +40,25 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.StandardProtocolFamily;
+import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.FileSystems;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Vector;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -127,7 +132,7 @@ final class VerdictsTest {
         return Stream.of(
                 Arguments.of("the field field", (Consumer<Counter>) counter -> counter.field++),
                 Arguments.of("an array of ints", (Consumer<Counter>) counter -> counter.array[0]++),
-                Arguments.of("a VarHandle", (Consumer<Counter>) counter ->
+                Arguments.of("the VarHandle", (Consumer<Counter>) counter ->
                         element.setVolatile(counter.array, 0, (int) element.getVolatile(counter.array, 0) + 1)),
                 Arguments.of("a segment or a buffer", (Consumer<Counter>) counter -> {
                     MemorySegment cell = MemorySegment.ofArray(counter.array);
@@ -143,6 +148,37 @@ final class VerdictsTest {
         assertThat(found.summary())
                 .containsPattern(
                         "wrote " + variable + " at .*" + LINE + ".* while .* wrote " + variable + " at .*" + LINE);
+    }
+
+    @Test
+    @SuppressWarnings({"JdkObsolete", "serial"})
+    void aCheckThenActIsFoundWhateverTheDeclaredType() {
+        class Count extends AtomicInteger {}
+        failureOf(() -> {
+            Count count = new Count();
+            both(() -> count.set(count.get() + 1), () -> count.set(count.get() + 1));
+            assertEquals(2, count.get());
+        });
+        failureOf(() -> {
+            Vector<Integer> vector = new Vector<>();
+            both(() -> vector.add(vector.size()), () -> vector.add(vector.size()));
+            assertEquals(List.of(0, 1), vector);
+        });
+    }
+
+    @Test
+    @SuppressWarnings("JdkObsolete")
+    void aVectorMayBeLockedByItsUser() {
+        passes(() -> {
+            List<Integer> vector = new Vector<>();
+            both(() -> vector.add(1), () -> {
+                synchronized (vector) {
+                    int size = vector.size();
+                    SECONDS.sleep(1);
+                    assertEquals(size, vector.size());
+                }
+            });
+        });
     }
 
     @Test
@@ -262,6 +298,17 @@ final class VerdictsTest {
         for (Step program : List.<Step>of(
                 () -> Executors.newSingleThreadExecutor().submit(failing),
                 () -> CompletableFuture.runAsync(failing),
+                () -> CompletableFuture.completedFuture(1).whenComplete((_, _) -> failing.run()),
+                () -> new CompletableFuture<>().completeExceptionally(assertThrows(AssertionError.class, failing::run)),
+                () -> {
+                    try (SubmissionPublisher<Integer> publisher = new SubmissionPublisher<>()) {
+                        publisher.consume(_ -> failing.run());
+                        publisher.submit(1);
+                    }
+                },
+                () -> ForkJoinPool.commonPool().execute(() -> {
+                    throw new IllegalStateException("unheard");
+                }),
                 () -> ForkJoinPool.commonPool().submit(failing))) {
             assertThat(failureOf(program).summary()).contains("unheard");
         }
@@ -335,6 +382,11 @@ final class VerdictsTest {
                     }
                 }),
                 Arguments.of("a child process", (Step) () -> new ProcessBuilder("true").start()),
+                Arguments.of("asynchronous I/O", (Step) () -> {
+                    try (AsynchronousFileChannel file = AsynchronousFileChannel.open(Path.of("pom.xml"))) {
+                        file.read(ByteBuffer.allocate(1), 0).get();
+                    }
+                }),
                 Arguments.of("System.exit", (Step) () -> System.exit(3)),
                 Arguments.of("the file system", (Step)
                         () -> FileSystems.getDefault().newWatchService().close()));

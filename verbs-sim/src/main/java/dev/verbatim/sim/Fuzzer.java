@@ -186,8 +186,10 @@ public final class Fuzzer {
         }
         // Taking something out may leave a run that never ends.
         Fuzzer brief = eventLimit(Math.min(limits.events(), Math.max(10 * failed.events(), 1_000_000)));
-        return replay(
+        Outcome shrunk = replay(
                 new Shrinker(scenario -> brief.run(scenario, 0, FailureRecorder.Audience.SHRINKER), failed).shrink());
+        // An experiment that is not deterministic may have failed twice by chance.
+        return shrunk.failed() ? shrunk : failed;
     }
 
     /**

@@ -50,6 +50,9 @@ public interface Connection extends Selectable, AutoCloseable {
     /** Returns the queue pair. */
     QueuePair queuePair();
 
+    /** Returns this end's address, once it has been established. Until then, or if the provider cannot tell, it is the wildcard with port 0. */
+    InetSocketAddress localAddress();
+
     /** Returns the peer's address. */
     InetSocketAddress remoteAddress();
 

@@ -17,6 +17,9 @@ public interface ConnectionRequest extends AutoCloseable {
     /** Returns where the request came in. The accepting queue pair must be on this device and port. */
     DevicePort devicePort();
 
+    /** Returns the address that the peer asked for. */
+    InetSocketAddress localAddress();
+
     /** Returns the peer's address. */
     InetSocketAddress remoteAddress();
 

@@ -13,9 +13,11 @@ public enum SourceKind {
     SEGMENT,
     ARRAY,
     BUFFER,
+    GATHER_LIST,
     BYTES;
 
     /** Copies bytes. For a buffer the offset is absolute; for Chronicle Bytes it counts from the read position. */
+    @SuppressWarnings("IfChainToSwitch")
     public void copy(Object source, long offset, MemorySegment destination, long destinationOffset, int length) {
         // A switch would look the constant up in a table, which the compiler cannot fold.
         if (this == SEGMENT) {
@@ -24,6 +26,8 @@ public enum SourceKind {
             MemorySegment.copy(source, (int) offset, destination, ValueLayout.JAVA_BYTE, destinationOffset, length);
         } else if (this == BUFFER) {
             copyBuffer((ByteBuffer) source, (int) offset, destination, destinationOffset, length);
+        } else if (this == GATHER_LIST) {
+            ((GatherList) source).copy(offset, destination, destinationOffset, length);
         } else {
             BytesSource.copy((Bytes<?>) source, offset, destination, destinationOffset, length);
         }

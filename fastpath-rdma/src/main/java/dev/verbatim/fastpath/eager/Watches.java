@@ -6,7 +6,9 @@ import dev.verbatim.verbs.inspect.CallSite;
 import dev.verbatim.verbs.inspect.Inspector;
 import dev.verbatim.verbs.inspect.Inspector.Watch;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import net.openhft.chronicle.bytes.Bytes;
 
@@ -34,6 +36,12 @@ public final class Watches {
         }
         if (kind == SourceKind.BYTES) {
             return new BytesWatch((Bytes<?>) source, length, operation);
+        }
+        if (source instanceof GatherList list) {
+            List<Watch> each = Stream.of(list.parts)
+                    .map(part -> inspector.watchSource(part, operation::toString))
+                    .toList();
+            return check -> each.forEach(watch -> watch.end(check));
         }
         MemorySegment memory =
                 kind == SourceKind.ARRAY ? MemorySegment.ofArray((byte[]) source) : (MemorySegment) source;

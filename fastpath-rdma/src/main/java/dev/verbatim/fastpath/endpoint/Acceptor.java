@@ -15,10 +15,12 @@ import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Answers requests to connect, from the endpoint's own listeners or from the user's. */
 final class Acceptor {
@@ -32,8 +34,7 @@ final class Acceptor {
     private final ChannelTable channels;
     private final DeviceChoice choice;
     private final CounterArray counters;
-    private final Closer listeners = new Closer();
-    private final List<String> addresses = new ArrayList<>(0);
+    private final Map<InetSocketAddress, Listener> listeners = new LinkedHashMap<>();
     private final int maxAdopted;
     private final AtomicInteger adopted = new AtomicInteger();
     private boolean stopped;
@@ -58,9 +59,17 @@ final class Acceptor {
             listener.close();
             throw failure;
         }
-        InetSocketAddress bound = listeners.add(listener, Listener::close).address();
-        addresses.add(bound.getHostString() + ":" + bound.getPort());
-        return bound;
+        listeners.put(listener.address(), listener);
+        return listener.address();
+    }
+
+    void stopListening(InetSocketAddress address) {
+        Listener listener = listeners.remove(address);
+        if (listener == null) {
+            throw new IllegalArgumentException(
+                    "the endpoint does not listen at " + address + ", but at " + listeners.keySet());
+        }
+        listener.close();
     }
 
     /** Has the owner answer a request, unless it is too far behind. Any thread may call this. */
@@ -79,17 +88,25 @@ final class Acceptor {
 
     /** Accepts a request, or tells the peer why not. Neither is the caller's failure. */
     private void answer(ConnectionRequest request) {
+        try {
+            var _ = startAccept(request);
+        } catch (VerbsException refused) {
+            // The peer has been told, and the counters show it.
+        }
+    }
+
+    /** Accepts a request, or tells the peer why not and throws. */
+    RdmaChannel startAccept(ConnectionRequest request) {
         if (stopped) {
-            refuse(request, "the endpoint is shutting down");
-            return;
+            throw refuse(request, "the endpoint is shutting down", null);
         }
         try {
             choice.follow(request.devicePort());
-            channels.answer(request);
+            return channels.answer(request);
         } catch (ProtocolViolation violation) {
-            refuse(request, "the endpoint got " + violation.getMessage());
+            throw refuse(request, "the endpoint got " + violation.getMessage(), null);
         } catch (RuntimeException failure) {
-            refuse(request, String.valueOf(failure.getMessage()));
+            throw refuse(request, String.valueOf(failure.getMessage()), failure);
         } catch (Throwable fatal) {
             // Nobody else holds the request, so its peer would wait in vain.
             request.close();
@@ -102,6 +119,9 @@ final class Acceptor {
         long connecting = channels.live().stream()
                 .filter(channel -> channel.state() == Channel.State.CONNECTING)
                 .count();
+        List<String> addresses = listeners.keySet().stream()
+                .map(bound -> bound.getHostString() + ":" + bound.getPort())
+                .toList();
         return "\n  the endpoint "
                 + (addresses.isEmpty() ? "does not listen" : "listens at " + String.join(" and ", addresses))
                 + "\n  channels still connecting: " + connecting + "; requests rejected: "
@@ -110,8 +130,9 @@ final class Acceptor {
 
     void stop() {
         stopped = true;
-        addresses.clear();
-        listeners.close();
+        Closer.runAll(listeners.keySet().stream()
+                .<Runnable>map(address -> () -> stopListening(address))
+                .toList());
     }
 
     private void answerWaiting(Listener listener) {
@@ -124,9 +145,13 @@ final class Acceptor {
         }
     }
 
-    private void refuse(ConnectionRequest request, String reason) {
+    private VerbsException refuse(ConnectionRequest request, String reason, @Nullable Throwable cause) {
         counters.count(Counter.REQUESTS_REJECTED);
         reject(request, reason);
+        return new VerbsException(
+                VerbsException.Reason.REJECTED,
+                "a request from " + request.remoteAddress() + " was refused: " + reason,
+                cause);
     }
 
     private static void reject(ConnectionRequest request, String reason) {

@@ -75,13 +75,13 @@ final class ChannelTable {
     }
 
     /** Starts to accept, or throws and leaves nothing behind. */
-    void answer(ConnectionRequest request) {
+    RdmaChannel answer(ConnectionRequest request) {
         Hello peer = Hello.fromBytes(request.privateData());
         checkRoom();
         RdmaChannel channel =
                 new RdmaChannel(this, engine, sessions, devices, request.remoteAddress(), peer.greeting(), true);
         channel.lifecycle.answer(request, peer);
-        enrol(channel);
+        return enrol(channel);
     }
 
     /** Creates a channel to a peer that has a name and no address, or throws and leaves nothing behind. */

@@ -127,7 +127,12 @@ final class IncomingRing {
         if (byFlags) {
             wake();
         } else {
-            rings.announce(channel, receiver().arrive(slot));
+            RingReceiver ring = receiver();
+            rings.announce(channel, ring.arrive(slot));
+            // The slot may be taken only after further completions.
+            if (ring.isReportDue()) {
+                link.turn.schedule();
+            }
         }
     }
 

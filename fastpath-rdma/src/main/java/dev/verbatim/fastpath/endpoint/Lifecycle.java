@@ -163,6 +163,10 @@ final class Lifecycle {
         }
     }
 
+    InetSocketAddress localAddress() {
+        return connection == null ? new InetSocketAddress(0) : connection.localAddress();
+    }
+
     PathSettings path() {
         return handshake.path();
     }

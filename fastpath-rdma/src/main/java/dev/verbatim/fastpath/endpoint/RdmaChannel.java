@@ -14,6 +14,7 @@ import dev.verbatim.fastpath.RemoteMemory;
 import dev.verbatim.fastpath.RetainedMessage;
 import dev.verbatim.fastpath.SendResult;
 import dev.verbatim.fastpath.Setting;
+import dev.verbatim.fastpath.eager.GatherList;
 import dev.verbatim.fastpath.eager.MessagePool;
 import dev.verbatim.fastpath.eager.MessageView;
 import dev.verbatim.fastpath.eager.RingSender;
@@ -34,6 +35,7 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import net.openhft.chronicle.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,9 @@ public final class RdmaChannel implements Channel {
 
     /** Whether the user has the channel, so that no event need introduce it. */
     boolean announced;
+
+    /** Whether it was accepted by a call that gave it to the user, who is then owed word of a failure too. */
+    boolean handedOut;
 
     /** Whether a handler has one of its messages, and may yet answer it. */
     boolean delivering;
@@ -246,6 +251,18 @@ public final class RdmaChannel implements Channel {
     @Override
     public SendResult trySend(int tag, Bytes<?> source, long id) {
         return trySend(tag, SourceKind.BYTES, source, 0, source.readRemaining(), id);
+    }
+
+    @Override
+    public void sendGathered(int tag, List<MemorySegment> parts, Duration timeout) {
+        GatherList list = new GatherList(parts);
+        send(tag, SourceKind.GATHER_LIST, list, 0, list.length(), timeout);
+    }
+
+    @Override
+    public SendResult trySendGathered(int tag, List<MemorySegment> parts, long id) {
+        GatherList list = new GatherList(parts);
+        return trySend(tag, SourceKind.GATHER_LIST, list, 0, list.length(), id);
     }
 
     @Override
@@ -653,7 +670,7 @@ public final class RdmaChannel implements Channel {
     }
 
     void onOpened() {
-        if (accepted) {
+        if (accepted && !handedOut) {
             table.unaccepted.add(this);
         }
         signal();
@@ -661,7 +678,7 @@ public final class RdmaChannel implements Channel {
 
     void onClosed() {
         table.closed(this);
-        if (silenced || (accepted && lifecycle.sessionIfOpened() == null)) {
+        if (silenced || (accepted && !handedOut && lifecycle.sessionIfOpened() == null)) {
             silence();
         }
         signal();
@@ -863,6 +880,11 @@ public final class RdmaChannel implements Channel {
     @Override
     public Endpoint endpoint() {
         return table.endpoint;
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return lifecycle.localAddress();
     }
 
     @Override

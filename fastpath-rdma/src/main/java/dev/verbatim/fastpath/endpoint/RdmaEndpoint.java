@@ -21,6 +21,7 @@ import dev.verbatim.fastpath.transport.Devices;
 import dev.verbatim.fastpath.transport.Mailbox;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Host;
+import dev.verbatim.verbs.Selectable;
 import dev.verbatim.verbs.Selector;
 import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.CallGuard;
@@ -29,6 +30,9 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +53,8 @@ public final class RdmaEndpoint implements Endpoint {
     private final DeviceChoice choice;
     private final Acceptor acceptor;
 
-    private boolean closed;
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private volatile boolean closed;
 
     /** Opens an endpoint. What the closer already holds is closed with it, and also if this fails. */
     RdmaEndpoint(RdmaGroup group, Closer closer) {
@@ -105,6 +110,24 @@ public final class RdmaEndpoint implements Endpoint {
             InetSocketAddress bound = acceptor.listen(address);
             keepDevices();
             return bound;
+        }
+    }
+
+    @Override
+    public void stopListening(InetSocketAddress address) {
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            acceptor.stopListening(address);
+        }
+    }
+
+    @Override
+    public Channel startAccept(ConnectionRequest request) {
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            RdmaChannel channel = acceptor.startAccept(requireNonNull(request, "request"));
+            channel.handedOut = true;
+            return channel;
         }
     }
 
@@ -231,6 +254,28 @@ public final class RdmaEndpoint implements Endpoint {
     }
 
     @Override
+    public void execute(Runnable task) {
+        tasks.add(requireNonNull(task, "task"));
+        if (closed && tasks.remove(task)) {
+            throw new RejectedExecutionException("the endpoint is closed");
+        }
+        // This counts as work in the owner's next pass, which keeps it from sleeping.
+        var _ = mailbox.post(() -> {});
+    }
+
+    @Override
+    public void whenReady(Selectable source, Runnable task) {
+        try (var _ = engine.enter()) {
+            engine.checkUsable();
+            requireNonNull(task, "task");
+            engine.selector.add(source, () -> {
+                engine.selector.remove(source);
+                tasks.add(task);
+            });
+        }
+    }
+
+    @Override
     public void wakeup() {
         mailbox.wakeup();
     }
@@ -304,6 +349,14 @@ public final class RdmaEndpoint implements Endpoint {
         checkNotPolling(call);
         engine.checkUsable();
         closed = true;
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            try {
+                task.run();
+            } catch (RuntimeException failure) {
+                System.getLogger("dev.verbatim.fastpath")
+                        .log(System.Logger.Level.WARNING, "a task failed as its endpoint closed", failure);
+            }
+        }
         return true;
     }
 
@@ -324,6 +377,10 @@ public final class RdmaEndpoint implements Endpoint {
             }
             int leftAfterPass = channels.allowance;
             engine.rings.takeAnnounced(handler);
+            // A task goes first, or channels that are always busy would keep it waiting.
+            for (int left = (channels.allowance + 1) / 2; left > 0 && !tasks.isEmpty(); left--) {
+                runTask();
+            }
             channels.deliver(handler);
             followsUp = channels.allowance < leftAfterPass;
             return work + limit - channels.allowance;
@@ -335,6 +392,11 @@ public final class RdmaEndpoint implements Endpoint {
                 engine.followUp();
             }
         }
+    }
+
+    private void runTask() {
+        channels.allowance--;
+        tasks.remove().run();
     }
 
     private void checkNotPolling(String call) {

@@ -135,7 +135,7 @@ public final class RogueHarness implements AutoCloseable {
                     pumpUntil("a grant", () -> peer.granted);
                 }
                 case ANNOUNCED -> {
-                    channel.trySend(0, arena.allocate(RoguePeer.LARGE_BYTES));
+                    var _ = channel.trySend(0, arena.allocate(RoguePeer.LARGE_BYTES));
                     pumpUntil("a request", () -> peer.requested);
                 }
             }
@@ -283,7 +283,7 @@ public final class RogueHarness implements AutoCloseable {
             }
             int length = generator.pick(3, 21, RoguePeer.LARGE_BYTES);
             if (answering && channel.isOpen() && length <= channel.maxMessageBytes()) {
-                channel.trySend(0, arena.allocate(length));
+                var _ = channel.trySend(0, arena.allocate(length));
             }
         }
 

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  * Channels are used before both ends know them to be open: by calls on one that is still connecting, or by peers that
  * connect, send and leave before their channels are accepted. Nothing is lost, and the events keep their order.
  */
+@SuppressWarnings("CheckReturnValue") // Calls that must throw have no result.
 record EarlyUse(Use use, int callers, Duration delay, boolean waitsToAccept) implements Script {
     enum Use {
         TRY_SEND,

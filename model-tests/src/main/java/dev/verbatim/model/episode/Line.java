@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a channel, and what its user has given, been given and been told. */
+@SuppressWarnings("CheckReturnValue") // Calls that must throw have no result.
 final class Line {
     /** One direction of a channel. */
     static final class Flow {

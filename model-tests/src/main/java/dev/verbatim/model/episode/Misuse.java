@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Calls that must be refused with a certain exception, and must change nothing: the channel then works as before. */
+@SuppressWarnings("CheckReturnValue") // Calls that must throw have no result.
 record Misuse(Mistakes mistakes, int variant) implements Script {
     enum Mistakes {
         SENDS,

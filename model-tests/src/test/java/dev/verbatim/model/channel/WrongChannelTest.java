@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The chains must be able to fail: each defect is planted between an endpoint and its user's handler. */
+@SuppressWarnings("CheckReturnValue") // These programs are careless on purpose.
 class WrongChannelTest {
     enum Defect {
         LOSES_A_MESSAGE,

@@ -18,6 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The bugs that episodes have found, each cut down by hand so that it does not depend on a seed's workload. */
+@SuppressWarnings("CheckReturnValue") // What follows shows whether it was sent.
 class ChannelRegressionTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final EndpointConfig SMALL = EndpointConfig.defaults()

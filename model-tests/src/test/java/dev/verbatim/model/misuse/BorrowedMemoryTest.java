@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The memory that sends, accesses and landings borrow: each wrong program beside its right twins. */
+@SuppressWarnings("CheckReturnValue") // These programs are careless on purpose.
 class BorrowedMemoryTest {
     /** Starts an operation, and returns what changes its source. */
     record Start(String name, RendezvousMode mode, Function<Peers, Runnable> start) {

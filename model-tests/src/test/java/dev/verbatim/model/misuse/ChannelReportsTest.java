@@ -15,6 +15,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** What missed deadlines, leaks, deadlocks and traces say about channels. */
+@SuppressWarnings("CheckReturnValue") // These programs are careless on purpose.
 class ChannelReportsTest {
     private static final Duration MOMENT = Duration.ofMillis(1);
     private static final EndpointConfig NARROW = CONFIG.with(Setting.RING_SLOTS, 0)

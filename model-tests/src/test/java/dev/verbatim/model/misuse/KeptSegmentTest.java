@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A {@code segment()} cannot be revoked, so its use after the end must show in another way. */
+@SuppressWarnings("CheckReturnValue") // These programs are careless on purpose.
 class KeptSegmentTest {
     private static final byte CONTENT = 7;
 

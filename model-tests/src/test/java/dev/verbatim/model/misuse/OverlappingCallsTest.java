@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("CheckReturnValue") // These programs are careless on purpose.
 class OverlappingCallsTest {
     private static final Duration MOMENT = Duration.ofMillis(1);
 

@@ -7,8 +7,10 @@ import java.lang.reflect.Modifier;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Hashtable;
 import java.util.Queue;
 import java.util.Set;
+import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
@@ -137,6 +139,10 @@ public final class Hooks {
             self.collection = collection;
             self.access(site, 1);
             self.collection = null;
+            // Their methods would wait for real.
+            if (collection instanceof Vector || collection instanceof Hashtable) {
+                var _ = self.exit(self.enter(collection));
+            }
         }
     }
 
@@ -397,6 +403,15 @@ public final class Hooks {
         return self != null && self.onUncaught(thrown);
     }
 
+    /** Stands where an exception would only be printed, as one is that a fork-join pool's command throws. */
+    public static boolean untaken(Object group, Thread thread, Throwable thrown) {
+        Simulated self = self();
+        if (self != null) {
+            self.fail(thrown);
+        }
+        return self != null;
+    }
+
     public static void onExit() {
         Simulated self = self();
         if (self != null) {
@@ -441,14 +456,19 @@ public final class Hooks {
         }
     }
 
+    /** Nobody may ever ask the future, and a failed assertion is never part of a program's plan. */
     public static void caughtByFuture(Throwable thrown) {
         Simulated self = self();
-        if (self != null) {
-            self.onCaughtByFuture(thrown);
+        if (self != null && thrown instanceof AssertionError) {
+            self.fail(thrown);
         }
     }
 
     public static void caughtByFuture(Object future, Throwable thrown) {
+        caughtByFuture(thrown);
+    }
+
+    public static void caughtByFuture(Object subscription, Object subscriber, Throwable thrown) {
         caughtByFuture(thrown);
     }
 

@@ -159,6 +159,17 @@ public final class Internals {
         }
     }
 
+    /** Makes a second object of a class that has meant to have only one. */
+    public static Object construct(Class<?> type) {
+        try {
+            Constructor<?> constructor = type.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            return constructor.newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw unchecked(e);
+        }
+    }
+
     /** Returns another pool that, like the common one, cannot be shut down. */
     public static ForkJoinPool newCommonPool(int parallelism) {
         try {

@@ -60,7 +60,7 @@ public abstract class Simulated {
     /** Fails the run for what cannot be simulated, unless only code that the agent leaves alone is asking. */
     public abstract void refuse(String what);
 
-    public abstract void onCaughtByFuture(Throwable thrown);
+    public abstract void fail(Throwable thrown);
 
     public abstract void dieIfKilled();
 

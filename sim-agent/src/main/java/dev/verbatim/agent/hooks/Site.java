@@ -8,6 +8,9 @@ import java.util.Arrays;
  * @param variable a field, or else the kind of array or object
  */
 public record Site(String type, String method, String file, int line, String variable, boolean writes) {
+    /** Programs ask for it without the lock, and take no harm. */
+    public static final String SIZE = "the size of a collection";
+
     public static final String NATIVE_MEMORY = "a segment or a buffer";
 
     private static volatile Site[] all = new Site[1 << 12];

@@ -95,6 +95,7 @@ final class JdkPatches {
                 last("isInterrupted", "isInterrupted(Z" + T + ")Z"),
                 state,
                 last("run(Ljava/lang/Runnable;)", "onExit()V"));
+        add("java/lang/ThreadGroup", instead("uncaughtException", "untaken(" + O + T + THROWN + ")Z"));
         add("java/lang/InterruptedException", last("<init>", "dieIfKilled()V"));
         add(
                 CONCURRENT + "locks/LockSupport",
@@ -141,8 +142,12 @@ final class JdkPatches {
         add(
                 CONCURRENT + "CompletableFuture",
                 read("arrangeTimeout", "ASYNC_POOL", TWIN),
-                first("encodeThrowable(" + THROWN + ")", "caughtByFuture(" + THROWN + ")V"));
+                first("completeExceptionally", "caughtByFuture(" + O + THROWN + ")V"),
+                first("encodeThrowable", "caughtByFuture(" + THROWN + ")V"));
         add(CONCURRENT + "CompletableFuture$DelayedExecutor", read("execute", "ASYNC_POOL", TWIN));
+        add(
+                CONCURRENT + "SubmissionPublisher$BufferedSubscription",
+                first("handleOnNext", "caughtByFuture(" + O + O + THROWN + ")V"));
         add("java/util/stream/AbstractTask", read("*", "LEAF_TARGET", "leafTarget(I)I"));
         add("java/util/Timer", twin("sched|cancel|purge"), own);
     }
@@ -183,6 +188,7 @@ final class JdkPatches {
         add("java/lang/ProcessBuilder", first("start", "childProcess()V"));
         add("java/lang/Runtime", first("exit|halt", "exitOfTheJvm()V"));
         add("sun/nio/fs/AbstractWatchService", first("<init>|take", "outsideEvent()V"));
+        add("sun/nio/ch/AsynchronousFileChannelImpl", first("read|write|lock", "outsideEvent()V"));
         add("sun/nio/ch/AsynchronousChannelGroupImpl", first("<init>", "outsideEvent()V"));
     }
 

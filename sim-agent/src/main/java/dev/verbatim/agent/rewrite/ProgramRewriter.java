@@ -34,7 +34,13 @@ import java.util.stream.Collectors;
 
 /** Rewrites a class of the program: its monitors, clocks and hashes, and a hook before each access to memory. */
 final class ProgramRewriter {
-    private static final Pattern COLLECTION = Pattern.compile("java/util/\\w*(Map|List|Set|Queue|Deque|Collection)");
+    private static final Pattern COLLECTION =
+            Pattern.compile("java/util/\\w*(Map|List|Set|Queue|Deque|Collection|Vector|Stack|Hashtable)");
+
+    /** A class of the program may inherit these from one of the JDK, which has no pauses inside. */
+    private static final Pattern INHERITED = Pattern.compile(
+            "get|set|put|add|remove|poll|offer|isEmpty|size|contains(Key)?|\\w+And(Get|Set)|getAnd\\w+");
+
     private static final Pattern SHARED_STATE =
             Pattern.compile(COLLECTION + "|java/util/(\\w*Iterator|concurrent/(?!TimeUnit|ThreadLocalRandom).*)"
                     + "|java/lang/(Thread|invoke/VarHandle)|(sun|jdk/internal)/misc/Unsafe");
@@ -155,9 +161,22 @@ final class ProgramRewriter {
                 }
 
                 case InvokeInstruction call -> writeCall(code, index, call);
+                case FieldInstruction field
+                when isGlobalExecutor(field) -> {
+                    code.out.with(field);
+                    code.hook("twin", "(Ljava/lang/Object;)Ljava/lang/Object;");
+                    code.out.checkcast(field.owner());
+                }
                 default -> code.copy(index);
             }
         }
+    }
+
+    /** Netty's, shaded or not. Once its thread has been killed, it never starts another. */
+    private static boolean isGlobalExecutor(FieldInstruction field) {
+        return field.opcode() == Opcode.GETSTATIC
+                && field.name().equalsString("INSTANCE")
+                && field.owner().asInternalName().endsWith("netty/util/concurrent/GlobalEventExecutor");
     }
 
     /** JaCoCo's probes are stores to an array, which must not change a seed's course. Returns its local, or -1. */
@@ -203,14 +222,16 @@ final class ProgramRewriter {
                     access(code, "spin", line, "nothing", false);
                 } else if (NATIVE_MEMORY.matcher(owner).matches()) {
                     access(code, "access", line, Site.NATIVE_MEMORY, writes);
-                } else if (!name.equals("<init>") && SHARED_STATE.matcher(owner).matches()) {
-                    String variable = "a " + owner.substring(owner.lastIndexOf('/') + 1);
-                    // Programs ask for a size without the lock, and take no harm.
+                } else if ((!name.equals("<init>")
+                                && SHARED_STATE.matcher(owner).matches())
+                        || (!owner.startsWith("java/")
+                                && INHERITED.matcher(name).matches())) {
+                    String variable = name.equals("size") || name.equals("isEmpty")
+                            ? Site.SIZE
+                            : "the " + owner.substring(owner.lastIndexOf('/') + 1);
                     if (call.opcode() != Opcode.INVOKESTATIC
                             && call.opcode() != Opcode.INVOKESPECIAL
-                            && COLLECTION.matcher(owner).matches()
-                            && !name.equals("size")
-                            && !name.equals("isEmpty")) {
+                            && COLLECTION.matcher(owner).matches()) {
                         code.withReceiver(call, () -> {
                             code.out.loadConstant(register(code, line, variable, writes));
                             code.hook("access", "(Ljava/lang/Object;I)V");

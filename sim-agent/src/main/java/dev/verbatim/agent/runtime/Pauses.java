@@ -64,7 +64,7 @@ final class Pauses {
             this.before = before;
             this.after = thread.lastSite < 0 ? null : Site.of(thread.lastSite);
             this.arrivals = thread.door.arrivals();
-            this.size = unsafeSize(thread.collection);
+            this.size = before.variable().equals(Site.SIZE) ? -1 : unsafeSize(thread.collection);
         }
 
         static int unsafeSize(@Nullable Object collection) {

@@ -353,12 +353,9 @@ final class ProgramThread extends Simulated implements Agent.Follower {
         return true;
     }
 
-    /** Nobody may ever ask the future, and a failed assertion is never part of a program's plan. */
     @Override
-    public void onCaughtByFuture(Throwable thrown) {
-        if (thrown instanceof AssertionError) {
-            door.fail(thrown);
-        }
+    public void fail(Throwable thrown) {
+        door.fail(thrown);
     }
 
     @Override

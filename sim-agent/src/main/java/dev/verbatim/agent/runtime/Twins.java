@@ -45,8 +45,10 @@ final class Twins {
         } finally {
             thread.unhooked--;
         }
-        // A timer starts its thread at once.
-        twin = twin != null ? twin : new Timer("Timer", true);
+        // These start a thread or read the clock at once.
+        twin = twin != null
+                ? twin
+                : pool instanceof Timer ? new Timer("Timer", true) : Internals.construct(pool.getClass());
         own(thread, twin);
         poolsOf(thread).put(pool, twin);
         return twin;

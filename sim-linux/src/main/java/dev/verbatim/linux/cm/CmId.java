@@ -145,7 +145,7 @@ final class CmId {
                 return;
             }
             attachment = host.attachmentOf(routed.port());
-            local = new InetSocketAddress(probe.localAddress(), from.getPort());
+            local = new InetSocketAddress(probe.localAddress().getAddress(), from.getPort());
         }
         state = State.ADDRESS_RESOLVED;
         report(CmEvent.Type.ADDR_RESOLVED, 0);
@@ -197,7 +197,10 @@ final class CmId {
         var asked = (ConnectionEvent.Requested) requireNonNull(request.poll());
         Aliases.Dialled dialled = host.aliases.dialled.getOrDefault(
                 asked.remote(),
-                new Aliases.Dialled(asked.remote(), new InetSocketAddress(request.localAddress(), port), false));
+                new Aliases.Dialled(
+                        asked.remote(),
+                        new InetSocketAddress(request.localAddress().getAddress(), port),
+                        false));
         if (backlogLeft == 0 || dialled.datagram() != datagram) {
             remarks.onFailedWork("a request to port " + port + " was refused: "
                     + (backlogLeft == 0 ? "its backlog was full" : "it is of the other port space"));

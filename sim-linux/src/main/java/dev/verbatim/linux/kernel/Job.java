@@ -91,7 +91,7 @@ public final class Job {
     }
 
     public List<String> describeQueues() {
-        return host.door.describeQueues();
+        return host.describeQueues();
     }
 
     public boolean isOnDeadHost() {

@@ -30,6 +30,7 @@ import dev.verbatim.linux.uverbs.UverbsFile;
 import dev.verbatim.sim.door.Door;
 import dev.verbatim.sim.door.HostProcess;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
@@ -37,6 +38,7 @@ import java.util.WeakHashMap;
 /** One simulated host's /sys and /dev. It answers the calls that name a file, and leaves others' files to the kernel. */
 final class LinuxHost {
     private static final int LINK_BYTES = 256;
+    private static final int QUEUES_DESCRIBED = 8;
 
     final Door door;
     final OpenFiles files;
@@ -52,6 +54,14 @@ final class LinuxHost {
         this.pacer = pacer;
         this.files = new OpenFiles(poller, door.newSelector());
         this.connections = new CmHost(door, files, aliases);
+    }
+
+    List<String> describeQueues() {
+        return processes.values().stream()
+                .flatMap(HostProcess::describeQueues)
+                .sorted()
+                .limit(QUEUES_DESCRIBED)
+                .toList();
     }
 
     void serve(Call call) {

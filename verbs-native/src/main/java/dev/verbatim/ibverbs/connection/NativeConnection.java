@@ -96,6 +96,11 @@ public final class NativeConnection implements ConnectionDriver, Watchable {
     }
 
     @Override
+    public InetSocketAddress localAddress() {
+        return SocketAddresses.read(CmId.SRC_ADDR.at(identifier.pointer()));
+    }
+
+    @Override
     public @Nullable ConnectionEvent poll() {
         ConnectionEvent next = pending;
         pending = null;

@@ -57,6 +57,7 @@ final class SimConnection implements ManagedConnection, Mailbox.Owner {
     private @Nullable SimConnection peer;
     private InetAddress local = InetAddress.getLoopbackAddress();
     private InetAddress remote = InetAddress.getLoopbackAddress();
+    private int localPort;
     private int servicePort;
     private int trafficClass;
     private int rejectReason = CONSUMER_DEFINED;
@@ -164,18 +165,19 @@ final class SimConnection implements ManagedConnection, Mailbox.Owner {
     }
 
     @Override
-    public void request(int localPort, ConnectionOffer offer) {
+    public void request(int fromPort, ConnectionOffer offer) {
         if (stage == Stage.UNANNOUNCED) {
             stage = Stage.HANDSHAKING;
             ownOffer = offer;
-            InetSocketAddress from = new InetSocketAddress(local, localPort);
+            localPort = fromPort;
+            InetSocketAddress from = localAddress();
             transport().send("request", () -> deliverRequest(from, offer));
         }
     }
 
     @Override
-    public InetAddress localAddress() {
-        return local;
+    public InetSocketAddress localAddress() {
+        return new InetSocketAddress(local, localPort);
     }
 
     @Override
@@ -205,6 +207,7 @@ final class SimConnection implements ManagedConnection, Mailbox.Owner {
         SimConnection passive = new SimConnection(far);
         peer = passive;
         passive.peer = this;
+        passive.localPort = servicePort;
         passive.stage = Stage.HANDSHAKING;
         passive.open(there, remote, transport().here, local, trafficClass);
         passive.events.offer(new ConnectionEvent.Requested(

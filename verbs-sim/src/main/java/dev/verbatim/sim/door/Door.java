@@ -63,9 +63,6 @@ public interface Door {
     /** Hands this host's hazards, with their descriptions, to a listener, so that they fail nothing. */
     void divertHazards(BiConsumer<Hazard, String> listener);
 
-    /** Says what the host's queues hold and wait for. */
-    List<String> describeQueues();
-
     /** Throws the simulation's failure, if it has one. */
     void throwIfFailed();
 

@@ -8,6 +8,7 @@ import dev.verbatim.verbs.provider.DeviceDriver;
 import dev.verbatim.verbs.provider.DomainDriver;
 import dev.verbatim.verbs.provider.RegionDriver;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A process outside the JVM. The drivers that it opens check nothing that the kernel would. */
 public interface HostProcess {
@@ -35,4 +36,7 @@ public interface HostProcess {
 
     /** Notes that the process has ended: its queue pairs send nothing more, and nothing is its fault any longer. */
     void end();
+
+    /** Says what its queues hold and wait for. */
+    Stream<String> describeQueues();
 }

@@ -2,7 +2,6 @@ package dev.verbatim.sim.door;
 
 import dev.verbatim.verbs.provider.ConnectionDriver;
 import dev.verbatim.verbs.provider.ConnectionOffer;
-import java.net.InetAddress;
 
 /** One end of a connection, with what the kernel knows of it and {@code ConnectionDriver} leaves out. */
 public interface ManagedConnection extends ConnectionDriver {
@@ -14,9 +13,6 @@ public interface ManagedConnection extends ConnectionDriver {
 
     /** Asks the peer to connect, from a given port. */
     void request(int localPort, ConnectionOffer offer);
-
-    /** Returns this end's address, once it is routed or requested. */
-    InetAddress localAddress();
 
     /** Returns what the peer proposed, once it has requested or accepted. */
     ConnectionOffer peerOffer();

@@ -35,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine as {@code sim-linux} reaches it. */
 record MachineDoor(Machine machine, Cluster cluster, HandOffScheduler scheduler) implements Door {
-    private static final int QUEUES_DESCRIBED = 8;
-
     @Override
     public List<DeviceInfo> devices() {
         return machine.hcas.stream().map(Hca::info).toList();
@@ -101,11 +99,6 @@ record MachineDoor(Machine machine, Cluster cluster, HandOffScheduler scheduler)
     }
 
     @Override
-    public List<String> describeQueues() {
-        return machine.memory.resources().remarks(true).limit(QUEUES_DESCRIBED).toList();
-    }
-
-    @Override
     public void throwIfFailed() {
         scheduler.throwIfFailed();
     }
@@ -151,6 +144,11 @@ record MachineDoor(Machine machine, Cluster cluster, HandOffScheduler scheduler)
         @Override
         public void raise(Hazard hazard, String description) {
             memory.resources().raise(hazard, description);
+        }
+
+        @Override
+        public Stream<String> describeQueues() {
+            return memory.resources().remarks(true);
         }
 
         @Override

@@ -114,7 +114,7 @@ public final class HandOffScheduler extends Scheduler {
         } else if (holder.javaThread != Thread.currentThread()) {
             watchdog.ensureNotTripped();
             throw new IllegalStateException(
-                    "a thread that the simulation did not start is using it; use Host.spawn" + Watchdog.OR_THE_AGENT);
+                    "a thread that the simulation did not start is using it" + Watchdog.advise("use Host.spawn"));
         }
         return holder;
     }

@@ -14,11 +14,6 @@ import org.jspecify.annotations.Nullable;
  * keeps the turn, so without this the test would hang. It also notices when the test's thread is interrupted. Real time decides only whether to give up.
  */
 final class Watchdog {
-    /** Ends the advice to a program that has used the JDK's threads or locks. */
-    static final String OR_THE_AGENT = Agent.INSTALLED == null
-            ? ", or run with -javaagent:verbatim-sim-agent.jar, which simulates the JDK's"
-            : ". The agent cannot follow it there: a class that it leaves alone, or a static initializer, is involved";
-
     private static final int BLOCKED_TICKS = 5;
     // A thread that runs may be doing honest work, so it gets much longer.
     private static final int SPINNING_TICKS = 60;
@@ -41,6 +36,13 @@ final class Watchdog {
 
     Watchdog(Duration tick) {
         this.tick = tick;
+    }
+
+    /** Ends a complaint about the use of the JDK's threads or locks. */
+    static String advise(String withoutAgent) {
+        return Agent.INSTALLED == null
+                ? "; " + withoutAgent + ", or run with -javaagent:verbatim-sim-agent.jar, which simulates the JDK's"
+                : "; the agent cannot follow it in a static initializer, or in a class that it leaves alone, such as the JDK's streams";
     }
 
     void await(Semaphore turn, Supplier<HandOffThread> holder, LongSupplier progress) {
@@ -79,13 +81,13 @@ final class Watchdog {
                     ensureNotTripped();
                 } else if (ticksStalled == SPINNING_TICKS) {
                     verdict = suspect.name + " spins without giving way" + CallSite.of(suspect.javaThread)
-                            + "; call Host.idle in the loop" + OR_THE_AGENT;
+                            + advise("call Host.idle in the loop");
                     ensureNotTripped();
                 } else if (ticksBlocked == BLOCKED_TICKS) {
                     verdict = suspect.label() + " has blocked outside the simulator" + CallSite.of(suspect.javaThread)
                             + (running
                                     ? ", in native code; make that call before the simulation, or give the test a stand-in for it"
-                                    : "; take locks, sleeps and threads from its Host" + OR_THE_AGENT);
+                                    : advise("take locks, sleeps and threads from its Host"));
                     ensureNotTripped();
                 }
             }

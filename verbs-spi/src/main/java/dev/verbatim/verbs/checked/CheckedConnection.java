@@ -32,6 +32,7 @@ final class CheckedConnection implements Connection, CheckedSelectable {
     private final ConnectionDriver driver;
     private final Readiness readiness;
 
+    private volatile InetSocketAddress local = new InetSocketAddress(0);
     private volatile State state = State.CONNECTING;
     private volatile byte @Nullable [] peerData;
     private volatile @Nullable VerbsException failure;
@@ -145,11 +146,13 @@ final class CheckedConnection implements Connection, CheckedSelectable {
                 driver.request(setup.offer(ANY_DEPTH, ANY_DEPTH, ownData));
             }
             case ConnectionEvent.Requested request -> {
+                local = driver.localAddress();
                 setup.connect(driver, request.readsServed(), request.readsInitiated());
                 driver.accept(setup.offer(request.readsServed(), request.readsInitiated(), ownData));
             }
             case ConnectionEvent.Accepted reply -> {
                 peerData = Arrays.copyOf(reply.privateData(), ConnectionRequest.MAX_ACCEPT_BYTES);
+                local = driver.localAddress();
                 setup.connect(driver, reply.readsServed(), reply.readsInitiated());
                 driver.establish();
                 moveTo(State.ESTABLISHED);
@@ -223,6 +226,11 @@ final class CheckedConnection implements Connection, CheckedSelectable {
     @Override
     public QueuePair queuePair() {
         return queuePair;
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return local;
     }
 
     @Override

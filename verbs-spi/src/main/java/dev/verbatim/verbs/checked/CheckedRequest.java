@@ -17,10 +17,12 @@ final class CheckedRequest implements ConnectionRequest {
     private final Guard guard;
     private final ConnectionDriver driver;
     private final ConnectionEvent.Requested request;
+    private final InetSocketAddress local;
 
     private CheckedRequest(OpenHost host, ConnectionDriver incoming, ConnectionEvent.Requested request) {
         this.host = host;
         this.request = request;
+        this.local = incoming.localAddress();
         this.lifetime = new Lifetime("connection request from " + SocketAddresses.format(request.remote()));
         this.guard = new Guard(lifetime, false);
         this.driver = lifetime.create(() -> incoming, host.lifetime);
@@ -41,6 +43,11 @@ final class CheckedRequest implements ConnectionRequest {
     @Override
     public DevicePort devicePort() {
         return request.port();
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return local;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.verbatim.verbs.provider;
 
 import dev.verbatim.verbs.QueuePairState;
 import dev.verbatim.verbs.Transition;
+import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,11 @@ public interface ConnectionDriver extends EventSource {
      * rest itself.
      */
     Transition transition(QueuePairState target);
+
+    /** Returns this end's address, after {@code Requested} or {@code Accepted}. */
+    default InetSocketAddress localAddress() {
+        return new InetSocketAddress(0);
+    }
 
     /** Asks the peer to connect. */
     void request(ConnectionOffer offer);

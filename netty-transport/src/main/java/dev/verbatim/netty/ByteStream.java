@@ -1,0 +1,320 @@
+package dev.verbatim.netty;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.ChannelException;
+import dev.verbatim.fastpath.Message;
+import dev.verbatim.fastpath.Setting;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ConnectTimeoutException;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
+import java.net.ProtocolException;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream of bytes in each direction, over one channel of messages. Like a socket in the kernel, it outlives its Netty channel until
+ * what was flushed has been delivered.
+ *
+ * <p>As in TCP, a receiver grants a window of bytes and takes in all that comes, so that it sees the peer's end even while
+ * nobody reads. The first window of the side that connects is in its greeting; that of the other side is its first message.
+ */
+final class ByteStream {
+    static final int DATA = 0x4E44_4154;
+    static final int WINDOW = 0x4E57_494E;
+    static final int FIN = 0x4E46_494E;
+
+    /** The high half of a greeting: "NTY" and the version. */
+    private static final long MAGIC = 0x4E54_5901;
+
+    private static final String FOREIGN = "the peer is not Verbatim's Netty transport, which both ends need";
+
+    final Channel channel;
+    final SendBuffer output;
+
+    private final RdmaSocketChannel owner;
+    private final RdmaIoHandler handler;
+    private final int window;
+
+    /** What has come and has not been read. Only the last may be added to. */
+    private final ArrayDeque<ByteBuf> received = new ArrayDeque<>();
+
+    private final ArrayDeque<ByteBuf> landing = new ArrayDeque<>();
+
+    /** Bytes that the peer may send, and bytes that have been read since it was last told. */
+    private long granted;
+
+    private int owed;
+    private boolean greeted;
+    private boolean discards;
+    private boolean endOfInput;
+    private boolean finOwed;
+    private boolean closing;
+    private @Nullable Future<?> linger;
+    private @Nullable IOException failure;
+
+    private ByteStream(RdmaSocketChannel owner, RdmaIoHandler handler, Channel channel, int window) {
+        this.owner = owner;
+        this.handler = handler;
+        this.channel = channel;
+        this.window = window;
+        this.output = new SendBuffer(channel, handler.blocks);
+        channel.attach(this);
+    }
+
+    static ByteStream connect(
+            RdmaSocketChannel owner, RdmaIoHandler handler, InetSocketAddress remote, Duration timeout) {
+        int window = owner.config().getReceiveBufferSize();
+        ByteStream stream = new ByteStream(
+                owner,
+                handler,
+                handler.endpoint().startConnect(remote, MAGIC << Integer.SIZE | window, timeout),
+                window);
+        stream.granted = window;
+        return stream;
+    }
+
+    static ByteStream accept(RdmaSocketChannel owner, RdmaIoHandler handler, Channel channel) {
+        ByteStream stream =
+                new ByteStream(owner, handler, channel, owner.config().getReceiveBufferSize());
+        stream.owed = stream.window;
+        stream.greeted = true;
+        if (channel.greeting() >>> Integer.SIZE == MAGIC) {
+            stream.output.grant((int) channel.greeting());
+        } else {
+            stream.fail(new ProtocolException(FOREIGN));
+        }
+        return stream;
+    }
+
+    static ByteStream of(Channel channel) {
+        return (ByteStream) requireNonNull(channel.attachment());
+    }
+
+    boolean isGreeted() {
+        return greeted;
+    }
+
+    @Nullable
+    IOException failure() {
+        return failure;
+    }
+
+    /** Returns why nothing more can be sent, if that is so. */
+    @Nullable
+    IOException writeFailure() {
+        return failure != null || channel.state() != Channel.State.CLOSED
+                ? failure
+                : new SocketException("Broken pipe: the peer has closed the connection");
+    }
+
+    // ---- Receiving
+
+    @Nullable
+    MemorySegment land(int tag, long length) {
+        if (tag != DATA || length > granted) {
+            fail(new ProtocolException(greeted ? "the peer has sent beyond its window" : FOREIGN), false);
+            throw new IllegalStateException(failure);
+        }
+        granted -= length;
+        ByteBuf block = handler.blocks.directBuffer((int) length, (int) length);
+        landing.add(block.writerIndex((int) length));
+        return MemorySegment.ofBuffer(block.nioBuffer());
+    }
+
+    void onMessage(Message message) {
+        int tag = message.tag();
+        if (tag == WINDOW && message.length() == Integer.BYTES && message.getInt(0) > 0) {
+            greeted = true;
+            output.grant(message.getInt(0));
+            send();
+        } else if (!greeted || endOfInput || (tag != DATA && tag != FIN)) {
+            fail(new ProtocolException(greeted ? "the peer has broken the transport's protocol" : FOREIGN));
+        } else if (tag == FIN) {
+            endOfInput = true;
+        } else if (message.length() > channel.maxClaimBytes()) {
+            received.add(landing.remove());
+        } else if (message.length() > granted) {
+            fail(new ProtocolException("the peer has sent beyond its window"));
+        } else if (message.length() > 0) {
+            granted -= message.length();
+            append(message, (int) message.length());
+        }
+        if (discards) {
+            discardInput();
+        }
+        owner.wake();
+    }
+
+    private void append(Message message, int length) {
+        ByteBuf last = received.peekLast();
+        if (last == null || last.writableBytes() < length) {
+            last = owner.newReceiveBuffer(length);
+            received.add(last);
+        }
+        message.copyTo(0, MemorySegment.ofBuffer(last.internalNioBuffer(last.writerIndex(), length)), 0, length);
+        last.writerIndex(last.writerIndex() + length);
+    }
+
+    boolean hasInput() {
+        return !received.isEmpty();
+    }
+
+    boolean isAtEnd() {
+        return endOfInput && received.isEmpty();
+    }
+
+    /** Takes up to so many bytes, of which there must be some. */
+    ByteBuf read(int most) {
+        ByteBuf first = received.element();
+        ByteBuf taken = first.readerIndex() == 0 && first.readableBytes() <= most
+                ? received.remove()
+                : first.readRetainedSlice(Math.min(most, first.readableBytes()));
+        if (!first.isReadable()) {
+            received.remove().release();
+        }
+        owed += taken.readableBytes();
+        sendControls();
+        return taken;
+    }
+
+    /** Throws away what has come and what will, so that the peer is never held up. */
+    void discardInput() {
+        discards = true;
+        while (hasInput()) {
+            read(Integer.MAX_VALUE).release();
+        }
+    }
+
+    // ---- Sending
+
+    void onSendComplete(long id) {
+        output.onSendComplete(id);
+        send();
+    }
+
+    /** Sends what the window and the channel have room for. */
+    void send() {
+        sendControls();
+        try {
+            output.send();
+        } catch (IOException unreadable) {
+            // What has gone out of that write cannot be taken back.
+            fail(unreadable);
+        }
+        if (finOwed || closing) {
+            sendControls();
+        }
+    }
+
+    private void sendControls() {
+        try {
+            if (owed > window / 4 && channel.isOpen()) {
+                byte[] grant = ByteBuffer.allocate(Integer.BYTES)
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .putInt(owed)
+                        .array();
+                if (channel.trySend(WINDOW, grant, 0).accepted()) {
+                    granted += owed;
+                    owed = 0;
+                }
+            }
+            if (closing && output.isEmpty() && channel.isOpen()) {
+                channel.startShutdown(channel.endpoint().config().get(Setting.TIMEOUT));
+            } else if (finOwed && output.isEmpty() && channel.isOpen()) {
+                finOwed = !channel.trySend(FIN, MemorySegment.NULL).accepted();
+            }
+        } catch (ChannelException ending) {
+            // Its event follows.
+        }
+    }
+
+    // ---- Ending
+
+    void shutdownOutput() {
+        finOwed = true;
+        send();
+    }
+
+    /** Ends in order once all has been sent, or by force if that takes longer than the given time. */
+    void close(Duration patience) {
+        closing = true;
+        discardInput();
+        if (patience.isZero() || !greeted) {
+            channel.abort();
+        } else if (channel.state() != Channel.State.CLOSED) {
+            send();
+            if (!owner.eventLoop().isShuttingDown()) {
+                linger = owner.eventLoop().schedule(channel::abort, patience.toNanos(), TimeUnit.NANOSECONDS);
+            }
+        } else {
+            output.release();
+        }
+    }
+
+    private void fail(IOException cause) {
+        fail(cause, true);
+    }
+
+    private void fail(IOException cause, boolean aborts) {
+        failure = failure != null ? failure : cause;
+        if (aborts) {
+            channel.abort();
+        }
+    }
+
+    void onClosed(@Nullable ChannelException cause) {
+        if (cause == null) {
+            endOfInput = true;
+        } else if (failure == null) {
+            failure = translate(cause, greeted);
+        }
+        if (linger != null) {
+            linger.cancel(false);
+        }
+        landing.forEach(ByteBuf::release);
+        landing.clear();
+        output.release();
+        owner.wake();
+    }
+
+    /** Returns what a socket would throw. */
+    static IOException translate(RuntimeException cause, boolean connected) {
+        ChannelException.Kind kind =
+                cause instanceof ChannelException failed ? failed.kind() : ChannelException.Kind.LOCAL_FAILURE;
+        String why = cause.getMessage();
+        IOException translated = switch (kind) {
+            case REJECTED ->
+                connected
+                        ? new SocketException("Connection reset: " + why)
+                        : new ConnectException("Connection refused: " + why);
+            case DISCONNECTED ->
+                connected
+                        ? new SocketException("Connection reset: " + why)
+                        : new ConnectException("Connection reset: " + why);
+            case UNREACHABLE ->
+                connected
+                        ? new SocketException("Connection timed out: " + why)
+                        : new NoRouteToHostException("No route to host: " + why);
+            case TIMED_OUT, PEER_SILENT ->
+                connected
+                        ? new SocketException("Connection timed out: " + why)
+                        : new ConnectTimeoutException("connection timed out: " + why);
+            case PROTOCOL_VIOLATION -> new ProtocolException(why);
+            default -> connected ? new SocketException(why) : new ConnectException(why);
+        };
+        translated.initCause(cause);
+        return translated;
+    }
+}

@@ -1,0 +1,245 @@
+package dev.verbatim.netty;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.verbatim.fastpath.Endpoint;
+import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.sim.Simulation;
+import dev.verbatim.sim.junit.SimulationTest;
+import dev.verbatim.verbs.Host;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ConnectTimeoutException;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.SocketChannel;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ProtocolException;
+import java.net.SocketException;
+import java.nio.channels.AlreadyConnectedException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** What Netty's suite tests only with TCP sockets, and what is particular to RDMA. All in virtual time. */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class ChannelsTest {
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    interface Body {
+        void run(Host host, Loops loops) throws Exception;
+    }
+
+    private static void run(Simulation sim, Body body) {
+        sim.spawn("a", host -> {
+            try (Loops loops = new Loops(host, 2)) {
+                body.run(host, loops);
+            }
+            return null;
+        });
+        sim.run();
+    }
+
+    private static Consumer<SocketChannel> into(Sink sink) {
+        return channel -> channel.pipeline().addLast(sink);
+    }
+
+    private static byte[] bytes(int count) {
+        byte[] bytes = new byte[count];
+        new Random(count).nextBytes(bytes);
+        return bytes;
+    }
+
+    private static Throwable failureOf(Sink sink) {
+        return assertThrows(ExecutionException.class, () -> sink.all.get(2, TimeUnit.MINUTES))
+                .getCause();
+    }
+
+    @SimulationTest(seeds = 4)
+    void aReaderThatStopsHoldsBackItsWriterAlone(Simulation sim) {
+        run(sim, (host, loops) -> {
+            BlockingQueue<SocketChannel> accepted = new LinkedBlockingQueue<>();
+            loops.server(accepted::add)
+                    .childOption(ChannelOption.AUTO_READ, false)
+                    .childOption(ChannelOption.SO_RCVBUF, 100_000)
+                    .bind(1)
+                    .sync();
+            Channel writer =
+                    loops.client(_ -> {}).connect(host.resolve("a:1")).sync().channel();
+            SocketChannel slow = accepted.take();
+            ChannelFuture within = writer.writeAndFlush(Unpooled.wrappedBuffer(bytes(100_000)));
+            ChannelFuture beyond = writer.writeAndFlush(Unpooled.wrappedBuffer(bytes(200_000)));
+            assertFalse(beyond.await(100, SECONDS));
+            assertTrue(within.isSuccess());
+            assertFalse(writer.isWritable());
+            for (int count = 0; count < 2; count++) {
+                Sink quick = new Sink();
+                loops.client(into(quick)).connect(host.resolve("a:1")).sync();
+                SocketChannel other = accepted.take();
+                other.writeAndFlush(Unpooled.wrappedBuffer(bytes(10))).addListener(ChannelFutureListener.CLOSE);
+                assertArrayEquals(bytes(10), quick.all.get());
+            }
+            Sink sink = new Sink();
+            slow.pipeline().addLast(sink).channel().config().setAutoRead(true);
+            beyond.sync().channel().close();
+            assertEquals(300_000, sink.all.get().length);
+        });
+    }
+
+    @SimulationTest(seeds = 8)
+    void closingDeliversWhatWasFlushedEvenAsTheLoopEnds(Simulation sim) {
+        Sink sink = new Sink();
+        run(sim, (host, loops) -> {
+            loops.server(into(sink))
+                    .childOption(ChannelOption.SO_RCVBUF, 50_000)
+                    .bind(1)
+                    .sync();
+            try (Loops own = new Loops(host, 1)) {
+                Channel channel =
+                        own.client(_ -> {}).connect(host.resolve("a:1")).sync().channel();
+                channel.writeAndFlush(new RdmaByteBufAllocator().buffer(200_000).writeBytes(bytes(200_000)));
+                channel.write(Unpooled.wrappedBuffer(bytes(1)));
+                channel.close().sync();
+            }
+            assertArrayEquals(bytes(200_000), sink.all.get());
+        });
+    }
+
+    @SimulationTest(seeds = 8)
+    void aBufferIsItsOwnersAgainOnceItsWriteHasSucceeded(Simulation sim) {
+        Sink sink = new Sink();
+        run(sim, (host, loops) -> {
+            loops.server(into(sink)).bind(1).sync();
+            Channel channel =
+                    loops.client(_ -> {}).connect(host.resolve("a:1")).sync().channel();
+            ByteBuf lent = new RdmaByteBufAllocator().buffer(100_000).writeBytes(bytes(100_000));
+            channel.writeAndFlush(lent.retain()).sync();
+            assertEquals(1, lent.refCnt());
+            lent.setZero(0, 100_000).release();
+            channel.close();
+            assertArrayEquals(bytes(100_000), sink.all.get());
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aServerThatDoesNotReadAcceptsNobodyAndItsChannelsOutliveIt(Simulation sim) {
+        Sink sink = new Sink();
+        run(sim, (host, loops) -> {
+            Channel server = loops.server(into(sink))
+                    .option(ChannelOption.AUTO_READ, false)
+                    .bind(1)
+                    .sync()
+                    .channel();
+            assertInstanceOf(
+                    BindException.class, loops.server(_ -> {}).bind(1).await().cause());
+            ChannelFuture connecting = loops.client(_ -> {}).connect(InetAddress.getLoopbackAddress(), 1);
+            assertFalse(connecting.await(5, SECONDS));
+            server.read();
+            Channel channel = connecting.sync().channel();
+            assertInstanceOf(
+                    AlreadyConnectedException.class,
+                    channel.connect(channel.remoteAddress()).await().cause());
+
+            ChannelFuture cancelled = loops.client(_ -> {}).connect(host.resolve("a:1"));
+            assertFalse(cancelled.await(1, SECONDS));
+            assertTrue(cancelled.cancel(false));
+            assertTrue(cancelled.channel().closeFuture().await(1, SECONDS));
+            assertInstanceOf(
+                    ConnectTimeoutException.class,
+                    loops.client(_ -> {})
+                            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 4000)
+                            .connect(host.resolve("a:1"))
+                            .await()
+                            .cause());
+
+            server.close().sync();
+            assertInstanceOf(
+                    ConnectException.class,
+                    loops.client(_ -> {}).connect(host.resolve("a:1")).await().cause());
+            channel.writeAndFlush(Unpooled.wrappedBuffer(bytes(5))).addListener(ChannelFutureListener.CLOSE);
+            assertArrayEquals(bytes(5), sink.all.get());
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aPeerThatIsNotThisTransportIsNamed(Simulation sim) {
+        Sink sink = new Sink();
+        run(sim, (host, loops) -> {
+            loops.server(into(sink)).bind(1).sync();
+            try (Endpoint plain = Endpoint.open(host, EndpointConfig.defaults())) {
+                plain.startConnect(host.resolve("a:1"), TIMEOUT);
+                plain.listen(host.resolve("*:2"));
+                ChannelFuture connecting = loops.client(_ -> {}).connect(host.resolve("a:2"));
+                plain.accept(TIMEOUT).send(1, bytes(4));
+                assertThat(connecting.await().cause())
+                        .isInstanceOf(ProtocolException.class)
+                        .hasMessageContaining("both ends need");
+                assertThat(failureOf(sink))
+                        .isInstanceOf(ProtocolException.class)
+                        .hasMessageContaining("both ends need");
+                plain.abort();
+            }
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aDeadPeerFailsTheChannelAndItsWrites(Simulation sim) {
+        sim.spawnDaemon("server", host -> {
+            new Loops(host, 1)
+                    .server(_ -> {})
+                    .childOption(ChannelOption.AUTO_READ, false)
+                    .childOption(ChannelOption.SO_RCVBUF, 5000)
+                    .bind(1)
+                    .sync();
+            Thread.sleep(Long.MAX_VALUE);
+        });
+        sim.after(Duration.ofSeconds(10), () -> sim.crash("server"));
+        run(sim, (host, loops) -> {
+            SECONDS.sleep(1);
+            Sink sink = new Sink();
+            ByteBuf stuck = Unpooled.wrappedBuffer(bytes(10_000));
+            ChannelFuture write = loops.client(into(sink))
+                    .connect(host.resolve("server:1"))
+                    .sync()
+                    .channel()
+                    .writeAndFlush(stuck);
+            assertThat(failureOf(sink)).isInstanceOf(SocketException.class).hasMessageContaining("timed out");
+            assertInstanceOf(IOException.class, write.await().cause());
+            assertEquals(0, stuck.refCnt());
+        });
+    }
+
+    @SimulationTest(seeds = 2)
+    void anIdleLoopSleepsUntilATaskOrATimer(Simulation sim) {
+        run(sim, (host, loops) -> {
+            assertTrue(Rdma.isAvailable());
+            EventLoop loop = loops.server(_ -> {}).bind(1).sync().channel().eventLoop();
+            for (EventLoop each : List.of(loop, loops.group.next(), loops.group.next())) {
+                long start = System.nanoTime();
+                assertEquals(
+                        60,
+                        each.schedule(() -> (System.nanoTime() - start) / 1_000_000_000, 60, SECONDS)
+                                .get());
+                assertTrue(each.submit(() -> {}).await(100, TimeUnit.MILLISECONDS));
+            }
+        });
+    }
+}
