@@ -124,7 +124,8 @@ final class ByteStream {
     @Nullable
     MemorySegment land(int tag, long length) {
         if (tag != DATA || length > granted) {
-            fail(new ProtocolException(greeted ? "the peer has sent beyond its window" : FOREIGN), false);
+            // Throwing ends the channel, which a Landing may not call.
+            failure = new ProtocolException(greeted ? "the peer has sent beyond its window" : FOREIGN);
             throw new IllegalStateException(failure);
         }
         granted -= length;
@@ -134,6 +135,19 @@ final class ByteStream {
     }
 
     void onMessage(Message message) {
+        try {
+            take(message);
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            // The loop has other channels.
+            fail(new IOException("a message could not be taken in", failure));
+        }
+        if (discards) {
+            discardInput();
+        }
+        owner.wake();
+    }
+
+    private void take(Message message) {
         int tag = message.tag();
         if (tag == WINDOW && message.length() == Integer.BYTES && message.getInt(0) > 0) {
             greeted = true;
@@ -143,7 +157,9 @@ final class ByteStream {
             fail(new ProtocolException(greeted ? "the peer has broken the transport's protocol" : FOREIGN));
         } else if (tag == FIN) {
             endOfInput = true;
-        } else if (message.length() > channel.maxClaimBytes()) {
+        } else if (!landing.isEmpty()
+                && message.segment().address()
+                        == MemorySegment.ofBuffer(landing.element().nioBuffer()).address()) {
             received.add(landing.remove());
         } else if (message.length() > granted) {
             fail(new ProtocolException("the peer has sent beyond its window"));
@@ -151,10 +167,6 @@ final class ByteStream {
             granted -= message.length();
             append(message, (int) message.length());
         }
-        if (discards) {
-            discardInput();
-        }
-        owner.wake();
     }
 
     private void append(Message message, int length) {
@@ -212,6 +224,8 @@ final class ByteStream {
         } catch (IOException unreadable) {
             // What has gone out of that write cannot be taken back.
             fail(unreadable);
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            fail(new IOException("a write could not be sent", failure));
         }
         if (finOwed || closing) {
             sendControls();
@@ -264,14 +278,8 @@ final class ByteStream {
     }
 
     private void fail(IOException cause) {
-        fail(cause, true);
-    }
-
-    private void fail(IOException cause, boolean aborts) {
         failure = failure != null ? failure : cause;
-        if (aborts) {
-            channel.abort();
-        }
+        channel.abort();
     }
 
     void onClosed(@Nullable ChannelException cause) {

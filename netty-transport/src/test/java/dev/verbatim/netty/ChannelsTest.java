@@ -14,7 +14,9 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.junit.SimulationTest;
 import dev.verbatim.verbs.Host;
+import io.netty.buffer.AbstractByteBufAllocator;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -224,6 +226,40 @@ final class ChannelsTest {
             assertThat(failureOf(sink)).isInstanceOf(SocketException.class).hasMessageContaining("timed out");
             assertInstanceOf(IOException.class, write.await().cause());
             assertEquals(0, stuck.refCnt());
+        });
+    }
+
+    @SimulationTest(seeds = 2)
+    void anAllocatorThatFailsEndsOneChannelAndNotItsLoop(Simulation sim) {
+        Sink sink = new Sink();
+        ByteBufAllocator empty = new AbstractByteBufAllocator(true) {
+            @Override
+            protected ByteBuf newHeapBuffer(int capacity, int most) {
+                throw new OutOfMemoryError("none left");
+            }
+
+            @Override
+            protected ByteBuf newDirectBuffer(int capacity, int most) {
+                return newHeapBuffer(capacity, most);
+            }
+
+            @Override
+            public boolean isDirectBufferPooled() {
+                return true;
+            }
+        };
+        run(sim, (host, loops) -> {
+            loops.server(into(sink))
+                    .childOption(ChannelOption.ALLOCATOR, empty)
+                    .bind(1)
+                    .sync();
+            loops.client(_ -> {})
+                    .connect(host.resolve("a:1"))
+                    .sync()
+                    .channel()
+                    .writeAndFlush(Unpooled.wrappedBuffer(bytes(1)));
+            assertThat(failureOf(sink)).hasRootCauseMessage("none left");
+            loops.group.forEach(loop -> assertFalse(loop.isShuttingDown()));
         });
     }
 
