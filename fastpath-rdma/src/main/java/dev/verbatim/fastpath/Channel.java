@@ -32,7 +32,9 @@ public interface Channel extends MessageSender, RemoteAccess, AutoCloseable {
     Endpoint endpoint();
 
     /** Returns this end's address. Until the channel has opened, and in a mesh without IP addresses, it may be the wildcard with port 0. */
-    InetSocketAddress localAddress();
+    default InetSocketAddress localAddress() {
+        return new InetSocketAddress(0);
+    }
 
     /** Returns the peer's address. In a mesh that was connected without IP addresses it is an unresolved name. */
     InetSocketAddress remoteAddress();

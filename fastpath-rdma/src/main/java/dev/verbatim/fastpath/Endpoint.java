@@ -78,7 +78,9 @@ public interface Endpoint extends Executor, AutoCloseable {
      * @param address as {@link #listen} returned it
      * @throws IllegalArgumentException if the endpoint does not listen there
      */
-    void stopListening(InetSocketAddress address);
+    default void stopListening(InetSocketAddress address) {
+        throw new UnsupportedOperationException(getClass() + " lacks stopListening");
+    }
 
     /**
      * Starts to accept a request from a {@link Listener} of the user's own; {@link EventHandler#onAccepted} or {@link
@@ -86,7 +88,9 @@ public interface Endpoint extends Executor, AutoCloseable {
      *
      * @throws VerbsException if the peer is no endpoint, or there are no resources; the request has then been rejected
      */
-    Channel startAccept(ConnectionRequest request);
+    default Channel startAccept(ConnectionRequest request) {
+        throw new UnsupportedOperationException(getClass() + " lacks startAccept");
+    }
 
     /**
      * Takes over a request from a {@link Listener} of the user's own, and answers it as if it had come through {@link
@@ -178,7 +182,9 @@ public interface Endpoint extends Executor, AutoCloseable {
      * @throws java.util.concurrent.RejectedExecutionException if it has begun to close
      */
     @Override
-    void execute(Runnable task);
+    default void execute(Runnable task) {
+        throw new UnsupportedOperationException(getClass() + " lacks execute");
+    }
 
     /**
      * Runs a task once, as {@link #execute} does, when a source such as a {@link Listener} may have something to poll. Closing the
@@ -186,7 +192,9 @@ public interface Endpoint extends Executor, AutoCloseable {
      *
      * @throws IllegalArgumentException if a task waits for that source already
      */
-    void whenReady(Selectable source, Runnable task);
+    default void whenReady(Selectable source, Runnable task) {
+        throw new UnsupportedOperationException(getClass() + " lacks whenReady");
+    }
 
     /** Ends the current {@link #poll(EventHandler, Duration)}, or else the next one. Any thread may call this. */
     void wakeup();

@@ -72,11 +72,15 @@ public interface MessageSender {
     void send(int tag, Bytes<?> source);
 
     /** Sends segments as one message, always by copying, and returns when they may be reused. */
-    void sendGathered(int tag, List<MemorySegment> parts, Duration timeout);
+    default void sendGathered(int tag, List<MemorySegment> parts, Duration timeout) {
+        throw new UnsupportedOperationException(getClass() + " lacks sendGathered");
+    }
 
     /** Sends segments as one message if there is room, always by copying. The list itself may be reused at once. */
     @CheckReturnValue
-    SendResult trySendGathered(int tag, List<MemorySegment> parts, long id);
+    default SendResult trySendGathered(int tag, List<MemorySegment> parts, long id) {
+        throw new UnsupportedOperationException(getClass() + " lacks trySendGathered");
+    }
 
     /**
      * Sends part of a segment if there is room. It neither waits nor makes progress.

@@ -51,7 +51,9 @@ public interface Connection extends Selectable, AutoCloseable {
     QueuePair queuePair();
 
     /** Returns this end's address, once it has been established. Until then, or if the provider cannot tell, it is the wildcard with port 0. */
-    InetSocketAddress localAddress();
+    default InetSocketAddress localAddress() {
+        return new InetSocketAddress(0);
+    }
 
     /** Returns the peer's address. */
     InetSocketAddress remoteAddress();

@@ -18,7 +18,9 @@ public interface ConnectionRequest extends AutoCloseable {
     DevicePort devicePort();
 
     /** Returns the address that the peer asked for. */
-    InetSocketAddress localAddress();
+    default InetSocketAddress localAddress() {
+        return new InetSocketAddress(0);
+    }
 
     /** Returns the peer's address. */
     InetSocketAddress remoteAddress();
