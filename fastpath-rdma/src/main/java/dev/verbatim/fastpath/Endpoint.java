@@ -11,7 +11,6 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * it would not have had to wait, and leaves the flag set. Closing and shutting down abort instead. Once the endpoint is
  * closed, the methods that act throw {@code IllegalStateException}.
  */
-public interface Endpoint extends Executor, AutoCloseable {
+public interface Endpoint extends AutoCloseable {
     /**
      * Opens an endpoint in a group of its own, which closes with it.
      *
@@ -181,7 +180,6 @@ public interface Endpoint extends Executor, AutoCloseable {
      *
      * @throws java.util.concurrent.RejectedExecutionException if it has begun to close
      */
-    @Override
     default void execute(Runnable task) {
         throw new UnsupportedOperationException(getClass() + " lacks execute");
     }
