@@ -39,6 +39,7 @@ final class ByteStream {
     private static final long MAGIC = 0x4E54_5901;
 
     private static final String FOREIGN = "the peer is not Verbatim's Netty transport, which both ends need";
+    private static final String OVERRUN = "the peer has sent beyond its window";
 
     final Channel channel;
     final SendBuffer output;
@@ -71,6 +72,7 @@ final class ByteStream {
         this.window = window;
         this.output = new SendBuffer(channel, handler.blocks);
         channel.attach(this);
+        handler.streams.add(this);
     }
 
     static ByteStream connect(
@@ -121,11 +123,10 @@ final class ByteStream {
 
     // ---- Receiving
 
-    @Nullable
     MemorySegment land(int tag, long length) {
         if (tag != DATA || length > granted) {
             // Throwing ends the channel, which a Landing may not call.
-            failure = new ProtocolException(greeted ? "the peer has sent beyond its window" : FOREIGN);
+            failure = new ProtocolException(greeted ? OVERRUN : FOREIGN);
             throw new IllegalStateException(failure);
         }
         granted -= length;
@@ -162,7 +163,7 @@ final class ByteStream {
                         == MemorySegment.ofBuffer(landing.element().nioBuffer()).address()) {
             received.add(landing.remove());
         } else if (message.length() > granted) {
-            fail(new ProtocolException("the peer has sent beyond its window"));
+            fail(new ProtocolException(OVERRUN));
         } else if (message.length() > 0) {
             granted -= message.length();
             append(message, (int) message.length());
@@ -190,14 +191,15 @@ final class ByteStream {
     /** Takes up to so many bytes, of which there must be some. */
     ByteBuf read(int most) {
         ByteBuf first = received.element();
-        ByteBuf taken = first.readerIndex() == 0 && first.readableBytes() <= most
+        int bytes = Math.min(most, first.readableBytes());
+        owed += bytes;
+        sendControls();
+        ByteBuf taken = first.readerIndex() == 0 && bytes == first.readableBytes()
                 ? received.remove()
-                : first.readRetainedSlice(Math.min(most, first.readableBytes()));
+                : first.readRetainedSlice(bytes);
         if (!first.isReadable()) {
             received.remove().release();
         }
-        owed += taken.readableBytes();
-        sendControls();
         return taken;
     }
 
@@ -291,10 +293,23 @@ final class ByteStream {
         if (linger != null) {
             linger.cancel(false);
         }
+        end();
+        owner.wake();
+    }
+
+    /** Gives up all that is left, as the loop has ended and its endpoint with it. */
+    void abandon() {
+        failure = failure != null ? failure : new SocketException("the event loop has ended");
+        received.forEach(ByteBuf::release);
+        received.clear();
+        end();
+    }
+
+    private void end() {
+        handler.streams.remove(this);
         landing.forEach(ByteBuf::release);
         landing.clear();
         output.release();
-        owner.wake();
     }
 
     /** Returns what a socket would throw. */
@@ -302,27 +317,28 @@ final class ByteStream {
         ChannelException.Kind kind =
                 cause instanceof ChannelException failed ? failed.kind() : ChannelException.Kind.LOCAL_FAILURE;
         String why = cause.getMessage();
-        IOException translated = switch (kind) {
-            case REJECTED ->
-                connected
-                        ? new SocketException("Connection reset: " + why)
-                        : new ConnectException("Connection refused: " + why);
-            case DISCONNECTED ->
-                connected
-                        ? new SocketException("Connection reset: " + why)
-                        : new ConnectException("Connection reset: " + why);
-            case UNREACHABLE ->
-                connected
-                        ? new SocketException("Connection timed out: " + why)
-                        : new NoRouteToHostException("No route to host: " + why);
-            case TIMED_OUT, PEER_SILENT ->
-                connected
-                        ? new SocketException("Connection timed out: " + why)
-                        : new ConnectTimeoutException("connection timed out: " + why);
-            case PROTOCOL_VIOLATION -> new ProtocolException(why);
-            default -> connected ? new SocketException(why) : new ConnectException(why);
-        };
+        IOException translated = connected ? broken(kind, why) : refused(kind, why);
         translated.initCause(cause);
         return translated;
+    }
+
+    private static IOException broken(ChannelException.Kind kind, @Nullable String why) {
+        return switch (kind) {
+            case REJECTED, DISCONNECTED -> new SocketException("Connection reset: " + why);
+            case UNREACHABLE, TIMED_OUT, PEER_SILENT -> new SocketException("Connection timed out: " + why);
+            case PROTOCOL_VIOLATION -> new ProtocolException(why);
+            default -> new SocketException(why);
+        };
+    }
+
+    private static IOException refused(ChannelException.Kind kind, @Nullable String why) {
+        return switch (kind) {
+            case REJECTED -> new ConnectException("Connection refused: " + why);
+            case DISCONNECTED -> new ConnectException("Connection reset: " + why);
+            case UNREACHABLE -> new NoRouteToHostException("No route to host: " + why);
+            case TIMED_OUT, PEER_SILENT -> new ConnectTimeoutException("connection timed out: " + why);
+            case PROTOCOL_VIOLATION -> new ProtocolException(why);
+            default -> new ConnectException(why);
+        };
     }
 }

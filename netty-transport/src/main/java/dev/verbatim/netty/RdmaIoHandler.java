@@ -11,16 +11,12 @@ import dev.verbatim.fastpath.Message;
 import dev.verbatim.fastpath.Setting;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
-import io.netty.channel.ChannelPromise;
-import io.netty.channel.IoEvent;
-import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
-import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.ThreadAwareExecutor;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,12 +28,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Polls one event loop's endpoint, which it opens for the loop's first channel and closes as the loop ends. */
 public final class RdmaIoHandler implements IoHandler {
     final RdmaByteBufAllocator blocks;
+
+    /** Those whose channel of messages has not ended. */
+    final Set<ByteStream> streams = new LinkedHashSet<>();
 
     private final Host host;
     private final EndpointConfig config;
@@ -64,23 +62,10 @@ public final class RdmaIoHandler implements IoHandler {
         return loop -> new RdmaIoHandler(host, config, blocks, loop);
     }
 
-    /** What a channel registers with its loop. The registration's attachment is the handler. */
-    record Handle(io.netty.channel.Channel channel) implements IoHandle {
-        @Override
-        public void handle(IoRegistration registration, IoEvent event) {
-            throw new UnsupportedOperationException("events come from the endpoint");
-        }
-
-        @Override
-        public void close() {
-            channel.unsafe().close(channel.unsafe().voidPromise());
-        }
-    }
-
     private final class Registration implements IoRegistration {
-        final Handle handle;
+        final ChannelHandle handle;
 
-        Registration(Handle handle) {
+        Registration(ChannelHandle handle) {
             this.handle = handle;
         }
 
@@ -108,34 +93,14 @@ public final class RdmaIoHandler implements IoHandler {
 
     @Override
     public boolean isCompatible(Class<? extends IoHandle> type) {
-        return type == Handle.class;
+        return type == ChannelHandle.class;
     }
 
     @Override
     public IoRegistration register(IoHandle handle) {
-        Registration registration = new Registration((Handle) handle);
+        Registration registration = new Registration((ChannelHandle) handle);
         registrations.add(registration);
         return registration;
-    }
-
-    /** Registers a channel with its event loop, and completes the promise once the action has taken the registration. */
-    @SuppressWarnings("FutureReturnValueIgnored") // A promise returns itself.
-    static void register(io.netty.channel.Channel channel, ChannelPromise promise, Consumer<IoRegistration> action) {
-        Future<IoRegistration> registering = ((IoEventLoop) channel.eventLoop()).register(new Handle(channel));
-        registering.addListener(_ -> {
-            if (!registering.isSuccess()) {
-                promise.setFailure(registering.cause());
-                return;
-            }
-            try {
-                action.accept(registering.getNow());
-            } catch (RuntimeException failure) {
-                registering.getNow().cancel();
-                promise.setFailure(failure);
-                return;
-            }
-            promise.setSuccess();
-        });
     }
 
     /** Turns an address that means this machine into one of its device, since loopback leads to none. */
@@ -231,17 +196,24 @@ public final class RdmaIoHandler implements IoHandler {
         boolean interrupted = Thread.interrupted();
         try {
             long deadline = host.deadlineAfter(config.get(Setting.TIMEOUT));
-            while (!current.channels().isEmpty() && host.nanoTime() < deadline) {
+            while (registrations.isEmpty() && !streams.isEmpty() && host.nanoTime() < deadline) {
                 current.poll(events, Duration.ofNanos(Math.max(0, deadline - host.nanoTime())));
             }
         } finally {
-            current.channels().forEach(Channel::abort);
-            // Their last events give the buffers back.
-            while (current.poll(events) > 0) {}
-            current.abort();
+            abort(current);
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    /** Channels are still registered only if an error has ended the loop, as when a simulated host has crashed. */
+    private void abort(Endpoint current) {
+        try {
+            current.abort();
+        } finally {
+            List.copyOf(streams).forEach(ByteStream::abandon);
+            prepareToDestroy();
         }
     }
 

@@ -1,15 +1,11 @@
 package dev.verbatim.netty;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.VerbsException;
 import io.netty.channel.AbstractServerChannel;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.EventLoop;
-import io.netty.channel.IoEventLoop;
-import io.netty.channel.IoRegistration;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.ServerSocketChannelConfig;
 import java.io.IOException;
@@ -22,38 +18,31 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaServerSocketChannel extends AbstractServerChannel implements ServerSocketChannel {
     private static final int REQUESTS_PER_READ = 16;
 
+    final ChannelHandle handle = new ChannelHandle(this);
+
     private final ServerSocketChannelConfig config = new RdmaServerSocketChannelConfig(this);
-    private @Nullable IoRegistration registration;
+
     private volatile @Nullable Listener listener;
     private volatile boolean open = true;
-    private boolean readPending;
+
     private boolean watched;
 
     /** Creates a channel that is not bound. */
     public RdmaServerSocketChannel() {}
 
-    /** Its listener stays with the loop that has watched it. */
     @Override
     protected boolean isCompatible(EventLoop loop) {
-        return loop instanceof IoEventLoop io
-                && io.isCompatible(RdmaIoHandler.Handle.class)
-                && (listener == null || loop.equals(eventLoop()));
+        return handle.fits(loop, listener != null);
     }
 
     @Override
     protected void doRegister(ChannelPromise promise) {
-        RdmaIoHandler.register(this, promise, added -> registration = added);
+        handle.register(promise, () -> {});
     }
 
     @Override
     protected void doDeregister() {
-        if (registration != null) {
-            registration.cancel();
-        }
-    }
-
-    private RdmaIoHandler handler() {
-        return requireNonNull(registration).attachment();
+        handle.deregister();
     }
 
     @Override
@@ -62,7 +51,7 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
             throw new BindException("the channel is bound already");
         }
         try {
-            listener = handler()
+            listener = handle.handler()
                     .endpoint()
                     .host()
                     .listen(RdmaSocketChannel.resolved(address), Math.max(1, config.getBacklog()));
@@ -74,19 +63,11 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
 
     @Override
     protected void doBeginRead() {
-        readPending = true;
+        handle.readPending = true;
         Listener current = listener;
         if (current != null && open && !watched) {
             watched = true;
-            handler().endpoint().whenReady(current, () -> accept(current));
-        }
-    }
-
-    void stopReading() {
-        if (isRegistered() && !eventLoop().inEventLoop()) {
-            eventLoop().execute(() -> readPending = config.isAutoRead());
-        } else {
-            readPending = false;
+            handle.handler().endpoint().whenReady(current, () -> accept(current));
         }
     }
 
@@ -97,10 +78,10 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
             ConnectionRequest request;
             while (open
                     && isRegistered()
-                    && (readPending || config.isAutoRead())
+                    && (handle.readPending || config.isAutoRead())
                     && count < REQUESTS_PER_READ
                     && (request = from.poll()) != null) {
-                readPending = false;
+                handle.readPending = false;
                 count++;
                 pipeline().fireChannelRead(new RdmaSocketChannel(this, request));
             }
@@ -109,7 +90,7 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
         }
         if (count > 0) {
             pipeline().fireChannelReadComplete();
-        } else if (readPending && isRegistered()) {
+        } else if (handle.readPending && isRegistered()) {
             doBeginRead();
         }
     }

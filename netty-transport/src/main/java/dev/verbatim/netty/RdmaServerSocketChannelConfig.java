@@ -27,7 +27,7 @@ final class RdmaServerSocketChannelConfig extends SocketOptions implements Serve
 
     @Override
     protected void autoReadCleared() {
-        ((RdmaServerSocketChannel) channel).stopReading();
+        ((RdmaServerSocketChannel) channel).handle.stopReading();
     }
 
     @Override

@@ -14,8 +14,6 @@ import io.netty.channel.ChannelPromise;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
 import io.netty.channel.FileRegion;
-import io.netty.channel.IoEventLoop;
-import io.netty.channel.IoRegistration;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
@@ -44,13 +42,13 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
     private static final Duration NO_TIMEOUT = Duration.ofDays(365);
 
+    final ChannelHandle handle = new ChannelHandle(this);
+
     private final RdmaSocketChannelConfig config = new RdmaSocketChannelConfig(this);
 
     /** That of an accepted channel, until its event loop answers it. */
     private @Nullable ConnectionRequest request;
 
-    private @Nullable IoRegistration registration;
-    private volatile @Nullable RdmaIoHandler handler;
     private @Nullable ByteStream stream;
     private @Nullable ChannelPromise connecting;
     private @Nullable Future<?> connectTimeout;
@@ -60,7 +58,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     private volatile boolean connected;
     private volatile boolean inputShutdown;
     private volatile boolean outputShutdown;
-    private boolean readPending;
+
     private boolean inputEnded;
     private boolean scheduled;
 
@@ -80,21 +78,16 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
 
     // ---- Registering and connecting
 
-    /** A connection stays with the endpoint, and so with the loop, that has made it. */
     @Override
     protected boolean isCompatible(EventLoop loop) {
-        return loop instanceof IoEventLoop io
-                && io.isCompatible(RdmaIoHandler.Handle.class)
-                && (remote == null || handler == null || loop.equals(eventLoop()));
+        return handle.fits(loop, remote != null);
     }
 
     @Override
     protected void doRegister(ChannelPromise promise) {
-        RdmaIoHandler.register(this, promise, added -> {
-            registration = added;
-            RdmaIoHandler own = added.attachment();
-            handler = own;
+        handle.register(promise, () -> {
             if (request != null) {
+                RdmaIoHandler own = handle.handler();
                 stream = ByteStream.accept(this, own, own.endpoint().startAccept(request));
                 request = null;
             }
@@ -104,9 +97,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
 
     @Override
     protected void doDeregister() {
-        if (registration != null) {
-            registration.cancel();
-        }
+        handle.deregister();
     }
 
     @Override
@@ -168,7 +159,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     }
 
     private void startConnect(InetSocketAddress to) {
-        RdmaIoHandler own = requireNonNull(handler);
+        RdmaIoHandler own = handle.handler();
         int millis = config.getConnectTimeoutMillis();
         InetSocketAddress target = own.reachable(to);
         ByteStream started = ByteStream.connect(this, own, target, millis > 0 ? Duration.ofMillis(millis) : NO_TIMEOUT);
@@ -225,9 +216,9 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
 
     /** Asks for a turn after the present poll. */
     void wake() {
-        if (!scheduled && open && handler != null) {
+        if (!scheduled && open && handle.hasLoop()) {
             scheduled = true;
-            handler.schedule(this);
+            handle.handler().schedule(this);
         }
     }
 
@@ -247,7 +238,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
             }
             return;
         }
-        if (current.hasInput() && readPending) {
+        if (current.hasInput() && handle.readPending) {
             read(current);
         }
         if (open && !current.hasInput()) {
@@ -263,17 +254,9 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
 
     @Override
     protected void doBeginRead() {
-        readPending = true;
+        handle.readPending = true;
         if (stream != null && stream.hasInput()) {
             wake();
-        }
-    }
-
-    void stopReading() {
-        if (isRegistered() && !eventLoop().inEventLoop()) {
-            eventLoop().execute(() -> readPending = config.isAutoRead());
-        } else {
-            readPending = false;
         }
     }
 
@@ -294,7 +277,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
             sizes.attemptedBytesRead(most);
             sizes.lastBytesRead(bytes.readableBytes());
             sizes.incMessagesRead(1);
-            readPending = false;
+            handle.readPending = false;
             pipeline().fireChannelRead(bytes);
         } while (from.hasInput()
                 && (sizes instanceof RecvByteBufAllocator.ExtendedHandle extended

@@ -37,7 +37,7 @@ final class RdmaSocketChannelConfig extends SocketOptions implements SocketChann
 
     @Override
     protected void autoReadCleared() {
-        ((RdmaSocketChannel) channel).stopReading();
+        ((RdmaSocketChannel) channel).handle.stopReading();
     }
 
     @Override

@@ -231,7 +231,6 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
     }
 
     private boolean stage(int most) throws IOException {
-
         ByteBuf block = blocks.directBuffer(most, most);
         staged = block;
         long before = unsentBytes;

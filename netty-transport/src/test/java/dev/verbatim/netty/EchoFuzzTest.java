@@ -1,14 +1,16 @@
 package dev.verbatim.netty;
 
 import static dev.verbatim.sim.fault.FaultMix.DESTRUCTIVE;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.fail;
 
+import dev.verbatim.sim.Fuzzer;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.junit.SimulationTest;
-import dev.verbatim.verbs.Host;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -27,16 +29,19 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** An echo service and its clients under the agent. {@code -Dverbatim.seeds} gives more seeds. */
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -111,25 +116,22 @@ final class EchoFuzzTest {
     }
 
     private static void run(Simulation sim, boolean mayFail, Supplier<Echo> service) {
-        CountDownLatch clients = new CountDownLatch(2);
-        sim.spawn("server", host -> {
+        // A daemon, so that its host may crash. The run's end interrupts it.
+        sim.spawnDaemon("server", host -> {
             try (Loops loops = new Loops(host, 2)) {
                 ChannelFuture bound = loops.server(channel -> channel.pipeline().addLast(service.get()))
                         .childOption(ChannelOption.SO_RCVBUF, 1 << host.random().nextInt(12, 19))
                         .bind(7471)
                         .await();
                 assertTrue(bound.isSuccess() || mayFail, () -> bound.cause().toString());
-                clients.await();
+                bound.channel().closeFuture().await();
             }
-            return null;
         });
         for (String name : List.of("one", "other")) {
             sim.spawn(name, host -> {
                 try (Loops loops = new Loops(host, 1)) {
                     Thread.sleep(1000);
-                    ask(host, loops, mayFail);
-                } finally {
-                    clients.countDown();
+                    ask(loops, mayFail);
                 }
                 return null;
             });
@@ -137,12 +139,12 @@ final class EchoFuzzTest {
         sim.run();
     }
 
-    private static void ask(Host host, Loops loops, boolean mayFail) throws Exception {
+    private static void ask(Loops loops, boolean mayFail) throws Exception {
         Random random = new Random();
         Sink sink = new Sink();
         ChannelFuture connected = loops.client(channel -> channel.pipeline().addLast(sink))
                 .option(ChannelOption.SO_RCVBUF, 1 << random.nextInt(12, 19))
-                .connect(host.resolve("server:7471"))
+                .connect("server", 7471)
                 .await();
         if (!connected.isSuccess()) {
             assertInstanceOf(IOException.class, connected.cause());
@@ -182,6 +184,38 @@ final class EchoFuzzTest {
     @SimulationTest(seeds = 20, faults = DESTRUCTIVE)
     void everyPromiseIsCompleted(Simulation sim) {
         run(sim, true, Echo::new);
+    }
+
+    static Stream<Consumer<ChannelHandlerContext>> placesWhereNettyCatchesAll() {
+        return Stream.of(
+                _ -> fail("planted"),
+                context -> context.executor().execute(() -> fail("planted")),
+                context -> context.executor().submit(() -> fail("planted")),
+                context -> context.executor().schedule(() -> fail("planted"), 0, TimeUnit.SECONDS),
+                context -> context.newSucceededFuture().addListener(_ -> fail("planted")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("placesWhereNettyCatchesAll")
+    void aFailedAssertionFailsTheRun(Consumer<ChannelHandlerContext> place) {
+        Fuzzer fuzzer = Fuzzer.of(
+                "planted",
+                sim -> run(sim, false, () -> new Echo() {
+                    @Override
+                    public void channelActive(ChannelHandlerContext context) {
+                        place.accept(context);
+                    }
+
+                    @Override
+                    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {}
+                }));
+        assertThat(fuzzer.run(fuzzer.scenario(1)).summary()).contains("planted", "AssertionFailedError");
+    }
+
+    @Test
+    void nettysOwnThreadDrawsNoWarning() {
+        Fuzzer fuzzer = Fuzzer.of("quiet", sim -> run(sim, false, Echo::new));
+        assertThat(fuzzer.run(fuzzer.scenario(1)).warnings()).noneMatch(warning -> warning.contains("join them"));
     }
 
     @Test

@@ -38,8 +38,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.StandardProtocolFamily;
+import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.Selector;
@@ -367,6 +369,31 @@ final class VerdictsTest {
         Task<Object> result = sim.spawn("a", _ -> Idiom.LAZY_STATIC_POOL.program.call());
         sim.run();
         assertEquals(4, ((List<?>) result.get()).size());
+    }
+
+    @SimulationTest(seeds = 3, requireDeterminism = true)
+    void namesAreThoseOfSimulatedHosts(Simulation sim) {
+        sim.addHost("server");
+        sim.spawn("client", host -> {
+            InetSocketAddress server = new InetSocketAddress("Server", 7471);
+            assertEquals(host.resolve("server:7471"), server);
+            assertEquals("Server", server.getHostName());
+            assertEquals(host.resolve("client:1").getAddress(), InetAddress.getLocalHost());
+            assertEquals("client", InetAddress.getLocalHost().getHostName());
+            assertEquals("192.0.2.1", InetAddress.getByName("192.0.2.1").getHostName());
+            assertTrue(InetAddress.getByName("localhost").isLoopbackAddress());
+            return null;
+        });
+        sim.run();
+    }
+
+    @Test
+    void anyOtherNameIsUnknownAndWarnedOf() {
+        List<String> warnings = new ArrayList<>();
+        Fuzzer fuzzer =
+                fuzzer(() -> assertThrows(UnknownHostException.class, () -> InetAddress.getByName("b.invalid")));
+        assertThat(fuzzer.onWarning(warnings::add).search(1, 3)).isEmpty();
+        assertThat(warnings).anyMatch(warning -> warning.contains("no simulated host is named 'b.invalid'"));
     }
 
     static Stream<Arguments> refusals() {

@@ -1,8 +1,11 @@
 package dev.verbatim.examples.log;
 
 import dev.verbatim.fastpath.Channel;
+import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
+import dev.verbatim.fastpath.EventHandler;
+import dev.verbatim.fastpath.Message;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Verbs;
 import dev.verbatim.verbs.VerbsException;
@@ -20,7 +23,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that owns an endpoint. It drops what it cannot send at once, since the replicas repeat themselves. */
-final class Transport implements AutoCloseable {
+final class Transport implements EventHandler, AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Transport.class.getName());
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
@@ -35,7 +38,6 @@ final class Transport implements AutoCloseable {
     private volatile boolean closed;
 
     Transport(int id, List<String> addresses, Consumer<Rpc> receiver) {
-
         this.own = addresses.get(id);
         this.addresses = addresses;
         this.receiver = receiver;
@@ -90,8 +92,17 @@ final class Transport implements AutoCloseable {
                     peers.put(next.to, endpoint.startConnect(host.resolve(addresses.get(next.to)), PATIENCE));
                 }
             }
-            endpoint.poll(message -> receiver.accept(Rpc.decode(message.toByteArray())), PATIENCE);
+            endpoint.poll(this, PATIENCE);
         }
         endpoint.abort();
     }
+
+    @Override
+    public void onMessage(Message message) {
+        receiver.accept(Rpc.decode(message.toByteArray()));
+    }
+
+    /** A peer that is down is no news, and the next message to it connects again. */
+    @Override
+    public void onClosed(Channel channel, @Nullable ChannelException cause) {}
 }

@@ -4,10 +4,13 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Hashtable;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.Vector;
@@ -457,19 +460,19 @@ public final class Hooks {
     }
 
     /** Nobody may ever ask the future, and a failed assertion is never part of a program's plan. */
-    public static void caughtByFuture(Throwable thrown) {
+    public static void onSwallowed(Throwable thrown) {
         Simulated self = self();
         if (self != null && thrown instanceof AssertionError) {
             self.fail(thrown);
         }
     }
 
-    public static void caughtByFuture(Object future, Throwable thrown) {
-        caughtByFuture(thrown);
+    public static void onSwallowed(Object future, Throwable thrown) {
+        onSwallowed(thrown);
     }
 
-    public static void caughtByFuture(Object subscription, Object subscriber, Throwable thrown) {
-        caughtByFuture(thrown);
+    public static void onSwallowed(Object subscription, Object subscriber, Throwable thrown) {
+        onSwallowed(thrown);
     }
 
     public static int availableProcessors(Runtime runtime) {
@@ -568,14 +571,30 @@ public final class Hooks {
         return self == null ? real : (self.salt() & 1) == 0;
     }
 
+    // ---- Names, which go past the JDK's cache since each simulation has its own
+
+    public static boolean isSimulated() {
+        return self() != null;
+    }
+
+    public static InetAddress[] addressesOf(String name) throws UnknownHostException {
+        return new InetAddress[] {Objects.requireNonNull(self()).resolve(name)};
+    }
+
+    public static InetAddress localHost() throws UnknownHostException {
+        Simulated self = Objects.requireNonNull(self());
+        return self.resolve(self.hostName());
+    }
+
+    /** There are no reverse records, as in many clusters. */
+    public static String nameOf(InetAddress address) {
+        return address.getHostAddress();
+    }
+
     // ---- What cannot be simulated
 
     public static void socket() {
         refuse("a socket or a selector cannot be simulated; talk over RDMA, or give the test a stand-in for it");
-    }
-
-    public static void nameLookup() {
-        refuse("a look-up in the machine's name service cannot be simulated; use Host.resolve, or a literal address");
     }
 
     public static void childProcess() {

@@ -1,5 +1,7 @@
 package dev.verbatim.agent.hooks;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +58,11 @@ public abstract class Simulated {
 
     /** Returns its host's copy of a pool or a timer. */
     public abstract Object twin(Object pool);
+
+    public abstract String hostName();
+
+    /** Returns the address of a simulated host. */
+    public abstract InetAddress resolve(String name) throws UnknownHostException;
 
     /** Fails the run for what cannot be simulated, unless only code that the agent leaves alone is asking. */
     public abstract void refuse(String what);

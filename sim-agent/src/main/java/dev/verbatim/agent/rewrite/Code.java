@@ -181,10 +181,12 @@ final class Code {
 
     // ---- The two changes that need frames
 
-    /** Returns from a void method at once if the value on the stack is true. It must come before all else. */
-    void returnIfTrue() {
+    /** Leaves the method by the given code if the value on the stack is true. It must come before all else. */
+    void leaveIfTrue(Runnable exit) {
         Label goOn = out.newLabel();
-        out.ifeq(goOn).return_().labelBinding(goOn).nop();
+        out.ifeq(goOn);
+        exit.run();
+        out.labelBinding(goOn).nop();
         List<VerificationTypeInfo> locals = new ArrayList<>();
         if (!isStatic()) {
             locals.add(ObjectVerificationTypeInfo.of(type.thisClass()));

@@ -1,5 +1,6 @@
 package dev.verbatim.agent.rewrite;
 
+import static dev.verbatim.agent.rewrite.Patch.answer;
 import static dev.verbatim.agent.rewrite.Patch.aside;
 import static dev.verbatim.agent.rewrite.Patch.call;
 import static dev.verbatim.agent.rewrite.Patch.first;
@@ -49,6 +50,11 @@ final class JdkPatches {
         threads();
         pools();
         randomness();
+        add(
+                "java/net/InetAddress",
+                answer("getAllByName0(Ljava/lang/String;Z)", "addressesOf(Ljava/lang/String;)[Ljava/net/InetAddress;"),
+                answer("getLocalHost", "localHost()Ljava/net/InetAddress;"),
+                answer("getHostFromNameService", "nameOf(Ljava/net/InetAddress;)Ljava/lang/String;"));
         refusals();
     }
 
@@ -137,17 +143,17 @@ final class JdkPatches {
         add(
                 CONCURRENT + "ForkJoinTask",
                 read("*", "common", TWIN),
-                first("trySetThrown", "caughtByFuture(" + O + THROWN + ")V"));
-        add(CONCURRENT + "FutureTask", first("setException", "caughtByFuture(" + O + THROWN + ")V"));
+                first("trySetThrown", "onSwallowed(" + O + THROWN + ")V"));
+        add(CONCURRENT + "FutureTask", first("setException", "onSwallowed(" + O + THROWN + ")V"));
         add(
                 CONCURRENT + "CompletableFuture",
                 read("arrangeTimeout", "ASYNC_POOL", TWIN),
-                first("completeExceptionally", "caughtByFuture(" + O + THROWN + ")V"),
-                first("encodeThrowable", "caughtByFuture(" + THROWN + ")V"));
+                first("completeExceptionally", "onSwallowed(" + O + THROWN + ")V"),
+                first("encodeThrowable", "onSwallowed(" + THROWN + ")V"));
         add(CONCURRENT + "CompletableFuture$DelayedExecutor", read("execute", "ASYNC_POOL", TWIN));
         add(
                 CONCURRENT + "SubmissionPublisher$BufferedSubscription",
-                first("handleOnNext", "caughtByFuture(" + O + O + THROWN + ")V"));
+                first("handleOnNext", "onSwallowed(" + O + O + THROWN + ")V"));
         add("java/util/stream/AbstractTask", read("*", "LEAF_TARGET", "leafTarget(I)I"));
         add("java/util/Timer", twin("sched|cancel|purge"), own);
     }
@@ -184,7 +190,7 @@ final class JdkPatches {
         add("sun/nio/ch/ServerSocketChannelImpl", first("accept", "socket()V"));
         add("sun/nio/ch/DatagramChannelImpl", first("receive|send|blockingReceive", "socket()V"));
         add("sun/nio/ch/SelectorImpl", first("lockAndDoSelect", "socket()V"));
-        add("java/net/InetAddress", first("getAddressesFromNameService", "nameLookup()V"));
+
         add("java/lang/ProcessBuilder", first("start", "childProcess()V"));
         add("java/lang/Runtime", first("exit|halt", "exitOfTheJvm()V"));
         add("sun/nio/fs/AbstractWatchService", first("<init>|take", "outsideEvent()V"));

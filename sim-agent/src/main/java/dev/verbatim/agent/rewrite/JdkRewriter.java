@@ -176,16 +176,17 @@ public final class JdkRewriter {
 
     private void writeStart(Code code, Patch patch) {
         switch (patch.kind()) {
-            case FIRST, INSTEAD, ASIDE -> {
-                int slot = 0;
-                for (ClassDesc parameter : patch.hookType().parameterList()) {
-                    code.out.loadLocal(TypeKind.from(parameter), slot);
-                    slot += TypeKind.from(parameter).slotSize();
-                }
-                call(code, patch);
-                if (patch.kind() == Patch.Kind.INSTEAD) {
-                    code.returnIfTrue();
-                }
+            case FIRST, ASIDE -> callWithArguments(code, patch);
+            case INSTEAD -> {
+                callWithArguments(code, patch);
+                code.leaveIfTrue(code.out::return_);
+            }
+            case ANSWER -> {
+                code.hook("isSimulated", "()Z");
+                code.leaveIfTrue(() -> {
+                    callWithArguments(code, patch);
+                    code.out.areturn();
+                });
             }
             case THIS -> {
                 code.out.aload(0);
@@ -208,6 +209,15 @@ public final class JdkRewriter {
             call(code, patch);
             code.out.putfield(type.thisClass().asSymbol(), patch.target(), hook.returnType());
         }
+    }
+
+    private void callWithArguments(Code code, Patch patch) {
+        int slot = 0;
+        for (ClassDesc parameter : patch.hookType().parameterList()) {
+            code.out.loadLocal(TypeKind.from(parameter), slot);
+            slot += TypeKind.from(parameter).slotSize();
+        }
+        call(code, patch);
     }
 
     private void call(Code code, Patch patch) {

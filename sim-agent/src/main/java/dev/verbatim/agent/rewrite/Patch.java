@@ -18,6 +18,8 @@ record Patch(Kind kind, String method, String target, String hook) {
         FIRST,
         /** The same, and returns at once if the hook gives true. */
         INSTEAD,
+        /** In a simulation, returns the object that the hook gives for those arguments. */
+        ANSWER,
         /** Calls the hook before each return: with the result if it returns one, and then with {@code this} if it takes more. */
         LAST,
         /** Calls the hook in place of the target. */
@@ -38,6 +40,10 @@ record Patch(Kind kind, String method, String target, String hook) {
 
     static Patch instead(String method, String hook) {
         return new Patch(Kind.INSTEAD, method, "", hook);
+    }
+
+    static Patch answer(String method, String hook) {
+        return new Patch(Kind.ANSWER, method, "", hook);
     }
 
     static Patch last(String method, String hook) {

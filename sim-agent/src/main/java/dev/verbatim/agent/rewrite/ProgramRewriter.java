@@ -10,6 +10,7 @@ import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.Instruction;
+import java.lang.classfile.Label;
 import java.lang.classfile.MethodElement;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
@@ -19,8 +20,10 @@ import java.lang.classfile.constantpool.MemberRefEntry;
 import java.lang.classfile.instruction.ArrayLoadInstruction;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.classfile.instruction.ExceptionCatch;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
@@ -144,6 +147,7 @@ final class ProgramRewriter {
     private void writeBody(Code code, boolean accesses, Runnable beforeReturn) {
         int line = 0;
         int probes = jacocosLocal(code);
+        Set<Label> catchAlls = catchAllsOfNetty(code);
         for (int index = 0; index < code.elements.size(); index++) {
             CodeElement element = code.elements.get(index);
             line = element instanceof LineNumber number ? number.line() : line;
@@ -160,6 +164,11 @@ final class ProgramRewriter {
                     code.out.with(element);
                 }
 
+                case LabelTarget target
+                when catchAlls.contains(target.label()) -> {
+                    code.out.with(target).dup();
+                    code.hook("onSwallowed", "(Ljava/lang/Throwable;)V");
+                }
                 case InvokeInstruction call -> writeCall(code, index, call);
                 case FieldInstruction field
                 when isGlobalExecutor(field) -> {
@@ -170,6 +179,21 @@ final class ProgramRewriter {
                 default -> code.copy(index);
             }
         }
+    }
+
+    /** Netty takes all that its handlers, listeners and tasks throw, and would only log a failed assertion. */
+    private Set<Label> catchAllsOfNetty(Code code) {
+        if (!type.thisClass().asInternalName().contains("io/netty/")) {
+            return Set.of();
+        }
+        return code.elements.stream()
+                .filter(ExceptionCatch.class::isInstance)
+                .map(ExceptionCatch.class::cast)
+                .filter(block -> block.catchType()
+                        .filter(caught -> caught.name().equalsString("java/lang/Throwable"))
+                        .isPresent())
+                .map(ExceptionCatch::handler)
+                .collect(Collectors.toSet());
     }
 
     /** Netty's, shaded or not. Once its thread has been killed, it never starts another. */

@@ -5,6 +5,9 @@ import dev.verbatim.agent.hooks.Internals;
 import dev.verbatim.agent.hooks.Simulated;
 import dev.verbatim.sim.door.Agent;
 import dev.verbatim.sim.door.SimulatedThread;
+import dev.verbatim.verbs.VerbsException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -67,9 +70,10 @@ final class ProgramThread extends Simulated implements Agent.Follower {
         this.probe = (int) random.get() | 1;
         this.adopted = world.simulated instanceof ProgramThread parent
                 && door.javaThread().equals(parent.starting);
-        // These have no step at which they take a task.
-        this.idleWorker =
-                door.javaThread() instanceof ForkJoinWorkerThread || isTheJdks(door.javaThread(), "java.util.");
+        // These have no step at which they take a task. The last is Netty's, which outstays its tasks by a second.
+        this.idleWorker = door.javaThread() instanceof ForkJoinWorkerThread
+                || isTheJdks(door.javaThread(), "java.util.")
+                || door.javaThread().getName().startsWith("globalEventExecutor-");
     }
 
     private static boolean isTheJdks(Object object, String prefix) {
@@ -371,6 +375,26 @@ final class ProgramThread extends Simulated implements Agent.Follower {
             UnsupportedOperationException refusal = new UnsupportedOperationException(what);
             door.fail(refusal);
             throw refusal;
+        }
+    }
+
+    // ---- Names
+
+    @Override
+    public String hostName() {
+        return door.hostName();
+    }
+
+    @Override
+    public InetAddress resolve(String name) throws UnknownHostException {
+        unhooked++;
+        try {
+            return InetAddress.getByAddress(name, door.host().resolve(name).getAddress());
+        } catch (VerbsException unknown) {
+            door.warn("a look-up failed: " + unknown.getMessage());
+            throw new UnknownHostException(unknown.getMessage());
+        } finally {
+            unhooked--;
         }
     }
 

@@ -13,6 +13,8 @@ public interface SimulatedThread {
 
     HostRuntime host();
 
+    String hostName();
+
     /** Returns whether it is being stopped by force, and should end by {@link #death()}. */
     boolean isKilled();
 

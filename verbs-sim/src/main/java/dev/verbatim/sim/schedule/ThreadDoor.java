@@ -27,6 +27,11 @@ record ThreadDoor(HandOffScheduler scheduler, HandOffThread self, Activity home)
     }
 
     @Override
+    public String hostName() {
+        return home.host;
+    }
+
+    @Override
     public boolean isKilled() {
         return self.killed;
     }
