@@ -1,5 +1,6 @@
 package dev.verbatim.fastpath;
 
+import dev.verbatim.verbs.VerbsException;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
@@ -52,12 +53,21 @@ public interface EventHandler {
         logUnhandled(channel, "onClosed", cause);
     }
 
+    /** One of the endpoint's devices has failed for good. Its channels fail, and new ones are refused: open another endpoint. It may come again. */
+    default void onDeviceFailed(Endpoint endpoint, VerbsException cause) {
+        logUnhandled(endpoint, "onDeviceFailed", cause);
+    }
+
     private static void logUnhandled(Channel channel, String event, @Nullable ChannelException cause) {
         if (cause != null && cause.kind() != ChannelException.Kind.ABORTED) {
-            // A fuzzer fails channels by the thousand, and has them in its trace.
-            Level level = channel.endpoint().host().checksHazards() ? Level.DEBUG : Level.WARNING;
-            System.getLogger("dev.verbatim.fastpath")
-                    .log(level, () -> cause.getMessage() + " (the handler has no " + event + ")");
+            logUnhandled(channel.endpoint(), event, cause);
         }
+    }
+
+    private static void logUnhandled(Endpoint endpoint, String event, VerbsException cause) {
+        // A fuzzer fails channels by the thousand, and has them in its trace.
+        Level level = endpoint.host().checksHazards() ? Level.DEBUG : Level.WARNING;
+        System.getLogger("dev.verbatim.fastpath")
+                .log(level, () -> cause.getMessage() + " (the handler has no " + event + ")");
     }
 }

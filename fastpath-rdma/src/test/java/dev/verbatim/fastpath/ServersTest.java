@@ -14,6 +14,7 @@ import dev.verbatim.sim.junit.SimulationTest;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.Task;
+import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -91,6 +92,32 @@ final class ServersTest {
             return null;
         });
         sim.run();
+    }
+
+    @SimulationTest(seeds = 8)
+    void aServerWithNoChannelHearsThatItsDeviceHasFailed(Simulation sim) {
+        List<VerbsException> causes = new ArrayList<>();
+        EventHandler handler = new EventHandler() {
+            @Override
+            public void onMessage(Message message) {}
+
+            @Override
+            public void onDeviceFailed(Endpoint endpoint, VerbsException cause) {
+                causes.add(cause);
+            }
+        };
+        sim.after(Duration.ofSeconds(5), () -> sim.failDevice("server", "sim0"));
+        sim.spawn("server", host -> {
+            try (Endpoint endpoint = open(host)) {
+                endpoint.listen(host.resolve("*:7471"));
+                while (causes.isEmpty()) {
+                    endpoint.poll(handler, Duration.ofHours(1));
+                }
+            }
+            return null;
+        });
+        sim.run();
+        assertThat(causes).allMatch(cause -> cause.reason() == VerbsException.Reason.DEVICE_FAILED);
     }
 
     @SimulationTest(seeds = 10)

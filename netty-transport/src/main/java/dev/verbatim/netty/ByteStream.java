@@ -38,6 +38,9 @@ final class ByteStream {
     /** The high half of a greeting: "NTY" and the version. */
     private static final long MAGIC = 0x4E54_5901;
 
+    /** The least that TCP puts into a full segment. */
+    private static final int NEVER_CUT_BYTES = 536;
+
     private static final String FOREIGN = "the peer is not Verbatim's Netty transport, which both ends need";
     private static final String OVERRUN = "the peer has sent beyond its window";
 
@@ -62,6 +65,7 @@ final class ByteStream {
     private boolean endOfInput;
     private boolean finOwed;
     private boolean closing;
+    private long lingersUntil;
     private @Nullable Future<?> linger;
     private @Nullable IOException failure;
 
@@ -130,7 +134,7 @@ final class ByteStream {
             throw new IllegalStateException(failure);
         }
         granted -= length;
-        ByteBuf block = handler.blocks.directBuffer((int) length, (int) length);
+        ByteBuf block = handler.blocks.directBuffer((int) length);
         landing.add(block.writerIndex((int) length));
         return MemorySegment.ofBuffer(block.nioBuffer());
     }
@@ -191,24 +195,40 @@ final class ByteStream {
     /** Takes up to so many bytes, of which there must be some. */
     ByteBuf read(int most) {
         ByteBuf first = received.element();
-        int bytes = Math.min(most, first.readableBytes());
+        int bytes = cut(Math.min(most, first.readableBytes()));
         owed += bytes;
         sendControls();
-        ByteBuf taken = first.readerIndex() == 0 && bytes == first.readableBytes()
-                ? received.remove()
-                : first.readRetainedSlice(bytes);
+        ByteBuf taken;
+        if (first.readerIndex() == 0 && bytes == first.readableBytes()) {
+            return received.remove();
+        } else if (bytes < SendBuffer.LEAST_LENT_BYTES) {
+            // A slice could not grow, as a socket's buffer can.
+            taken = owner.alloc().ioBuffer(bytes).writeBytes(first, bytes);
+        } else {
+            taken = first.readRetainedSlice(bytes);
+        }
         if (!first.isReadable()) {
             received.remove().release();
         }
         return taken;
     }
 
+    /** Under hazard checks some reads end early, so that code which takes a read for a message fails its tests. */
+    private int cut(int bytes) {
+        boolean cuts = bytes > NEVER_CUT_BYTES
+                && handler.host.checksHazards()
+                && handler.host.random().nextInt(4) == 0;
+        return cuts ? handler.host.random().nextInt(NEVER_CUT_BYTES, bytes) : bytes;
+    }
+
     /** Throws away what has come and what will, so that the peer is never held up. */
     void discardInput() {
         discards = true;
         while (hasInput()) {
-            read(Integer.MAX_VALUE).release();
+            owed += received.element().readableBytes();
+            received.remove().release();
         }
+        sendControls();
     }
 
     // ---- Sending
@@ -259,12 +279,19 @@ final class ByteStream {
     // ---- Ending
 
     void shutdownOutput() {
+        output.detach(willDeliver());
         finOwed = true;
         send();
     }
 
+    private boolean willDeliver() {
+        return failure == null && greeted && (channel.isOpen() || channel.state() == Channel.State.CONNECTING);
+    }
+
     /** Ends in order once all has been sent, or by force if that takes longer than the given time. */
     void close(Duration patience) {
+        output.detach(willDeliver() && !patience.isZero());
+        lingersUntil = handler.host.deadlineAfter(patience);
         closing = true;
         discardInput();
         if (patience.isZero() || !greeted) {
@@ -277,6 +304,10 @@ final class ByteStream {
         } else {
             output.release();
         }
+    }
+
+    long lingersUntil() {
+        return lingersUntil;
     }
 
     private void fail(IOException cause) {

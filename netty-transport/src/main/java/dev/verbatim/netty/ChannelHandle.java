@@ -17,7 +17,7 @@ final class ChannelHandle implements IoHandle {
     /** Whether the pipeline has asked for a read that it has not had. */
     boolean readPending;
 
-    private final Channel channel;
+    final Channel channel;
     private volatile @Nullable IoRegistration registration;
 
     ChannelHandle(Channel channel) {

@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledDirectByteBuf;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.SoftReference;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,20 +15,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives direct buffers that a channel sends without a copy. An event loop registers one's memory when it first sends from it, and
  * keeps that for the next time. This holds for those from 8 KiB to 16 MiB, until they outgrow their first capacity; all others come
- * from {@link ByteBufAllocator#DEFAULT}. Up to 64 MiB are kept for reuse, and the collector frees the rest.
+ * from {@link ByteBufAllocator#DEFAULT}. What is released is kept for reuse, by soft references.
  */
 public final class RdmaByteBufAllocator extends AbstractByteBufAllocator {
     private static final int LEAST_BITS = 13;
     private static final int MOST_BITS = 24;
-    private static final long MOST_IDLE_BYTES = 64L << 20;
+
     private static final int PAGE_BYTES = 4096;
 
-    /** By the logarithm of their size. */
-    private final List<ArrayDeque<MemorySegment>> idle = Stream.generate(() -> new ArrayDeque<MemorySegment>(0))
+    /** By the logarithm of their size. To drop one would not free it, as long as an event loop keeps it registered. */
+    private final List<ArrayDeque<SoftReference<MemorySegment>>> idle = Stream.generate(
+                    () -> new ArrayDeque<SoftReference<MemorySegment>>(0))
             .limit(MOST_BITS + 1)
             .toList();
-
-    private long idleBytes;
 
     private final class Registered extends UnpooledDirectByteBuf {
         private final MemorySegment block;
@@ -71,16 +71,15 @@ public final class RdmaByteBufAllocator extends AbstractByteBufAllocator {
     }
 
     private synchronized @Nullable MemorySegment take(int bits) {
-        MemorySegment block = idle.get(bits).poll();
-        idleBytes -= block == null ? 0 : block.byteSize();
+        MemorySegment block = null;
+        while (block == null && !idle.get(bits).isEmpty()) {
+            block = idle.get(bits).pop().get();
+        }
         return block;
     }
 
     private synchronized void keep(MemorySegment block) {
-        if (idleBytes + block.byteSize() <= MOST_IDLE_BYTES) {
-            idleBytes += block.byteSize();
-            idle.get(Long.numberOfTrailingZeros(block.byteSize())).push(block);
-        }
+        idle.get(Long.numberOfTrailingZeros(block.byteSize())).push(new SoftReference<>(block));
     }
 
     @Override

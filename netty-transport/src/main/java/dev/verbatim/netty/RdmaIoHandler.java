@@ -8,7 +8,6 @@ import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.EventHandler;
 import dev.verbatim.fastpath.Message;
-import dev.verbatim.fastpath.Setting;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.VerbsException;
 import io.netty.channel.IoHandle;
@@ -32,12 +31,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Polls one event loop's endpoint, which it opens for the loop's first channel and closes as the loop ends. */
 public final class RdmaIoHandler implements IoHandler {
+    final Host host;
     final RdmaByteBufAllocator blocks;
 
     /** Those whose channel of messages has not ended. */
     final Set<ByteStream> streams = new LinkedHashSet<>();
 
-    private final Host host;
     private final EndpointConfig config;
     private final ThreadAwareExecutor loop;
     private final EventHandler events = new Events();
@@ -195,9 +194,16 @@ public final class RdmaIoHandler implements IoHandler {
         endpoint = null;
         boolean interrupted = Thread.interrupted();
         try {
-            long deadline = host.deadlineAfter(config.get(Setting.TIMEOUT));
-            while (registrations.isEmpty() && !streams.isEmpty() && host.nanoTime() < deadline) {
-                current.poll(events, Duration.ofNanos(Math.max(0, deadline - host.nanoTime())));
+            while (registrations.isEmpty()) {
+                long left = streams.stream()
+                                .mapToLong(ByteStream::lingersUntil)
+                                .max()
+                                .orElse(0)
+                        - host.nanoTime();
+                if (left <= 0) {
+                    break;
+                }
+                current.poll(events, Duration.ofNanos(left));
             }
         } finally {
             abort(current);
@@ -217,7 +223,16 @@ public final class RdmaIoHandler implements IoHandler {
         }
     }
 
-    private static final class Events implements EventHandler {
+    private final class Events implements EventHandler {
+        @Override
+        public void onDeviceFailed(Endpoint failed, VerbsException cause) {
+            for (Registration registration : List.copyOf(registrations)) {
+                if (registration.handle.channel instanceof RdmaServerSocketChannel server) {
+                    server.onDeviceFailed(cause);
+                }
+            }
+        }
+
         @Override
         public void onMessage(Message message) {
             ByteStream.of(message.channel()).onMessage(message);

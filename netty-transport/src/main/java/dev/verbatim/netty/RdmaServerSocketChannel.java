@@ -1,5 +1,6 @@
 package dev.verbatim.netty;
 
+import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.VerbsException;
@@ -26,6 +27,7 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
     private volatile boolean open = true;
 
     private boolean watched;
+    private boolean needsLoopsDevice;
 
     /** Creates a channel that is not bound. */
     public RdmaServerSocketChannel() {}
@@ -51,10 +53,12 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
             throw new BindException("the channel is bound already");
         }
         try {
-            listener = handle.handler()
-                    .endpoint()
-                    .host()
-                    .listen(RdmaSocketChannel.resolved(address), Math.max(1, config.getBacklog()));
+            InetSocketAddress local = RdmaSocketChannel.resolved(address);
+            Endpoint endpoint = handle.handler().endpoint();
+            needsLoopsDevice = local.getAddress().isAnyLocalAddress()
+                    || endpoint.group().devices().stream()
+                            .anyMatch(device -> device.port().addresses().contains(local.getAddress()));
+            listener = endpoint.host().listen(local, Math.max(1, config.getBacklog()));
         } catch (VerbsException failure) {
             String what = failure.reason() == VerbsException.Reason.BUSY ? "Address already in use: " : "";
             throw (IOException) new BindException(what + failure.getMessage()).initCause(failure);
@@ -92,6 +96,14 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
             pipeline().fireChannelReadComplete();
         } else if (handle.readPending && isRegistered()) {
             doBeginRead();
+        }
+    }
+
+    /** Its owner may be waiting for its end, to start again on new event loops. */
+    void onDeviceFailed(VerbsException cause) {
+        if (needsLoopsDevice) {
+            pipeline().fireExceptionCaught(ByteStream.translate(cause, true));
+            handle.close();
         }
     }
 

@@ -248,7 +248,12 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
         ChannelOutboundBuffer unwritten = unsafe().outboundBuffer();
         // What has arrived is read first, if anyone is reading.
         if (broken != null && unwritten != null && !unwritten.isEmpty() && !scheduled) {
-            ((RdmaUnsafe) unsafe()).failWrites(broken);
+            if (current.hasInput()) {
+                // Closing would lose what the peer has sent.
+                while (unwritten.remove(broken)) {}
+            } else {
+                ((RdmaUnsafe) unsafe()).failWrites(broken);
+            }
         }
     }
 
@@ -290,6 +295,8 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     private void reportEnd(ByteStream ended) {
         IOException failure = ended.failure();
         if (failure != null) {
+            ChannelOutboundBuffer unwritten = unsafe().outboundBuffer();
+            while (unwritten != null && unwritten.remove(failure)) {}
             pipeline().fireExceptionCaught(failure);
             unsafe().close(unsafe().voidPromise());
         } else if (!inputEnded && (inputShutdown || ended.isAtEnd())) {
@@ -384,8 +391,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     @Override
     protected void doShutdownOutput() {
         outputShutdown = true;
-        requireNonNull(stream).output.detach();
-        stream.shutdownOutput();
+        requireNonNull(stream).shutdownOutput();
     }
 
     @Override
@@ -409,7 +415,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
         }
         if (stream != null) {
             int seconds = config.getSoLinger();
-            stream.output.detach();
+
             stream.close(
                     seconds >= 0
                             ? Duration.ofSeconds(seconds)

@@ -4,6 +4,8 @@ import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.SendResult;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.FileRegion;
 import io.netty.util.ReferenceCountUtil;
@@ -24,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A write succeeds once its buffer is free for other uses: when it has been copied, or when the peer has read it.
  */
 final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
+    static final int LEAST_LENT_BYTES = 32 << 10;
+
     private static final int MOST_MESSAGE_BYTES = 512 << 10;
-    private static final int LEAST_LENT_BYTES = 32 << 10;
+
     private static final int MOST_GATHERED = 1024;
 
     private final Channel channel;
@@ -53,14 +57,30 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
 
     /** A buffer or a file region, retained. */
     private static final class Write {
-        final ReferenceCounted message;
-        final long size;
+        ReferenceCounted message;
+        long size;
         long sent;
         long confirmed;
 
         Write(ReferenceCounted message, long size) {
             this.message = message;
             this.size = size;
+        }
+
+        /** Frees the user's buffer, unless the device has a part of it or there is no memory for a copy. */
+        void copyRest() {
+            if (message instanceof ByteBuf buffer && sent == confirmed) {
+                try {
+                    message = Unpooled.wrappedBuffer(
+                            ByteBufUtil.getBytes(buffer, buffer.readerIndex() + (int) sent, (int) (size - sent)));
+                } catch (OutOfMemoryError tooLarge) {
+                    return;
+                }
+                buffer.release();
+                size -= sent;
+                sent = 0;
+                confirmed = 0;
+            }
         }
     }
 
@@ -95,12 +115,17 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
         source = buffer;
     }
 
-    /** Takes over all that has been flushed, as Netty is about to fail it. */
-    void detach() {
-        if (channel.state() != Channel.State.CLOSED) {
+    /** Parts from Netty, which is about to fail all that has been flushed. What will be delivered is taken over, and succeeds. */
+    void detach(boolean delivers) {
+        ChannelOutboundBuffer flushed = source;
+        if (delivers) {
             takeFlushed();
         }
         source = null;
+        if (delivers && flushed != null) {
+            unsent.forEach(Write::copyRest);
+            while (flushed.remove()) {}
+        }
     }
 
     private void takeFlushed() {

@@ -21,11 +21,14 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
-import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -33,13 +36,19 @@ import java.net.ProtocolException;
 import java.net.SocketException;
 import java.nio.channels.AlreadyConnectedException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** What Netty's suite tests only with TCP sockets, and what is particular to RDMA. All in virtual time. */
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -181,6 +190,134 @@ final class ChannelsTest {
         });
     }
 
+    @SimulationTest(seeds = 8)
+    void writesThatClosingWillDeliverSucceedAndFreeTheirBuffers(Simulation sim) {
+        Sink sink = new Sink();
+        run(sim, (host, loops) -> {
+            loops.server(into(sink))
+                    .childOption(ChannelOption.SO_RCVBUF, 5000)
+                    .bind(1)
+                    .sync();
+            Channel channel = loops.client(_ -> {}).connect("a", 1).sync().channel();
+            byte[] source = bytes(90_000);
+            List<ByteBuf> parts = IntStream.range(0, 30)
+                    .mapToObj(part -> Unpooled.wrappedBuffer(source, part * 3000, 3000))
+                    .toList();
+            List<ChannelFuture> writes =
+                    parts.stream().map(channel::writeAndFlush).toList();
+            channel.close().sync();
+            for (ChannelFuture write : writes) {
+                write.sync();
+            }
+            assertThat(parts).allMatch(part -> part.refCnt() == 0);
+            Arrays.fill(source, (byte) 0);
+            assertArrayEquals(bytes(90_000), sink.all.get());
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aLoopThatEndsWaitsForAStalledReaderOnlyAsLongAsItLingers(Simulation sim) {
+        run(sim, (host, loops) -> {
+            loops.server(_ -> {})
+                    .childOption(ChannelOption.AUTO_READ, false)
+                    .childOption(ChannelOption.SO_RCVBUF, 5000)
+                    .bind(1)
+                    .sync();
+            long start;
+            try (Loops own = new Loops(host, 1)) {
+                own.client(_ -> {})
+                        .option(ChannelOption.SO_LINGER, 5)
+                        .connect("a", 1)
+                        .sync()
+                        .channel()
+                        .writeAndFlush(Unpooled.wrappedBuffer(bytes(10_000)))
+                        .await(4, SECONDS);
+                start = host.nanoTime();
+            }
+            assertEquals(5, Duration.ofNanos(host.nanoTime() - start).toSeconds());
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aWriteToAPeerThatHasLeftLosesNoneOfItsLastBytes(Simulation sim) {
+        Sink sink = new Sink();
+        run(sim, (host, loops) -> {
+            loops.server(channel -> channel.eventLoop()
+                            .execute(() -> channel.writeAndFlush(Unpooled.wrappedBuffer(bytes(3000)))
+                                    .addListener(ChannelFutureListener.CLOSE)))
+                    .bind(1)
+                    .sync();
+            Channel channel = loops.client(into(sink))
+                    .option(ChannelOption.AUTO_READ, false)
+                    .connect("a", 1)
+                    .sync()
+                    .channel();
+            SECONDS.sleep(10);
+            assertThat(channel.writeAndFlush(Unpooled.wrappedBuffer(bytes(1)))
+                            .await()
+                            .cause())
+                    .hasMessageContaining("Broken pipe");
+            channel.config().setAutoRead(true);
+            assertArrayEquals(bytes(3000), sink.all.get());
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aDeviceThatFailsClosesTheServerWithTheCause(Simulation sim) {
+        Sink sink = new Sink();
+        sim.after(Duration.ofSeconds(5), () -> sim.failDevice("a", "sim0"));
+        run(sim, (host, loops) -> {
+            loops.server(_ -> {})
+                    .handler(sink)
+                    .bind(1)
+                    .sync()
+                    .channel()
+                    .closeFuture()
+                    .sync();
+            assertThat(failureOf(sink)).isInstanceOf(SocketException.class).hasMessageContaining("sim0:1 has failed");
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void underHazardChecksAWriteMayComeInSeveralReadsThatCanGrow(Simulation sim) {
+        run(sim, (host, loops) -> {
+            BlockingQueue<Integer> reads = new LinkedBlockingQueue<>();
+            loops.server(channel -> channel.pipeline().addLast(new SimpleChannelInboundHandler<ByteBuf>() {
+                        @Override
+                        protected void channelRead0(ChannelHandlerContext context, ByteBuf read) {
+                            reads.add(read.writeZero(5000).readableBytes() - 5000);
+                        }
+                    }))
+                    .childOption(ChannelOption.RECVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(2048))
+                    .bind(1)
+                    .sync();
+            Channel channel = loops.client(_ -> {}).connect("a", 1).sync().channel();
+            int count = 0;
+            for (int write = 0; write < 40; write++) {
+                channel.writeAndFlush(Unpooled.wrappedBuffer(bytes(1500)));
+                for (int got = 0; got < 1500; count++) {
+                    got += reads.take();
+                }
+            }
+            assertThat(count).isGreaterThan(40);
+        });
+    }
+
+    @Test
+    void theAllocatorReusesAllThatABurstHasReleased() {
+        RdmaByteBufAllocator allocator = new RdmaByteBufAllocator();
+        Set<Long> addresses = new HashSet<>();
+        for (int burst = 0; burst < 3; burst++) {
+            List<ByteBuf> held = Stream.generate(() -> allocator.directBuffer(16 << 20))
+                    .limit(6)
+                    .toList();
+            held.forEach(buffer ->
+                    addresses.add(MemorySegment.ofBuffer(buffer.nioBuffer(0, 1)).address()));
+            held.forEach(ByteBuf::release);
+        }
+        assertThat(addresses).hasSize(6);
+    }
+
     @SimulationTest(seeds = 4)
     void aPeerThatIsNotThisTransportIsNamed(Simulation sim) {
         Sink sink = new Sink();
@@ -224,7 +361,7 @@ final class ChannelsTest {
                     .channel()
                     .writeAndFlush(stuck);
             assertThat(failureOf(sink)).isInstanceOf(SocketException.class).hasMessageContaining("timed out");
-            assertInstanceOf(IOException.class, write.await().cause());
+            assertEquals(failureOf(sink), write.await().cause());
             assertEquals(0, stuck.refCnt());
         });
     }

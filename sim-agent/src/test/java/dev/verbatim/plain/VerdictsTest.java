@@ -73,7 +73,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the agent finds in a program, and what it refuses. */
-@SuppressWarnings("FutureReturnValueIgnored")
+@SuppressWarnings({"FutureReturnValueIgnored", "AddressSelection"})
 final class VerdictsTest {
     private static final int SEEDS = 200;
     private static final String LINE = "VerdictsTest.java:\\d+";

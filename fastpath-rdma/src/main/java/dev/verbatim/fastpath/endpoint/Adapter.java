@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One endpoint's queues on one HCA. It creates rails, and routes their completions. */
@@ -48,6 +49,7 @@ final class Adapter implements CompletionHandler {
     private final Buffers buffers;
     private final CounterArray counters;
     private final Mailbox mailbox;
+    private final Consumer<VerbsException> onFailure;
     private final @Nullable SharedReceives shared;
     private final CompletionQueues completions;
     private final RailTable rails = new RailTable();
@@ -61,7 +63,14 @@ final class Adapter implements CompletionHandler {
     private @Nullable VerbsException failure;
 
     /** Creates the queues. Events that another endpoint finds come back through the mailbox. */
-    Adapter(Devices devices, int index, Buffers buffers, CounterArray counters, Mailbox mailbox) {
+    Adapter(
+            Devices devices,
+            int index,
+            Buffers buffers,
+            CounterArray counters,
+            Mailbox mailbox,
+            Consumer<VerbsException> onFailure) {
+        this.onFailure = onFailure;
         this.devices = devices;
         this.index = index;
         this.buffers = buffers;
@@ -314,6 +323,7 @@ final class Adapter implements CompletionHandler {
                         (fatal ? "" : "a completion queue of ") + hca.device().devicePort() + " has failed");
                 failure = cause;
                 rails.inUse().forEach(rail -> rail.owner.failed(cause));
+                onFailure.accept(cause);
             }
         });
     }

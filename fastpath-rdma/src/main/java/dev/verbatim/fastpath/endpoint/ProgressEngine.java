@@ -16,6 +16,7 @@ import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.inspect.CallGuard;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,7 @@ final class ProgressEngine {
     private final Host host;
     private final Mailbox mailbox;
     private final CallGuard guard;
+    private final Consumer<VerbsException> onDeviceFailure;
     private final Closer queues = new Closer();
     private final long spinNanos;
     private final long selectIntervalNanos;
@@ -67,11 +69,13 @@ final class ProgressEngine {
             MessagePool messages,
             PolledRings rings,
             CounterArray counters,
+            Consumer<VerbsException> onDeviceFailure,
             Closer closer) {
         this.devices = devices;
         this.host = devices.host;
         this.selector = selector;
         this.mailbox = mailbox;
+        this.onDeviceFailure = onDeviceFailure;
         this.guard = guard;
         this.messages = messages;
         this.rings = rings;
@@ -87,7 +91,8 @@ final class ProgressEngine {
     void openQueues() {
         Buffers pool = queues.add(Buffers.open(devices), Buffers::close);
         Adapter[] opened = IntStream.range(0, devices.all().size())
-                .mapToObj(hca -> queues.add(new Adapter(devices, hca, pool, counters, mailbox), Adapter::close))
+                .mapToObj(hca ->
+                        queues.add(new Adapter(devices, hca, pool, counters, mailbox, onDeviceFailure), Adapter::close))
                 .toArray(Adapter[]::new);
         Arrays.stream(opened).forEach(Adapter::start);
         buffers = pool;
@@ -273,6 +278,7 @@ final class ProgressEngine {
             return handled;
         } catch (VerbsException failure) {
             deviceFailure = failure;
+            onDeviceFailure.accept(failure);
             IntStream.range(0, scheduler.size())
                     .mapToObj(scheduler::get)
                     .toList()

@@ -34,6 +34,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The user's view of an endpoint, and what a mesh needs beyond that. */
@@ -53,7 +54,9 @@ public final class RdmaEndpoint implements Endpoint {
     private final DeviceChoice choice;
     private final Acceptor acceptor;
 
-    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    /** What a poll does for no channel. */
+    private final Queue<Consumer<EventHandler>> tasks = new ConcurrentLinkedQueue<>();
+
     private volatile boolean closed;
 
     /** Opens an endpoint. What the closer already holds is closed with it, and also if this fails. */
@@ -74,7 +77,8 @@ public final class RdmaEndpoint implements Endpoint {
             LandingArea landingArea = new LandingArea(devices, counters);
             landingLimit = landingArea.limit;
             sessions = new SessionFactory(devices, guard, messages, rings, watches, landingArea, closer);
-            engine = new ProgressEngine(devices, selector, mailbox, guard, messages, rings, counters, closer);
+            engine = new ProgressEngine(
+                    devices, selector, mailbox, guard, messages, rings, counters, this::onDeviceFailure, closer);
         } catch (Throwable failure) {
             closer.closeAfter(failure);
             throw failure;
@@ -255,8 +259,10 @@ public final class RdmaEndpoint implements Endpoint {
 
     @Override
     public void execute(Runnable task) {
-        tasks.add(requireNonNull(task, "task"));
-        if (closed && tasks.remove(task)) {
+        requireNonNull(task, "task");
+        Consumer<EventHandler> entry = _ -> task.run();
+        tasks.add(entry);
+        if (closed && tasks.remove(entry)) {
             throw new RejectedExecutionException("the endpoint is closed");
         }
         // This counts as work in the owner's next pass, which keeps it from sleeping.
@@ -270,7 +276,7 @@ public final class RdmaEndpoint implements Endpoint {
             requireNonNull(task, "task");
             engine.selector.add(source, () -> {
                 engine.selector.remove(source);
-                tasks.add(task);
+                tasks.add(_ -> task.run());
             });
         }
     }
@@ -349,9 +355,9 @@ public final class RdmaEndpoint implements Endpoint {
         checkNotPolling(call);
         engine.checkUsable();
         closed = true;
-        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+        for (Consumer<EventHandler> task = tasks.poll(); task != null; task = tasks.poll()) {
             try {
-                task.run();
+                task.accept(_ -> {});
             } catch (RuntimeException failure) {
                 System.getLogger("dev.verbatim.fastpath")
                         .log(System.Logger.Level.WARNING, "a task failed as its endpoint closed", failure);
@@ -379,7 +385,8 @@ public final class RdmaEndpoint implements Endpoint {
             engine.rings.takeAnnounced(handler);
             // A task goes first, or channels that are always busy would keep it waiting.
             for (int left = (channels.allowance + 1) / 2; left > 0 && !tasks.isEmpty(); left--) {
-                runTask();
+                channels.allowance--;
+                tasks.remove().accept(handler);
             }
             channels.deliver(handler);
             followsUp = channels.allowance < leftAfterPass;
@@ -394,9 +401,8 @@ public final class RdmaEndpoint implements Endpoint {
         }
     }
 
-    private void runTask() {
-        channels.allowance--;
-        tasks.remove().run();
+    private void onDeviceFailure(VerbsException cause) {
+        tasks.add(handler -> handler.onDeviceFailed(this, cause));
     }
 
     private void checkNotPolling(String call) {

@@ -5,7 +5,6 @@ import dev.verbatim.agent.hooks.Internals;
 import dev.verbatim.agent.hooks.Simulated;
 import dev.verbatim.sim.door.Agent;
 import dev.verbatim.sim.door.SimulatedThread;
-import dev.verbatim.verbs.VerbsException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
@@ -389,10 +388,9 @@ final class ProgramThread extends Simulated implements Agent.Follower {
     public InetAddress resolve(String name) throws UnknownHostException {
         unhooked++;
         try {
-            return InetAddress.getByAddress(name, door.host().resolve(name).getAddress());
-        } catch (VerbsException unknown) {
-            door.warn("a look-up failed: " + unknown.getMessage());
-            throw new UnknownHostException(unknown.getMessage());
+            InetAddress found = door.resolve(name)
+                    .orElseThrow(() -> new UnknownHostException(name + ": no simulated host has this name"));
+            return InetAddress.getByAddress(name, found.getAddress());
         } finally {
             unhooked--;
         }

@@ -1,6 +1,8 @@
 package dev.verbatim.sim.door;
 
 import dev.verbatim.verbs.provider.HostRuntime;
+import java.net.InetAddress;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,9 @@ public interface SimulatedThread {
     HostRuntime host();
 
     String hostName();
+
+    /** Returns the address of a simulated host, or warns that there is none of that name. */
+    Optional<InetAddress> resolve(String name);
 
     /** Returns whether it is being stopped by force, and should end by {@link #death()}. */
     boolean isKilled();

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.verbatim.sim.door.SimulatedThread;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.trace.Note;
+import dev.verbatim.verbs.VerbsException;
 import dev.verbatim.verbs.provider.HostRuntime;
+import java.net.InetAddress;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,16 @@ record ThreadDoor(HandOffScheduler scheduler, HandOffThread self, Activity home)
     @Override
     public String hostName() {
         return home.host;
+    }
+
+    @Override
+    public Optional<InetAddress> resolve(String name) {
+        try {
+            return Optional.of(host().resolve(name));
+        } catch (VerbsException unknown) {
+            warn("a look-up failed: " + unknown.getMessage());
+            return Optional.empty();
+        }
     }
 
     @Override

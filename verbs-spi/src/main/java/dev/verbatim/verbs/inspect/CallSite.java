@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** Where a program's own code stands, below that of Verbatim, the JDK and the usual assertions. */
 public final class CallSite {
     private static final Pattern LIBRARY =
-            Pattern.compile("(java|jdk|sun|org\\.(junit|opentest4j|assertj)|net\\.openhft"
-                    + "|dev\\.verbatim\\.(verbs|ibverbs|vbuf|fastpath|onesided|agent)"
+            Pattern.compile("(java|jdk|sun|org\\.(junit|opentest4j|assertj)|net\\.openhft|io\\.netty"
+                    + "|dev\\.verbatim\\.(verbs|ibverbs|vbuf|fastpath|onesided|netty|agent)"
                     + "|dev\\.verbatim\\.sim\\.(connect|hca|machine|memory|queue|schedule|time|trace|transport))\\..*"
                     + "|dev\\.verbatim\\.sim\\.(Bodies|FailureRecorder|Fuzzer|Hosts|Simulation)");
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
