@@ -287,7 +287,9 @@ static void survivor(void) {
         EXPECT(status != IBV_WC_SUCCESS || !memchr(memory, 0, BYTES));
     } while (status == IBV_WC_SUCCESS);
     EXPECT(!rdma_get_cm_event(id->channel, &event));
-    printf("%s, %s\n", ibv_wc_status_str(status), rdma_event_str(event->event));
+    printf("%s, %s, ", ibv_wc_status_str(status), rdma_event_str(event->event));
+    EXPECT(!rdma_ack_cm_event(event) && !rdma_disconnect(id));
+    puts(rdma_event_str(id->event->event));
 }
 
 int main(int argc, char **argv) {

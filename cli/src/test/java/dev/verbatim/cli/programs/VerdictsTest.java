@@ -105,7 +105,8 @@ class VerdictsTest {
     void thePeerOfAKilledProcessSeesWhatItWouldOnHardware() {
         assertThat(Shell.expect(137, "verbatim run --hazards fail scenarios victim ::: scenarios survivor")
                         .out())
-                .isEqualTo("transport retry counter exceeded, RDMA_CM_EVENT_DISCONNECTED\n");
+                .isEqualTo(
+                        "transport retry counter exceeded, RDMA_CM_EVENT_DISCONNECTED, RDMA_CM_EVENT_TIMEWAIT_EXIT\n");
     }
 
     @Test

@@ -14,7 +14,7 @@ import java.lang.foreign.MemorySegment;
  * @param response with its parameters filled in
  */
 record CmEvent(CmId owner, CmId subject, MemorySegment response) {
-    /** The first values of {@code enum rdma_cm_event_type}. */
+    /** Some values of {@code enum rdma_cm_event_type}. */
     enum Type {
         ADDR_RESOLVED,
         ADDR_ERROR,
@@ -24,7 +24,8 @@ record CmEvent(CmId owner, CmId subject, MemorySegment response) {
         UNREACHABLE,
         REJECTED,
         ESTABLISHED,
-        DISCONNECTED
+        DISCONNECTED,
+        TIMEWAIT_EXIT
     }
 
     static CmEvent of(CmId owner, CmId subject, Type type, int status) {

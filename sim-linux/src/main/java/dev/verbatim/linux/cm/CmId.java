@@ -38,6 +38,10 @@ final class CmId {
 
     private static final int USUAL_ACK_TIMEOUT_CODE = 14;
     private static final int MOST_BACKLOG = 1024;
+
+    /** Linux waits for as long as the path's timeout, which on RoCE comes to this. */
+    private static final long TIME_WAIT_NANOS = 512_000_000;
+
     private static final int DATAGRAM_REQUEST_BYTES = 180;
     private static final int DATAGRAM_REPLY_BYTES = 136;
 
@@ -72,6 +76,9 @@ final class CmId {
     int trafficClass;
     int ackTimeoutCode = USUAL_ACK_TIMEOUT_CODE;
     boolean reusesAddress;
+
+    private boolean saidDisconnect;
+    private boolean heardDisconnect;
 
     /** As the program knows them, so perhaps aliases. */
     @Nullable
@@ -287,7 +294,28 @@ final class CmId {
         require(connection != null && !datagram, "the identifier has no connection");
         if (state == State.ESTABLISHED || state == State.ENDED) {
             requireNonNull(connection).disconnectAndAwaitReply();
+            if (!saidDisconnect) {
+                saidDisconnect = true;
+                enterTimeWaitIfDue();
+            }
         }
+    }
+
+    /** A synchronous {@code rdma_disconnect} waits for the next event, which is this if the peer's has been read. */
+    private void enterTimeWaitIfDue() {
+        if (saidDisconnect && heardDisconnect) {
+            host.door.after(TIME_WAIT_NANOS, () -> {
+                if (file.ids.contains(this)) {
+                    report(CmEvent.Type.TIMEWAIT_EXIT, 0);
+                }
+            });
+        }
+    }
+
+    private void onDisconnected(int status) {
+        report(CmEvent.Type.DISCONNECTED, status);
+        heardDisconnect = true;
+        enterTimeWaitIfDue();
     }
 
     private void follow(ManagedConnection followed) {
@@ -318,7 +346,7 @@ final class CmId {
             }
             case ConnectionEvent.Disconnected _ -> {
                 state = State.ENDED;
-                report(CmEvent.Type.DISCONNECTED, 0);
+                onDisconnected(0);
             }
             case ConnectionEvent.Failed failed -> onFailure(failed.cause(), followed.rejectReason());
             case ConnectionEvent.Routed _, ConnectionEvent.Requested _ -> {}
@@ -345,8 +373,10 @@ final class CmId {
 
     private void onFailure(VerbsException cause, int rejectReason) {
         remarks.onFailedWork("a connection failed: " + cause.getMessage());
-        if (!(cause instanceof ConnectionRejectedException rejected)) {
-            report(state == State.ESTABLISHED ? CmEvent.Type.DISCONNECTED : CmEvent.Type.UNREACHABLE, -ETIMEDOUT);
+        if (state == State.ESTABLISHED && !(cause instanceof ConnectionRejectedException)) {
+            onDisconnected(-ETIMEDOUT);
+        } else if (!(cause instanceof ConnectionRejectedException rejected)) {
+            report(CmEvent.Type.UNREACHABLE, -ETIMEDOUT);
         } else if (datagram) {
             boolean absent = rejectReason == ManagedConnection.INVALID_SERVICE_ID;
             report(CmEvent.Type.UNREACHABLE, absent ? SERVICE_UNSUPPORTED : SERVICE_REFUSED);
