@@ -12,6 +12,7 @@
   <description>RDMA code for Java that runs verbatim on a deterministic simulated HCA and on real hardware.</description>
 
   <modules>
+    <module>bom</module>
     <module>verbs-spi</module>
     <module>verbs-sim</module>
     <module>sim-agent</module>
@@ -29,11 +30,14 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every file in a jar, so that two builds are identical. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <!-- -Dtest=X names a test that only one module has. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <excludedGroups>rxe,programs,testsuite</excludedGroups>
     <netty.version>4.2.21.Final</netty.version>
+    <grpc.version>1.85.1</grpc.version>
     <!-- Extra flags for test JVMs: -Dtest.jvm.flags=... -->
     <test.jvm.flags/>
     <module.jvm.flags/>

@@ -15,8 +15,22 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <module.jvm.flags>"-javaagent:${dev.verbatim:verbatim-sim-agent:jar}"</module.jvm.flags>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <module.jvm.flags>"-javaagent:${dev.verbatim:verbatim-sim-agent:jar}" -Dverbatim.provider=sim -Dio.netty.allocator.type=unpooled</module.jvm.flags>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>${netty.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -25,8 +39,36 @@
     </dependency>
     <dependency>
       <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-onesided</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-netty-transport</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
+      <artifactId>verbatim-verbs-native</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.verbatim</groupId>
       <artifactId>verbatim-verbs-sim</artifactId>
-      <scope>test</scope>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.verbatim</groupId>
@@ -34,4 +76,29 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- scripts/example runs target/classes with target/lib/*.jar. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>gather-runtime-jars</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <overWriteSnapshots>true</overWriteSnapshots>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -76,13 +76,13 @@
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-netty</artifactId>
-      <version>1.85.1</version>
+      <version>${grpc.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>
-      <version>1.85.1</version>
+      <version>${grpc.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

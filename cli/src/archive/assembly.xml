@@ -12,6 +12,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>../scripts/rxe-vm</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>../scripts/find-jdk</source>
       <outputDirectory>libexec</outputDirectory>
       <fileMode>0755</fileMode>
@@ -19,20 +24,55 @@
     <file>
       <source>../scripts/jvm.options</source>
       <outputDirectory>libexec</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>target/verbatim-completion.bash</source>
+      <outputDirectory>share/bash-completion/completions</outputDirectory>
+      <destName>verbatim</destName>
+      <fileMode>0644</fileMode>
     </file>
     <file>
       <source>../README.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../CHANGELOG.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../CONTRIBUTING.md</source>
+      <fileMode>0644</fileMode>
     </file>
   </files>
   <fileSets>
     <fileSet>
       <directory>../docs</directory>
       <outputDirectory>docs</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../examples/src</directory>
+      <outputDirectory>examples/src</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </dependencySet>
+    <dependencySet>
+      <scope>provided</scope>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>dev.verbatim:verbatim-sim-agent</include>
+      </includes>
+      <outputDirectory>agent</outputDirectory>
+      <outputFileNameMapping>verbatim-sim-agent.jar</outputFileNameMapping>
+      <fileMode>0644</fileMode>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Supplier;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -45,7 +46,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ConformanceCommand.class,
             RunCommand.class,
             FuzzCommand.class,
-            ReplayCommand.class
+            ReplayCommand.class,
+            Main.Completion.class
         })
 public final class Main {
     private Main() {}
@@ -103,6 +105,9 @@ public final class Main {
         command.getErr().println("verbatim: " + Failure.describe(problem));
         return ExitCode.SOFTWARE;
     }
+
+    @Command(name = "completion", description = "Prints a script that completes commands and flags in bash and zsh.")
+    static final class Completion extends AutoComplete.GenerateCompletion {}
 
     static final class Version implements CommandLine.IVersionProvider {
         @Override

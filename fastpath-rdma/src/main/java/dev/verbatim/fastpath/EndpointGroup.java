@@ -18,7 +18,9 @@ import java.util.List;
  *     List<Endpoint> workers = List.of(group.newEndpoint(), group.newEndpoint()); // each polled by its own thread
  *     for (int next = 0; running; next++) {
  *         ConnectionRequest request = listener.await(host.deadlineAfter(Duration.ofSeconds(1)));
- *         if (request != null) workers.get(next % 2).adopt(request);
+ *         if (request != null) {
+ *             workers.get(next % 2).adopt(request);
+ *         }
  *     }
  * }
  * }

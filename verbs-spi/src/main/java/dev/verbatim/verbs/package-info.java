@@ -1,5 +1,20 @@
 /**
- * RDMA verbs that run unchanged on any provider. Start at {@link dev.verbatim.verbs.Verbs#open()}.
+ * RDMA verbs that run unchanged on any provider. A {@link dev.verbatim.verbs.Host} is one machine, real or simulated.
+ * You register memory with one of its devices, post requests to a queue pair, and poll for their completions. Until a
+ * request has completed, its memory is the device's.
+ *
+ * {@snippet :
+ * qp.connect(peer);
+ * qp.postWrite(1, region, 0, 64, remote, 0, SIGNALED);
+ * long deadline = host.deadlineAfter(Duration.ofSeconds(5));
+ * while (cq.poll(16, Completion::throwIfFailed) == 0) {
+ *     host.idle(deadline);
+ * }
+ * }
+ *
+ * <p>Start at {@link dev.verbatim.verbs.Verbs#open()}, and go on to {@link dev.verbatim.verbs.Device}, {@link
+ * dev.verbatim.verbs.ProtectionDomain}, {@link dev.verbatim.verbs.QueuePair} and {@link
+ * dev.verbatim.verbs.CompletionQueue}.
  *
  * <p>Conventions that hold for the whole package:
  *

@@ -2,29 +2,20 @@ package dev.verbatim.examples.log;
 
 import static dev.verbatim.sim.fault.FaultMix.DESTRUCTIVE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.verbatim.sim.Fuzzer;
 import dev.verbatim.sim.Outcome;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Faults;
 import dev.verbatim.sim.junit.SimulationTest;
-import dev.verbatim.verbs.Device;
-import dev.verbatim.verbs.Host;
-import dev.verbatim.verbs.Verbs;
-import java.net.Inet4Address;
+import dev.verbatim.verbs.Task;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 final class ReplicaTest {
@@ -87,60 +78,10 @@ final class ReplicaTest {
         assertTrue(found.injections().size() <= 3, found::report);
     }
 
-    /** Asks each replica in turn, until one has taken the value. */
-    private static Replica append(List<Replica> replicas, long value) throws Exception {
-        for (int attempt = 0; attempt < 1000; attempt++) {
-            Replica replica = replicas.get(attempt % replicas.size());
-            try {
-                replica.append(value).get(10, TimeUnit.SECONDS);
-                return replica;
-            } catch (ExecutionException notTheLeader) {
-                Thread.sleep(50);
-            }
-        }
-        return fail("no replica has come to lead");
-    }
-
-    private static Object failOver() throws Exception {
-        String address;
-        try (Host host = Verbs.open();
-                Device device = host.openDevice()) {
-            address = device.port().addresses().stream()
-                    .filter(Inet4Address.class::isInstance)
-                    .findFirst()
-                    .orElseThrow()
-                    .getHostAddress();
-        }
-        List<String> addresses = IntStream.range(0, 3)
-                .mapToObj(id -> address + ":" + (7480 + id))
-                .toList();
-        List<Replica> replicas = IntStream.range(0, 3)
-                .mapToObj(id -> new Replica(id, addresses, new Storage()))
-                .toList();
-        try {
-            replicas.forEach(Replica::start);
-            Replica first = append(replicas, 11);
-            first.close();
-            Replica second = append(replicas, 22);
-            assertNotSame(first, second);
-            assertEquals(
-                    List.of(0L, 11L, 22L),
-                    second.committed().stream().distinct().toList());
-            return second;
-        } finally {
-            replicas.forEach(Replica::close);
-        }
-    }
-
     @SimulationTest(seeds = 20)
     void aWriteOutlivesItsLeader(Simulation sim) {
-        sim.spawn("a", _ -> failOver());
+        Task<List<Long>> log = sim.spawn("a", _ -> Failover.run());
         sim.run();
-    }
-
-    @Test
-    @Tag("rxe")
-    void aWriteOutlivesItsLeaderOnARealDevice() throws Exception {
-        failOver();
+        assertEquals(List.of(11L, 22L), log.get());
     }
 }

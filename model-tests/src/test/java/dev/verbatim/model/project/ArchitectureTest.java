@@ -49,7 +49,7 @@ class ArchitectureTest {
         "dev.verbatim.linux.., dev.verbatim.verbs.. dev.verbatim.sim dev.verbatim.sim.fault dev.verbatim.sim.door",
         "dev.verbatim.agent.., dev.verbatim.sim.door dev.verbatim.verbs.provider",
         "dev.verbatim.netty.., dev.verbatim.verbs dev.verbatim.fastpath io.netty..",
-        "dev.verbatim.examples.., dev.verbatim.verbs dev.verbatim.fastpath",
+        "dev.verbatim.examples.., dev.verbatim.verbs dev.verbatim.fastpath dev.verbatim.fastpath.job dev.verbatim.onesided dev.verbatim.netty io.netty.. io.grpc..",
         "dev.verbatim.vbuf.., dev.verbatim.verbs dev.verbatim.verbs.inspect net.openhft.. jdk.jfr..",
         "dev.verbatim.fastpath.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. net.openhft.. jdk.jfr..",
         "dev.verbatim.onesided.., dev.verbatim.verbs dev.verbatim.verbs.inspect dev.verbatim.vbuf.. dev.verbatim.fastpath dev.verbatim.fastpath.job dev.verbatim.fastpath.text dev.verbatim.fastpath.transport jdk.jfr..",

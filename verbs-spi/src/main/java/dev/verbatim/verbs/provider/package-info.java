@@ -1,5 +1,17 @@
 /**
- * The narrow interfaces that a provider implements. Programs do not use them.
+ * The narrow interfaces that a provider implements: one driver for each kind of object, each made by the driver of its
+ * parent. Programs do not use them.
+ *
+ * {@snippet :
+ * @Override
+ * public HostRuntime runtime() {
+ *     return jdkRuntime; // A simulator would give its own threads and clock.
+ * }
+ * }
+ *
+ * <p>Start at {@link dev.verbatim.verbs.provider.HostDriver}, which leads to {@link
+ * dev.verbatim.verbs.provider.DeviceDriver} and {@link dev.verbatim.verbs.provider.QueuePairDriver}. A provider for
+ * real devices takes its threads and time from a {@link dev.verbatim.verbs.provider.JdkRuntime}.
  *
  * <p>The package {@code dev.verbatim.verbs.checked} stands between a program and these drivers, and guarantees that:
  *

@@ -1,6 +1,7 @@
-package dev.verbatim.example.kv;
+package dev.verbatim.examples.kv;
 
 import static dev.verbatim.verbs.Access.REMOTE_READ;
+import static java.util.Objects.requireNonNull;
 
 import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.fastpath.EndpointGroup;
@@ -32,8 +33,8 @@ final class KeyValueServer {
             try (Worker first = new Worker(group, table, exposed.handle());
                     Worker second = new Worker(group, table, exposed.handle())) {
                 while (true) {
-                    first.adopt(listener.await(Long.MAX_VALUE));
-                    second.adopt(listener.await(Long.MAX_VALUE));
+                    first.adopt(requireNonNull(listener.await(Long.MAX_VALUE)));
+                    second.adopt(requireNonNull(listener.await(Long.MAX_VALUE)));
                 }
             }
         }

@@ -1,4 +1,4 @@
-package dev.verbatim.example.kv;
+package dev.verbatim.examples.kv;
 
 import dev.verbatim.verbs.Host;
 import java.lang.foreign.Arena;

@@ -1,4 +1,4 @@
-package dev.verbatim.example.kv;
+package dev.verbatim.examples.kv;
 
 /** The kinds of message. */
 final class Tags {

@@ -1,4 +1,4 @@
-package dev.verbatim.example.kv;
+package dev.verbatim.examples.kv;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;

@@ -1,10 +1,11 @@
-package dev.verbatim.example.kv;
+package dev.verbatim.examples.kv;
 
 import static dev.verbatim.sim.fault.FaultMix.DESTRUCTIVE;
 import static dev.verbatim.sim.fault.FaultMix.HOSTILE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbatim.examples.Demo;
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
 import dev.verbatim.fastpath.Endpoint;
@@ -12,7 +13,6 @@ import dev.verbatim.fastpath.EndpointConfig;
 import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.junit.SimulationTest;
-import dev.verbatim.verbs.Device;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.Task;
@@ -20,7 +20,6 @@ import dev.verbatim.verbs.Verbs;
 import dev.verbatim.verbs.VerbsException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -40,7 +39,7 @@ class KeyValueTest {
     @Tag("neutral")
     void clientsReadWhatWasPutOnAnyProvider() {
         try (Host host = Verbs.open();
-                Listener listener = host.listen(new InetSocketAddress(ownAddress(host), 0))) {
+                Listener listener = host.listen(Demo.address(host))) {
             Task<Void> server = startServer(host, listener);
             try {
                 List<Task<Integer>> clients = IntStream.range(0, CLIENTS)
@@ -211,11 +210,5 @@ class KeyValueTest {
                 .isInstanceOfSatisfying(
                         VerbsException.class,
                         stopped -> assertThat(stopped.reason()).isEqualTo(VerbsException.Reason.INTERRUPTED));
-    }
-
-    private static InetAddress ownAddress(Host host) {
-        try (Device device = host.openDevice()) {
-            return device.port().addresses().getFirst();
-        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.verbatim.example.kv;
+package dev.verbatim.examples.kv;
 
 import dev.verbatim.fastpath.Channel;
 import dev.verbatim.fastpath.ChannelException;
@@ -11,6 +11,7 @@ import dev.verbatim.fastpath.SendResult;
 import dev.verbatim.verbs.ConnectionRequest;
 import dev.verbatim.verbs.Task;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** One of the server's threads, with the endpoint that it owns. */
 final class Worker implements EventHandler, AutoCloseable {
@@ -19,7 +20,7 @@ final class Worker implements EventHandler, AutoCloseable {
     private final Table table;
     private final byte[] handle;
     private final Endpoint endpoint;
-    private final Task<Void> thread;
+    private final Task<@Nullable Void> thread;
     private volatile boolean running = true;
 
     Worker(EndpointGroup group, Table table, RemoteMemory handle) {
@@ -34,7 +35,7 @@ final class Worker implements EventHandler, AutoCloseable {
         endpoint.adopt(request);
     }
 
-    private Void run() {
+    private @Nullable Void run() {
         try {
             while (running) {
                 endpoint.poll(this, Duration.ofMinutes(1));

@@ -1,0 +1,5 @@
+/** A server and a client on channels. */
+@NullMarked
+package dev.verbatim.examples.echo;
+
+import org.jspecify.annotations.NullMarked;

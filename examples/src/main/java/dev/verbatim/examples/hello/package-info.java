@@ -1,0 +1,5 @@
+/** The least that moves bytes through a device. */
+@NullMarked
+package dev.verbatim.examples.hello;
+
+import org.jspecify.annotations.NullMarked;
