@@ -192,7 +192,8 @@ final class ByteStream {
         return endOfInput && received.isEmpty();
     }
 
-    /** Takes up to so many bytes, of which there must be some. */
+    /** Takes up to so many bytes, of which there must be some. Returns null if that has failed the stream. */
+    @Nullable
     ByteBuf read(int most) {
         ByteBuf first = received.element();
         int bytes = cut(Math.min(most, first.readableBytes()));
@@ -202,8 +203,14 @@ final class ByteStream {
         if (first.readerIndex() == 0 && bytes == first.readableBytes()) {
             return received.remove();
         } else if (bytes < SendBuffer.LEAST_LENT_BYTES) {
-            // A slice could not grow, as a socket's buffer can.
-            taken = owner.alloc().ioBuffer(bytes).writeBytes(first, bytes);
+            try {
+                // A slice could not grow, as a socket's buffer can.
+                taken = owner.alloc().ioBuffer(bytes).writeBytes(first, bytes);
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                fail(new IOException("there is no buffer to read into", failure));
+                discardInput();
+                return null;
+            }
         } else {
             taken = first.readRetainedSlice(bytes);
         }

@@ -65,9 +65,20 @@ public final class RdmaByteBufAllocator extends AbstractByteBufAllocator {
         }
         int bits = Integer.SIZE - Integer.numberOfLeadingZeros(initialCapacity - 1);
         MemorySegment block = take(bits);
-        // The registration cache keeps only what belongs to an arena.
-        block = block != null ? block : Arena.ofAuto().allocate(1L << bits, PAGE_BYTES);
-        return toLeakAwareBuffer(new Registered(block, initialCapacity, maxCapacity));
+        return toLeakAwareBuffer(new Registered(block != null ? block : allocate(bits), initialCapacity, maxCapacity));
+    }
+
+    /** The registration cache keeps only what belongs to an arena. */
+    private MemorySegment allocate(int bits) {
+        try {
+            return Arena.ofAuto().allocate(1L << bits, PAGE_BYTES);
+        } catch (OutOfMemoryError full) {
+            // A want of direct memory clears no soft reference.
+            synchronized (this) {
+                idle.forEach(ArrayDeque::clear);
+            }
+            return Arena.ofAuto().allocate(1L << bits, PAGE_BYTES);
+        }
     }
 
     private synchronized @Nullable MemorySegment take(int bits) {

@@ -46,6 +46,9 @@ public final class RdmaIoHandler implements IoHandler {
     private volatile @Nullable Endpoint endpoint;
     private volatile @Nullable Thread parked;
 
+    /** It stays false if an error ends the loop, as when a simulated host has crashed. */
+    private boolean endsInOrder;
+
     private RdmaIoHandler(Host host, EndpointConfig config, RdmaByteBufAllocator blocks, ThreadAwareExecutor loop) {
         this.host = host;
         this.config = config;
@@ -181,6 +184,11 @@ public final class RdmaIoHandler implements IoHandler {
 
     @Override
     public void prepareToDestroy() {
+        endsInOrder = true;
+        closeChannels();
+    }
+
+    private void closeChannels() {
         List.copyOf(registrations).forEach(registration -> registration.handle.close());
     }
 
@@ -194,7 +202,11 @@ public final class RdmaIoHandler implements IoHandler {
         endpoint = null;
         boolean interrupted = Thread.interrupted();
         try {
-            while (registrations.isEmpty()) {
+            // Netty's last tasks may have registered more.
+            if (endsInOrder) {
+                closeChannels();
+            }
+            while (endsInOrder) {
                 long left = streams.stream()
                                 .mapToLong(ByteStream::lingersUntil)
                                 .max()
@@ -213,13 +225,12 @@ public final class RdmaIoHandler implements IoHandler {
         }
     }
 
-    /** Channels are still registered only if an error has ended the loop, as when a simulated host has crashed. */
     private void abort(Endpoint current) {
         try {
             current.abort();
         } finally {
             List.copyOf(streams).forEach(ByteStream::abandon);
-            prepareToDestroy();
+            closeChannels();
         }
     }
 
@@ -228,7 +239,7 @@ public final class RdmaIoHandler implements IoHandler {
         public void onDeviceFailed(Endpoint failed, VerbsException cause) {
             for (Registration registration : List.copyOf(registrations)) {
                 if (registration.handle.channel instanceof RdmaServerSocketChannel server) {
-                    server.onDeviceFailed(cause);
+                    server.onDeviceFailed(failed, cause);
                 }
             }
         }

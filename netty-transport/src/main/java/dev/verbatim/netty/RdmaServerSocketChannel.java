@@ -2,6 +2,8 @@ package dev.verbatim.netty;
 
 import dev.verbatim.fastpath.Endpoint;
 import dev.verbatim.verbs.ConnectionRequest;
+import dev.verbatim.verbs.DeviceInfo;
+import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.Listener;
 import dev.verbatim.verbs.VerbsException;
 import io.netty.channel.AbstractServerChannel;
@@ -13,6 +15,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Listens for {@link RdmaSocketChannel}s. Each is accepted by the event loop that it is then registered with. */
@@ -27,7 +30,8 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
     private volatile boolean open = true;
 
     private boolean watched;
-    private boolean needsLoopsDevice;
+    /** The names of the devices that have its address. */
+    private List<String> devices = List.of();
 
     /** Creates a channel that is not bound. */
     public RdmaServerSocketChannel() {}
@@ -54,11 +58,14 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
         }
         try {
             InetSocketAddress local = RdmaSocketChannel.resolved(address);
-            Endpoint endpoint = handle.handler().endpoint();
-            needsLoopsDevice = local.getAddress().isAnyLocalAddress()
-                    || endpoint.group().devices().stream()
-                            .anyMatch(device -> device.port().addresses().contains(local.getAddress()));
-            listener = endpoint.host().listen(local, Math.max(1, config.getBacklog()));
+            Host host = handle.handler().endpoint().host();
+            devices = host.devices().stream()
+                    .filter(device -> local.getAddress().isAnyLocalAddress()
+                            || device.ports().stream()
+                                    .anyMatch(port -> port.addresses().contains(local.getAddress())))
+                    .map(DeviceInfo::name)
+                    .toList();
+            listener = host.listen(local, Math.max(1, config.getBacklog()));
         } catch (VerbsException failure) {
             String what = failure.reason() == VerbsException.Reason.BUSY ? "Address already in use: " : "";
             throw (IOException) new BindException(what + failure.getMessage()).initCause(failure);
@@ -100,8 +107,9 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
     }
 
     /** Its owner may be waiting for its end, to start again on new event loops. */
-    void onDeviceFailed(VerbsException cause) {
-        if (needsLoopsDevice) {
+    void onDeviceFailed(Endpoint endpoint, VerbsException cause) {
+        if (endpoint.group().devices().stream()
+                .anyMatch(device -> devices.contains(device.devicePort().device()))) {
             pipeline().fireExceptionCaught(ByteStream.translate(cause, true));
             handle.close();
         }

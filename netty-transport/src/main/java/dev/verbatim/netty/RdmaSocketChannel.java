@@ -60,6 +60,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     private volatile boolean outputShutdown;
 
     private boolean inputEnded;
+    private boolean hasFailedWrites;
     private boolean scheduled;
 
     /** Creates a channel that is not connected. */
@@ -248,12 +249,21 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
         ChannelOutboundBuffer unwritten = unsafe().outboundBuffer();
         // What has arrived is read first, if anyone is reading.
         if (broken != null && unwritten != null && !unwritten.isEmpty() && !scheduled) {
-            if (current.hasInput()) {
-                // Closing would lose what the peer has sent.
-                while (unwritten.remove(broken)) {}
+            if (current.hasInput() && !hasFailedWrites) {
+                // Closing would lose what the peer has sent. As with TCP, only a second attempt does that.
+                hasFailedWrites = true;
+                failFlushed(broken);
             } else {
                 ((RdmaUnsafe) unsafe()).failWrites(broken);
             }
+        }
+    }
+
+    /** Leaves what the writes' listeners flush anew, or one that tries again would never let go. */
+    private void failFlushed(IOException cause) {
+        ChannelOutboundBuffer flushed = unsafe().outboundBuffer();
+        for (int left = flushed == null ? 0 : flushed.size(); left > 0; left--) {
+            requireNonNull(flushed).remove(cause);
         }
     }
 
@@ -279,6 +289,9 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
         do {
             int most = Math.max(1, sizes.guess());
             ByteBuf bytes = from.read(most);
+            if (bytes == null) {
+                break;
+            }
             sizes.attemptedBytesRead(most);
             sizes.lastBytesRead(bytes.readableBytes());
             sizes.incMessagesRead(1);
@@ -295,8 +308,7 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     private void reportEnd(ByteStream ended) {
         IOException failure = ended.failure();
         if (failure != null) {
-            ChannelOutboundBuffer unwritten = unsafe().outboundBuffer();
-            while (unwritten != null && unwritten.remove(failure)) {}
+            failFlushed(failure);
             pipeline().fireExceptionCaught(failure);
             unsafe().close(unsafe().voidPromise());
         } else if (!inputEnded && (inputShutdown || ended.isAtEnd())) {

@@ -13,10 +13,14 @@ import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.WritableByteChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,30 +61,38 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
 
     /** A buffer or a file region, retained. */
     private static final class Write {
+        final long size;
         ReferenceCounted message;
-        long size;
         long sent;
         long confirmed;
+        boolean lent;
+
+        /** The bytes at its start that a copy leaves out. */
+        private long dropped;
 
         Write(ReferenceCounted message, long size) {
             this.message = message;
             this.size = size;
         }
 
-        /** Frees the user's buffer, unless the device has a part of it or there is no memory for a copy. */
-        void copyRest() {
-            if (message instanceof ByteBuf buffer && sent == confirmed) {
-                try {
-                    message = Unpooled.wrappedBuffer(
-                            ByteBufUtil.getBytes(buffer, buffer.readerIndex() + (int) sent, (int) (size - sent)));
-                } catch (OutOfMemoryError tooLarge) {
-                    return;
-                }
-                buffer.release();
-                size -= sent;
-                sent = 0;
-                confirmed = 0;
+        /** Returns where in its buffer the next byte to send lies. */
+        int next() {
+            return ((ByteBuf) message).readerIndex() + (int) (sent - dropped);
+        }
+
+        /** Stops using the user's buffer or file, if it can. Returns whether it has. */
+        boolean letGo() {
+            if ((lent && confirmed < sent) || !(message instanceof ByteBuf buffer)) {
+                return !lent && sent == size;
             }
+            try {
+                message = Unpooled.wrappedBuffer(ByteBufUtil.getBytes(buffer, next(), (int) (size - sent)));
+            } catch (OutOfMemoryError tooLarge) {
+                return false;
+            }
+            dropped = sent;
+            buffer.release();
+            return true;
         }
     }
 
@@ -115,16 +127,29 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
         source = buffer;
     }
 
-    /** Parts from Netty, which is about to fail all that has been flushed. What will be delivered is taken over, and succeeds. */
+    /**
+     * Parts from Netty, which is about to fail all that has been flushed. What will be delivered is taken over, and succeeds unless its
+     * source is still needed.
+     */
     void detach(boolean delivers) {
         ChannelOutboundBuffer flushed = source;
         if (delivers) {
             takeFlushed();
         }
         source = null;
-        if (delivers && flushed != null) {
-            unsent.forEach(Write::copyRest);
-            while (flushed.remove()) {}
+        if (!delivers || flushed == null) {
+            return;
+        }
+        Set<Object> needed = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Write write : unconfirmed) {
+            if (!write.letGo()) {
+                needed.add(write.message);
+            }
+        }
+        while (!flushed.isEmpty()) {
+            var _ = needed.contains(flushed.current())
+                    ? flushed.remove(new ClosedChannelException())
+                    : flushed.remove();
         }
     }
 
@@ -212,17 +237,17 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
                 && RdmaByteBufAllocator.isRegistered(buffer);
     }
 
-    private static MemorySegment view(ByteBuf buffer, long offset, int bytes) {
-        int index = buffer.readerIndex() + (int) offset;
+    private static MemorySegment view(ByteBuf buffer, int index, int bytes) {
         return MemorySegment.ofBuffer(buffer.nioBuffer(index, bytes));
     }
 
     private boolean lend(Write write, int bytes) {
-        if (!channel.trySend(ByteStream.DATA, view((ByteBuf) write.message, write.sent, bytes), ++lastId)
+        if (!channel.trySend(ByteStream.DATA, view((ByteBuf) write.message, write.next(), bytes), ++lastId)
                 .accepted()) {
             return false;
         }
         loans.add(new Loan(lastId, null, bytes));
+        write.lent = true;
         lentBytes += bytes;
         credit -= bytes;
         markSent(bytes);
@@ -236,7 +261,7 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
                 break;
             }
             int part = (int) Math.min(write.size - write.sent, most - bytes);
-            parts.add(view(buffer, write.sent, part));
+            parts.add(view(buffer, write.next(), part));
             bytes += part;
         }
         try {
@@ -267,7 +292,7 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
             }
             if (write.message instanceof ByteBuf buffer) {
                 int bytes = (int) Math.min(left, block.writableBytes());
-                block.writeBytes(buffer, buffer.readerIndex() + (int) write.sent, bytes);
+                block.writeBytes(buffer, write.next(), bytes);
                 markSent(bytes);
             } else {
                 // A region may write more or fewer bytes than it counts, as one does that encrypts.
@@ -337,7 +362,7 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
             if (source != null) {
                 source.progress(part);
             }
-            if (write.confirmed == write.size) {
+            if (write.confirmed == write.size && write.equals(unconfirmed.peek())) {
                 unconfirmed.remove().message.release();
                 if (source != null) {
                     source.remove();

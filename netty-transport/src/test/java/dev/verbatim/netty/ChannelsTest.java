@@ -35,6 +35,7 @@ import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.net.SocketException;
 import java.nio.channels.AlreadyConnectedException;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -212,6 +213,92 @@ final class ChannelsTest {
             assertThat(parts).allMatch(part -> part.refCnt() == 0);
             Arrays.fill(source, (byte) 0);
             assertArrayEquals(bytes(90_000), sink.all.get());
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aListenerThatClosesAmidAWriteLeavesItsBytesWholeAndALentBufferFails(Simulation sim) {
+        Sink sink = new Sink();
+        Sink other = new Sink();
+        run(sim, (host, loops) -> {
+            loops.server(into(sink)).bind(1).sync();
+            Channel channel = loops.client(_ -> {}).connect("a", 1).sync().channel();
+            byte[] source = bytes(600_000);
+            channel.eventLoop()
+                    .submit(() -> {
+                        channel.write(Unpooled.wrappedBuffer(source, 0, 10)).addListener(ChannelFutureListener.CLOSE);
+                        return channel.writeAndFlush(Unpooled.wrappedBuffer(source, 10, source.length - 10))
+                                .addListener(_ -> Arrays.fill(source, (byte) 0));
+                    })
+                    .get()
+                    .sync();
+            assertArrayEquals(bytes(600_000), sink.all.get());
+
+            loops.server(into(other)).bind(2).sync();
+            Channel lender = loops.client(_ -> {}).connect("a", 2).sync().channel();
+            ChannelFuture lent = lender.eventLoop()
+                    .submit(() -> {
+                        ChannelFuture write = lender.writeAndFlush(
+                                new RdmaByteBufAllocator().buffer(50_000).writeBytes(bytes(50_000)));
+                        lender.close();
+                        return write;
+                    })
+                    .get();
+            assertInstanceOf(ClosedChannelException.class, lent.await().cause());
+            assertArrayEquals(bytes(50_000), other.all.get());
+        });
+    }
+
+    private static void pump(Channel channel) {
+        if (channel.isActive()) {
+            channel.writeAndFlush(Unpooled.wrappedBuffer(bytes(3000))).addListener(_ -> pump(channel));
+        }
+    }
+
+    @SimulationTest(seeds = 4)
+    void aWriterThatIgnoresFailuresIsClosedWhenItsPeerGoes(Simulation sim) {
+        run(sim, (host, loops) -> {
+            BlockingQueue<SocketChannel> accepted = new LinkedBlockingQueue<>();
+            loops.server(accepted::add)
+                    .childOption(ChannelOption.AUTO_READ, false)
+                    .childOption(ChannelOption.SO_RCVBUF, 5000)
+                    .childOption(ChannelOption.SO_LINGER, 0)
+                    .bind(1)
+                    .sync();
+            Channel channel = loops.client(_ -> {})
+                    .option(ChannelOption.AUTO_READ, false)
+                    .connect("a", 1)
+                    .sync()
+                    .channel();
+            SocketChannel peer = accepted.take();
+            if (sim.seed() % 2 == 0) {
+                peer.writeAndFlush(Unpooled.wrappedBuffer(bytes(10)));
+            }
+            pump(channel);
+            SECONDS.sleep(5);
+            peer.close();
+            assertTrue(channel.closeFuture().await(1, TimeUnit.MINUTES));
+        });
+    }
+
+    @SimulationTest(seeds = 4)
+    void aChannelThatComesAsTheLoopEndsCostsTheOthersNoBytes(Simulation sim) {
+        Sink sink = new Sink();
+        run(sim, (host, loops) -> {
+            loops.server(into(sink))
+                    .childOption(ChannelOption.SO_RCVBUF, 5000)
+                    .bind(1)
+                    .sync();
+            try (Loops own = new Loops(host, 1)) {
+                Channel channel = own.client(_ -> {}).connect("a", 1).sync().channel();
+                channel.closeFuture()
+                        .addListener(
+                                _ -> own.group.execute(() -> own.client(_ -> {}).register()));
+                own.group
+                        .submit(() -> channel.writeAndFlush(Unpooled.wrappedBuffer(bytes(200_000))))
+                        .sync();
+            }
+            assertArrayEquals(bytes(200_000), sink.all.get());
         });
     }
 
@@ -394,7 +481,7 @@ final class ChannelsTest {
                     .connect(host.resolve("a:1"))
                     .sync()
                     .channel()
-                    .writeAndFlush(Unpooled.wrappedBuffer(bytes(1)));
+                    .writeAndFlush(Unpooled.wrappedBuffer(bytes(sim.seed() % 2 == 0 ? 1 : 100_000)));
             assertThat(failureOf(sink)).hasRootCauseMessage("none left");
             loops.group.forEach(loop -> assertFalse(loop.isShuttingDown()));
         });

@@ -22,6 +22,7 @@ import dev.verbatim.verbs.Access;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.RemoteRegion;
 import dev.verbatim.verbs.Task;
+import dev.verbatim.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -160,6 +161,12 @@ final class EndpointActor implements EventHandler {
 
     boolean isAttended() {
         return attention != Attention.NONE;
+    }
+
+    @Override
+    public void onDeviceFailed(Endpoint failed, VerbsException cause) {
+        events++;
+        expect("the endpoint whose device has failed", failed, endpoint);
     }
 
     /** Polls, and checks that the call counts the events. */
