@@ -60,6 +60,7 @@ static void open_connection(int serves, const char *address) {
     check(!(serves ? rdma_accept(id, NULL) : rdma_connect(id, NULL)), "connecting");
 }
 
+/* Each answer has its own buffer and its own entry in the queues, so none needs to be waited for. */
 static void serve(void) {
     for (int n = 0; n < REQUESTS; n++) {
         await(id->recv_cq);

@@ -29,13 +29,11 @@ public final class Demo {
             Future<?> serving = thread.submit(server);
             try {
                 client.run();
-            } catch (RuntimeException failure) {
-                if (serving.state() == Future.State.FAILED) {
-                    failure.addSuppressed(serving.exceptionNow());
-                }
-                throw failure;
             } finally {
-                serving.cancel(true);
+                if (!serving.cancel(true) && serving.state() == Future.State.FAILED) {
+                    System.getLogger(Demo.class.getName())
+                            .log(System.Logger.Level.ERROR, "the server has failed", serving.exceptionNow());
+                }
             }
         }
     }

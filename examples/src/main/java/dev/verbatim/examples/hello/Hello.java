@@ -27,6 +27,7 @@ public final class Hello {
                 QueuePair qp = pd.createQueuePair(QueuePairSpec.reliable(cq))) {
             qp.connect(qp.address()); // A peer's address would come as bytes.
             region.segment().setString(0, "hello");
+            // A post returns false only if the queue is full.
             qp.postWrite(1, region, 0, 6, region.remote(), 1024, SendFlags.UNSIGNALED);
             qp.postRead(2, region, 2048, 6, region.remote(), 1024, SendFlags.SIGNALED);
             long deadline = host.deadlineAfter(Duration.ofSeconds(5));
