@@ -427,6 +427,8 @@
             <configuration>
               <!-- Parameters are explained in the prose, so tags for them are not demanded. -->
               <doclint>all,-missing</doclint>
+              <!-- These are exported only to Verbatim's own modules. -->
+              <excludePackageNames>*.fastpath.text:*.fastpath.transport:*.vbuf.bytes:*.sim.door:*.verbs.inspect:*.verbs.kernel</excludePackageNames>
               <failOnWarnings>true</failOnWarnings>
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>

@@ -54,7 +54,7 @@ final class MissedFaults {
                     LATE_DMA -> "no packet crossed the fabric";
             case LATE_COMPLETION -> "no request completed";
             case TORN_PLACEMENT, LATE_VISIBILITY, TORN_READ, SPLIT_ATOMIC ->
-                "no WRITE, READ or atomic came of the kind that it needs";
+                "the program did no WRITE, READ or atomic that it could strike";
             case THREAD_PAUSE, HOST_PAUSE -> "no thread posted, polled or took a lock";
             case HOST_CRASH, REPEATED_CRASH -> "no packet reached a host that runs only daemons";
             case SETUP_FAILURE -> "nothing was opened on a simulated host";

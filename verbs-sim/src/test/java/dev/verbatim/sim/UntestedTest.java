@@ -103,7 +103,7 @@ class UntestedTest {
 
         assertThat(warnings).containsExactly("""
                 test passed 30 seeds, but:
-                  TORN_PLACEMENT, TORN_READ, SPLIT_ATOMIC never struck: no WRITE, READ or atomic came of the kind that it needs
+                  TORN_PLACEMENT, TORN_READ, SPLIT_ATOMIC never struck: the program did no WRITE, READ or atomic that it could strike
                   HOST_CRASH never struck: no packet reached a host that runs only daemons""");
     }
 

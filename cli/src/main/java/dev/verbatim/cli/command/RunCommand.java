@@ -16,6 +16,7 @@ import dev.verbatim.cli.run.RunLog;
 import dev.verbatim.cli.run.RunPlan;
 import dev.verbatim.cli.run.RunResult;
 import dev.verbatim.cli.run.StartRule;
+import dev.verbatim.sim.fault.FaultMix;
 import dev.verbatim.sim.profile.DeviceProfile;
 import dev.verbatim.verbs.Hazard;
 import java.io.IOException;
@@ -25,9 +26,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -84,6 +88,7 @@ public final class RunCommand implements Callable<Integer> {
             names = "--faults",
             paramLabel = "LIST",
             converter = RunValues.FaultList.class,
+            completionCandidates = FaultMixes.class,
             description =
                     "none, hostile or destructive; or kinds, as in delay,packet-loss; or single strikes, as in delay:3. Default: none.")
     private FaultChoice faults = FaultChoice.NONE;
@@ -139,6 +144,15 @@ public final class RunCommand implements Callable<Integer> {
 
     @Spec
     private @Nullable CommandSpec spec;
+
+    static final class FaultMixes implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(FaultMix.values())
+                    .map(mix -> mix.name().toLowerCase(Locale.ROOT))
+                    .iterator();
+        }
+    }
 
     @Override
     public Integer call() {

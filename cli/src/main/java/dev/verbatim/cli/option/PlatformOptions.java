@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -22,6 +23,7 @@ public final class PlatformOptions {
             names = "--provider",
             paramLabel = "sim|native",
             converter = Values.ProviderName.class,
+            completionCandidates = ProviderNames.class,
             description = "The simulator or real devices. Default: VERBATIM_PROVIDER, or else sim.")
     private @Nullable String provider;
 
@@ -116,6 +118,13 @@ public final class PlatformOptions {
         @Override
         public Iterator<String> iterator() {
             return DeviceProfile.all().stream().map(DeviceProfile::name).iterator();
+        }
+    }
+
+    static final class ProviderNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of("sim", "native").iterator();
         }
     }
 }

@@ -65,7 +65,8 @@ public final class RunLog {
         }
         if (seeds > 1) {
             long total = strikes.values().stream().mapToLong(Long::longValue).sum();
-            tell.accept(seeds + " seeds passed, with " + total + " faults");
+            tell.accept(seeds + " seeds passed, with " + total + " faults"
+                    + (hazards.isEmpty() ? "" : ", but --hazards fail would not allow " + hazards.keySet()));
         }
     }
 

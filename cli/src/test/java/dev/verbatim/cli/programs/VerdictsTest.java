@@ -29,6 +29,13 @@ class VerdictsTest {
     }
 
     @Test
+    void aPassThatOnlyWarnedOfAHazardSaysSoInItsLastLine() {
+        assertThat(Shell.expect(0, "verbatim run --seeds 2 scenarios source_changed")
+                        .err())
+                .endsWith("but --hazards fail would not allow [SOURCE_CHANGED]\n");
+    }
+
+    @Test
     void itsMendedVersionPasses() {
         assertThat(Shell.expect(0, HOSTILE + EARLY_REUSE + " mended").number("20 seeds passed, with (\\d+) faults"))
                 .isGreaterThan(100);

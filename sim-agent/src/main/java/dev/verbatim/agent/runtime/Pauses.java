@@ -121,7 +121,10 @@ final class Pauses {
         for (int index = 0; index < underWay.size(); index++) {
             Pause pause = underWay.get(index);
             Site other = Site.of(site);
-            if (!pause.written && (other.writes() || pause.meanwhile.isEmpty()) && pause.conflictsWith(other)) {
+            if (!pause.written
+                    && (other.writes() || pause.meanwhile.isEmpty())
+                    && pause.conflictsWith(other)
+                    && thread.door.host().equals(pause.thread.door.host())) {
                 pause.written = other.writes();
                 pause.meanwhile = thread.door.name() + " " + other.action();
             }

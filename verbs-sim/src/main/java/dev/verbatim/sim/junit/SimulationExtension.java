@@ -71,12 +71,17 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
 
         // Read once for all tests, or each would repeat its warning.
         Optional<Scenario> replay = setting(
-                        context,
-                        "verbatim.replay",
-                        token -> context.getRoot()
-                                .getStore(ExtensionContext.Namespace.create(SimulationExtension.class))
-                                .getOrComputeIfAbsent(token, Scenario::fromToken, Scenario.class))
-                .filter(scenario -> scenario.label().equals(label));
+                context,
+                "verbatim.replay",
+                token -> context.getRoot()
+                        .getStore(ExtensionContext.Namespace.create(SimulationExtension.class))
+                        .getOrComputeIfAbsent(token, Scenario::fromToken, Scenario.class));
+        if (replay.isPresent() && !replay.get().label().equals(label)) {
+            // Its pass must not be taken for that of the token's scenario.
+            warn(label + " runs its own seeds, since verbatim.replay is a token of "
+                    + replay.get().label());
+            replay = Optional.empty();
+        }
         int seeds = setting(context, "verbatim.seeds", Integer::valueOf).orElse(test.seeds());
         if (seeds < 1) {
             throw new IllegalArgumentException("a simulation test needs at least 1 seed, not " + seeds);
@@ -89,11 +94,12 @@ final class SimulationExtension implements ParameterResolver, InvocationIntercep
         } else if (skipped.size() == (replay.isPresent() ? 1 : seeds)) {
             throw skipped.values().iterator().next();
         } else if (!skipped.isEmpty()) {
-            System.getLogger("dev.verbatim.sim")
-                    .log(
-                            System.Logger.Level.WARNING,
-                            label + " skipped " + skipped.size() + " of " + seeds + " seeds, for an assumption");
+            warn(label + " skipped " + skipped.size() + " of " + seeds + " seeds, for an assumption");
         }
+    }
+
+    private static void warn(String warning) {
+        System.getLogger("dev.verbatim.sim").log(System.Logger.Level.WARNING, warning);
     }
 
     private static Fuzzer configure(Fuzzer plain, SimulationTest test, ExtensionContext context) {

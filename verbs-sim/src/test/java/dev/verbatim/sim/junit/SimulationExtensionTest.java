@@ -6,6 +6,7 @@ import dev.verbatim.sim.Simulation;
 import dev.verbatim.sim.fault.Fault;
 import dev.verbatim.sim.fault.FaultMix;
 import dev.verbatim.sim.fault.Injection;
+import dev.verbatim.testsupport.Log;
 import dev.verbatim.verbs.Hazard;
 import dev.verbatim.verbs.Host;
 import dev.verbatim.verbs.LinkLayer;
@@ -130,7 +131,11 @@ class SimulationExtensionTest {
         assertThat(folder.resolve("Sample.failsInABodyThatItForgetsToRun.txt"))
                 .content()
                 .contains("a threw");
-        assertThat(run("passes", replay)).isEmpty();
+        try (Log log = new Log()) {
+            assertThat(run("passes", replay)).isEmpty();
+            assertThat(log.lines().getFirst())
+                    .contains("Sample.passes runs its own seeds", "failsInABodyThatItForgetsToRun");
+        }
         assertThat(SEEDS_RUN).hasSize(8);
     }
 
