@@ -38,8 +38,8 @@ final class ByteStream {
     /** The high half of a greeting: "NTY" and the version. */
     private static final long MAGIC = 0x4E54_5901;
 
-    /** The least that TCP puts into a full segment. */
-    private static final int NEVER_CUT_BYTES = 536;
+    /** A socket's reads end where its buffer does, and Netty's own tests count on that being at such a multiple. */
+    private static final int CUT_BYTES = 1024;
 
     private static final String FOREIGN = "the peer is not Verbatim's Netty transport, which both ends need";
     private static final String OVERRUN = "the peer has sent beyond its window";
@@ -222,10 +222,10 @@ final class ByteStream {
 
     /** Under hazard checks some reads end early, so that code which takes a read for a message fails its tests. */
     private int cut(int bytes) {
-        boolean cuts = bytes > NEVER_CUT_BYTES
+        boolean cuts = bytes > CUT_BYTES
                 && handler.host.checksHazards()
                 && handler.host.random().nextInt(4) == 0;
-        return cuts ? handler.host.random().nextInt(NEVER_CUT_BYTES, bytes) : bytes;
+        return cuts ? CUT_BYTES * handler.host.random().nextInt(1, Math.ceilDiv(bytes, CUT_BYTES)) : bytes;
     }
 
     /** Throws away what has come and what will, so that the peer is never held up. */
