@@ -66,7 +66,7 @@ public final class RunLog {
         if (seeds > 1) {
             long total = strikes.values().stream().mapToLong(Long::longValue).sum();
             tell.accept(seeds + " seeds passed, with " + total + " faults"
-                    + (hazards.isEmpty() ? "" : ", but --hazards fail would not allow " + hazards.keySet()));
+                    + (hazards.isEmpty() ? "" : ", but with the hazards above, which --hazards fail would not allow"));
         }
     }
 

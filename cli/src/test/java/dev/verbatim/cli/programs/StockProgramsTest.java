@@ -83,4 +83,10 @@ class StockProgramsTest {
         assertThat(tests.number("Ran (\\d+) tests") - tests.number("OK \\(skipped=(\\d+)\\)"))
                 .isGreaterThanOrEqualTo(53);
     }
+
+    @Test
+    void aResizeSeesTheCompletionsOfPostsThatWereNeverPolled() {
+        // In lockstep the device never acts just because time has passed.
+        Shell.expect(0, "verbatim run --lockstep -- /usr/bin/python3 tests/run_tests.py -k test_resize_cq");
+    }
 }

@@ -32,7 +32,7 @@ class VerdictsTest {
     void aPassThatOnlyWarnedOfAHazardSaysSoInItsLastLine() {
         assertThat(Shell.expect(0, "verbatim run --seeds 2 scenarios source_changed")
                         .err())
-                .endsWith("but --hazards fail would not allow [SOURCE_CHANGED]\n");
+                .endsWith("but with the hazards above, which --hazards fail would not allow\n");
     }
 
     @Test

@@ -95,6 +95,15 @@ public final class Pacer {
         }
     }
 
+    /** Fires the near events for a thread that asks, other than by a poll, what the device has done by now. */
+    public void catchUp(Task thread) {
+        onWait(thread);
+        door.setCallSite(null);
+        for (int fired = 0; fired < BATCH && hasNearEvent(); fired++) {
+            fire();
+        }
+    }
+
     /**
      * Fires what is due while no program asks for it, up to the first arrival.
      *

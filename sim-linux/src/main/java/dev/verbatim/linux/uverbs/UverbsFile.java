@@ -142,7 +142,11 @@ public final class UverbsFile implements DeviceFile {
             case DEREG_MR -> context().destroy(DeregMr.MR_HANDLE.get(request), Uobject.Region.class);
             case CREATE_COMP_CHANNEL -> context().createChannel(command, response);
             case CREATE_CQ -> context().createCompletionQueue(command, request, response);
-            case RESIZE_CQ -> context().resizeCompletionQueue(request, response);
+            case RESIZE_CQ -> {
+                // Whether it can shrink depends on what has completed.
+                pacer.catchUp(command.call.thread);
+                context().resizeCompletionQueue(request, response);
+            }
             case DESTROY_CQ -> {
                 var queue = context().destroy(DestroyCq.CQ_HANDLE.get(request), Uobject.CompletionQueue.class);
                 DestroyCqResponse.COMP_EVENTS_REPORTED.set(response, queue.completionEvents.settle());
