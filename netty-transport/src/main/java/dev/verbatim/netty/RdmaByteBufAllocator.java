@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaByteBufAllocator extends AbstractByteBufAllocator {
     private static final int LEAST_BITS = 13;
     private static final int MOST_BITS = 24;
-
     private static final int PAGE_BYTES = 4096;
 
     /** By the logarithm of their size. To drop one would not free it, as long as an event loop keeps it registered. */

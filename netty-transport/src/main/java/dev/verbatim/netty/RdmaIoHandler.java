@@ -202,25 +202,24 @@ public final class RdmaIoHandler implements IoHandler {
         endpoint = null;
         boolean interrupted = Thread.interrupted();
         try {
-            // Netty's last tasks may have registered more.
             if (endsInOrder) {
+                // Netty's last tasks may have registered more.
                 closeChannels();
-            }
-            while (endsInOrder) {
-                long left = streams.stream()
-                                .mapToLong(ByteStream::lingersUntil)
-                                .max()
-                                .orElse(0)
-                        - host.nanoTime();
-                if (left <= 0) {
-                    break;
-                }
-                current.poll(events, Duration.ofNanos(left));
+                linger(current);
             }
         } finally {
             abort(current);
             if (interrupted) {
                 Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Polls until each stream has ended, or is past its time. */
+    private void linger(Endpoint current) {
+        for (ByteStream stream : List.copyOf(streams)) {
+            while (streams.contains(stream) && host.nanoTime() < stream.lingersUntil()) {
+                current.poll(events, Duration.ofNanos(Math.max(0, stream.lingersUntil() - host.nanoTime())));
             }
         }
     }

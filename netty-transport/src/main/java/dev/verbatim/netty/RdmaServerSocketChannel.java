@@ -28,8 +28,8 @@ public final class RdmaServerSocketChannel extends AbstractServerChannel impleme
 
     private volatile @Nullable Listener listener;
     private volatile boolean open = true;
-
     private boolean watched;
+
     /** The names of the devices that have its address. */
     private List<String> devices = List.of();
 

@@ -58,7 +58,6 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
     private volatile boolean connected;
     private volatile boolean inputShutdown;
     private volatile boolean outputShutdown;
-
     private boolean inputEnded;
     private boolean hasFailedWrites;
     private boolean scheduled;
@@ -427,7 +426,6 @@ public final class RdmaSocketChannel extends AbstractChannel implements SocketCh
         }
         if (stream != null) {
             int seconds = config.getSoLinger();
-
             stream.close(
                     seconds >= 0
                             ? Duration.ofSeconds(seconds)

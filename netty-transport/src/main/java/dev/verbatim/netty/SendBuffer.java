@@ -33,7 +33,6 @@ final class SendBuffer implements ChannelOutboundBuffer.MessageProcessor {
     static final int LEAST_LENT_BYTES = 32 << 10;
 
     private static final int MOST_MESSAGE_BYTES = 512 << 10;
-
     private static final int MOST_GATHERED = 1024;
 
     private final Channel channel;

@@ -1,5 +1,6 @@
 package dev.verbatim.netty;
 
+import static dev.verbatim.netty.Sink.bytes;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -40,7 +41,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
@@ -72,12 +72,6 @@ final class ChannelsTest {
 
     private static Consumer<SocketChannel> into(Sink sink) {
         return channel -> channel.pipeline().addLast(sink);
-    }
-
-    private static byte[] bytes(int count) {
-        byte[] bytes = new byte[count];
-        new Random(count).nextBytes(bytes);
-        return bytes;
     }
 
     private static Throwable failureOf(Sink sink) {

@@ -190,7 +190,6 @@ final class JdkPatches {
         add("sun/nio/ch/ServerSocketChannelImpl", first("accept", "socket()V"));
         add("sun/nio/ch/DatagramChannelImpl", first("receive|send|blockingReceive", "socket()V"));
         add("sun/nio/ch/SelectorImpl", first("lockAndDoSelect", "socket()V"));
-
         add("java/lang/ProcessBuilder", first("start", "childProcess()V"));
         add("java/lang/Runtime", first("exit|halt", "exitOfTheJvm()V"));
         add("sun/nio/fs/AbstractWatchService", first("<init>|take", "outsideEvent()V"));

@@ -75,6 +75,11 @@ final class Pauses {
             return collection instanceof Map<?, ?> map ? map.size() : ((Collection<?>) collection).size();
         }
 
+        /** Hosts share no memory, so what they do share is the test's own. */
+        boolean sharesMemoryWith(ProgramThread other) {
+            return other.door.host().equals(thread.door.host());
+        }
+
         boolean conflictsWith(Site other) {
             return conflict(before, other) || (after != null && conflict(after, other));
         }
@@ -124,21 +129,19 @@ final class Pauses {
             if (!pause.written
                     && (other.writes() || pause.meanwhile.isEmpty())
                     && pause.conflictsWith(other)
-                    && thread.door.host().equals(pause.thread.door.host())) {
+                    && pause.sharesMemoryWith(thread)) {
                 pause.written = other.writes();
                 pause.meanwhile = thread.door.name() + " " + other.action();
             }
         }
     }
 
-    /** Notes what a thread's last step has changed. Hosts share no memory, so what they do share is the test's own. */
+    /** Notes what a thread's last step has changed. */
     void checkCollections(ProgramThread thread) {
         for (int index = 0; index < underWay.size(); index++) {
             Pause pause = underWay.get(index);
             int size = pause.size < 0 ? -1 : Pause.unsafeSize(pause.thread.collection);
-            if (size != pause.size
-                    && pause.changedBy == null
-                    && thread.door.host().equals(pause.thread.door.host())) {
+            if (size != pause.size && pause.changedBy == null && pause.sharesMemoryWith(thread)) {
                 pause.changedBy = thread.door.name() + " changed it"
                         + (thread.lastSite < 0 ? "" : Site.of(thread.lastSite).place());
             }
